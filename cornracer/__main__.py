@@ -1,0 +1,3 @@
+from cornracer.cli import main
+
+raise SystemExit(main())

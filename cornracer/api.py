@@ -1,0 +1,90 @@
+"""What the command line does, from Python. It never imports pygame."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cornracer.autopilot import Autopilot
+from cornracer.conditions import IDEAL, Conditions
+from cornracer.errors import CornRacerError
+from cornracer.evolve.run import Run
+from cornracer.evolve.settings import Settings
+from cornracer.sim.recording import Recording, record
+from cornracer.store.home import Home
+from cornracer.track.model import Track
+from cornracer.track.readers import read_track
+from cornracer.track.stroke import track_from_line
+
+__all__ = [
+    "Autopilot",
+    "Conditions",
+    "CornRacerError",
+    "Home",
+    "Recording",
+    "Run",
+    "Settings",
+    "Track",
+    "evolve",
+    "load_autopilot",
+    "load_track",
+    "replay",
+    "save_track",
+    "track_from_line",
+]
+
+TrackLike = Track | str | Path
+AutopilotLike = Autopilot | str | Path
+
+
+def load_track(track: TrackLike, home: Home | None = None, **options: Any) -> Track:
+    """A preset, a saved track or any file. `options` are those of `track import`."""
+    if isinstance(track, Track):
+        return track
+    return read_track((home or Home()).tracks.find(track), **options)
+
+
+def save_track(track: Track, name: str | None = None, home: Home | None = None) -> Path:
+    """Never replaces another track: a name that is taken gets a number."""
+    return (home or Home()).tracks.add(track, name or track.name)[0]
+
+
+def load_autopilot(autopilot: AutopilotLike, home: Home | None = None) -> Autopilot:
+    if isinstance(autopilot, Autopilot):
+        return autopilot
+    return (home or Home()).autopilots.load(autopilot)
+
+
+def evolve(
+    tracks: TrackLike | Sequence[TrackLike],
+    *,
+    generations: int | None = None,
+    seconds: float | None = None,
+    origin: AutopilotLike | None = None,
+    workers: int | None = None,
+    home: Home | None = None,
+    **settings: Any,
+) -> Run:
+    """Evolve to the end and return the closed run. `settings` are the fields of `Settings`."""
+    several = [tracks] if isinstance(tracks, Track | str | Path) else tracks
+    return Run.start(
+        [load_track(track, home, car=settings.get("car")) for track in several],
+        Settings(**settings),
+        origin=None if origin is None else load_autopilot(origin, home),
+        home=home,
+        workers=workers,
+        generations=generations,
+        seconds=seconds,
+    ).finish()
+
+
+def replay(
+    autopilot: AutopilotLike,
+    track: TrackLike,
+    laps: int = 1,
+    *,
+    conditions: Conditions = IDEAL,
+    seed: int = 0,
+    home: Home | None = None,
+) -> Recording:
+    driver = load_autopilot(autopilot, home)
+    return record(driver, load_track(track, home, car=driver.car), laps, conditions, seed)

@@ -1,0 +1,135 @@
+"""`cornracer evolve`"""
+
+import argparse
+import signal
+import sys
+import threading
+from typing import TYPE_CHECKING
+
+from cornracer.cli import options
+from cornracer.errors import CornRacerError
+
+if TYPE_CHECKING:
+    from cornracer.evolve.run import Run
+    from cornracer.evolve.settings import Settings
+
+_SETTINGS = (
+    *("seed", "pilot", "car", "search", "population", "mutation", "crossover", "tournament"),
+    *("starts", "both_directions", "generated"),
+)
+
+
+def add_commands(commands: options.Commands) -> None:
+    parser = options.add_command(commands, "evolve", _evolve, "evolve an autopilot")
+    parser.add_argument("tracks", nargs="*", metavar="TRACK", help="names or files")
+    parser.add_argument("--resume", metavar="RUN", help="a run's name or file, or `last`")
+    parser.add_argument("--from", dest="origin", metavar="AUTOPILOT", help="start from this one")
+    parser.add_argument("--pilot", choices=("classic", "net"), help="default: classic")
+    whole = options.ranged(int, 1)
+    parser.add_argument("--generations", type=whole, metavar="N", help="headless default: 50")
+    parser.add_argument(
+        "--seconds", type=options.ranged(float, 0.001), metavar="S", help="stop after this long"
+    )
+    parser.add_argument(
+        "--workers", type=options.ranged(int, 1, 1024), metavar="N", help="default: all cores"
+    )
+    options.add_output(parser)
+    options.add_seed(parser, None)
+    options.add_track_options(parser)
+    group = parser.add_argument_group("search")
+    group.add_argument("--search", choices=("tournament", "cma"), help="default: by pilot")
+    group.add_argument("--population", type=int, metavar="N", help="default: 200")
+    group.add_argument("--mutation", type=float, metavar="P", help="chance for each gene")
+    group.add_argument("--crossover", type=float, metavar="P", help="chance for each child")
+    group.add_argument("--tournament", type=int, metavar="N", help="cars in each tournament")
+    group = parser.add_argument_group("drivers that go anywhere")
+    group.add_argument("--starts", type=int, metavar="N", help="random starts on each track")
+    group.add_argument("--both-directions", action="store_true", default=None)
+    group.add_argument("--generated", type=int, metavar="N", help="train on generated tracks too")
+    options.add_conditions(parser)
+
+
+def _evolve(args: argparse.Namespace) -> options.Report:
+    with _open_run(args) as run:
+        _step_with_progress(run)
+    return _report(run)
+
+
+def _settings(args: argparse.Namespace) -> "Settings":
+    from cornracer.evolve.settings import Settings
+
+    given = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name) is not None}
+    return Settings(**given, conditions=options.conditions_of(args))
+
+
+def _open_run(args: argparse.Namespace) -> "Run":
+    from cornracer.conditions import IDEAL
+    from cornracer.evolve.run import Run
+
+    home = options.home_of(args)
+    limits = {"workers": args.workers, "generations": args.generations, "seconds": args.seconds}
+    if args.resume:
+        changes = args.tracks or args.origin or options.conditions_of(args) != IDEAL
+        if changes or any(getattr(args, name) is not None for name in _SETTINGS):
+            raise CornRacerError("A resumed run keeps its own tracks and settings; leave them out.")
+        return Run.resume(args.resume, home=home, **limits)
+    settings = _settings(args)
+    origin = home.autopilots.load(args.origin) if args.origin else None
+    tracks = [options.track_of(args, name, origin.car if origin else None) for name in args.tracks]
+    sources = args.tracks + options.track_words(args) + (["--from", args.origin] if origin else [])
+    return Run.start(tracks, settings, origin=origin, home=home, sources=sources, **limits)
+
+
+def _step_with_progress(run: "Run") -> None:
+    """Ctrl-C ends the run after the generation in hand; a second one ends it at once."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    stop, usual = threading.Event(), signal.getsignal(signal.SIGINT)
+
+    def interrupt(*_: object) -> None:
+        stop.set()
+        signal.signal(signal.SIGINT, usual)
+
+    console = Console(file=sys.stderr)
+    columns = (BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        with Progress(*columns, console=console, auto_refresh=console.is_terminal) as progress:
+            task = progress.add_task("starting", total=1)
+            for generation in run.generations():
+                lap = generation.lap_s
+                best = f"lap {lap:.2f} s" if lap else f"furthest {generation.best_m:,.0f} m"
+                text = f"generation {generation.number}, {best}"
+                progress.update(task, completed=run.share_done, description=text)
+                if lap and generation.number == run.first_lap_generation:
+                    console.print(f"First lap in generation {generation.number}: {lap:.2f} s")
+                if stop.is_set():
+                    break
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
+def _report(run: "Run") -> options.Report:
+    lap, files = run.champion.lap_s if run.champion else None, run.files
+    fields = {
+        "autopilot": files.autopilot and str(files.autopilot),
+        "log": str(files.log),
+        "run": str(files.checkpoint),
+        "seed": run.settings.seed,
+        "generations": len(run.history),
+        "first_lap_generation": run.first_lap_generation,
+        "lap_s": lap,
+        "memo_hits": run.memo_hits,
+        "car_steps": run.car_steps,
+        "evolve_s": run.evolve_s,
+    }
+    result = f"the champion laps in {lap:.3f} s" if lap else "no car has lapped yet"
+    more = "" if run.share_done < 1 else f" --generations {2 * len(run.history)}"
+    lines = [
+        f"After {len(run.history)} generations ({run.evolve_s:.1f} s) {result}.",
+        f"Autopilot: {files.autopilot}",
+        f"Log:       {files.log}",
+        f"Carry on:  cornracer evolve --resume {files.log.stem} --headless{more}",
+    ]
+    return options.Report(fields, "\n".join(lines))

@@ -1,0 +1,7 @@
+"""`cornracer grid-race`"""
+
+from cornracer.cli import options
+
+
+def add_commands(commands: options.Commands) -> None:
+    pass

@@ -1,0 +1,47 @@
+"""`cornracer replay`"""
+
+import argparse
+from pathlib import Path
+
+from cornracer.cli import options
+from cornracer.errors import CornRacerError
+
+
+def add_commands(commands: options.Commands) -> None:
+    parser = options.add_command(commands, "replay", _replay, "watch an autopilot drive a track")
+    parser.add_argument("autopilot", metavar="AUTOPILOT", help="a name or a file")
+    parser.add_argument("track", metavar="TRACK", help="a name or a file")
+    parser.add_argument("--laps", type=options.ranged(int, 1), default=1, metavar="N")
+    parser.add_argument("--telemetry", type=Path, metavar="FILE.csv", help="a row per decision")
+    options.add_output(parser)
+    options.add_seed(parser)
+    options.add_track_options(parser)
+    options.add_conditions(parser)
+
+
+def _replay(args: argparse.Namespace) -> options.Report:
+    from cornracer.sim.recording import record
+    from cornracer.sim.state import Status
+    from cornracer.store.files import write_atomically
+
+    autopilot = options.home_of(args).autopilots.load(args.autopilot)
+    if args.car not in (None, autopilot.car):
+        raise CornRacerError(
+            f"{args.autopilot}: It drives the {autopilot.car} car, not {args.car}."
+        )
+    track = options.track_of(args, args.track, autopilot.car)
+    recording = record(autopilot, track, args.laps, options.conditions_of(args), args.seed)
+    if args.telemetry:
+        write_atomically(args.telemetry, recording.telemetry_csv().encode())
+
+    lines = [f"Lap {lap}: {time:.3f} s" for lap, time in enumerate(recording.lap_s, 1)]
+    if recording.status != Status.FINISHED:
+        lines.append(f"{recording.status.name.capitalize()} after {recording.distance_m:,.0f} m")
+    fields = {
+        "laps": len(recording.lap_s),
+        "lap_s": recording.lap_s,
+        "crashed": recording.crashed,
+        "stalled": recording.status == Status.STALLED,
+        "distance_m": recording.distance_m,
+    }
+    return options.Report(fields, "\n".join(lines))

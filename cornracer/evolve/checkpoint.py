@@ -1,0 +1,70 @@
+"""A run as it is saved: enough to carry on as if it had never stopped."""
+
+from pathlib import Path
+
+import msgspec
+
+from cornracer.autopilot import Autopilot
+from cornracer.errors import CornRacerError
+from cornracer.evolve.cma import CmaState
+from cornracer.evolve.genetic import GeneticState
+from cornracer.evolve.judge import Champion
+from cornracer.evolve.settings import Settings
+from cornracer.store.files import blamed_on, read_json
+from cornracer.store.home import Home
+from cornracer.track.stored import StoredTrack
+
+SUFFIX = ".run.json"
+
+
+class Generation(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    number: int  # from 1
+    best_m: float
+    mean_m: float
+    spread_m: float  # standard deviation
+    lapped: int  # cars that finished
+    lap_s: float | None  # the champion's
+    mean_lap_s: float | None  # of the cars that lapped
+    memo_hits: int
+    champion: bytes | None  # float32 genes, if this generation brought a new one
+
+
+class Checkpoint(msgspec.Struct, kw_only=True):
+    format: int
+    name: str
+    command: str
+    settings: Settings
+    origin: Autopilot  # its rays; and its genes, unless the run began at random
+    generations_wanted: int | None = None
+    seconds_wanted: float | None = None
+    car_steps: int = 0
+    evolve_s: float = 0.0
+    log_bytes: int = 0
+    champion: Champion | None = None
+    search: GeneticState | CmaState | None = None  # None before the first generation
+    history: list[Generation] = []
+    tracks: list[StoredTrack]
+
+
+def saved_runs(home: Home) -> list[Path]:
+    """The most recently active first."""
+    with blamed_on(home.logs):
+        return sorted(home.logs.glob(f"*{SUFFIX}"), key=lambda p: p.stat().st_mtime, reverse=True)
+
+
+def find_run(home: Home, name: str | Path) -> Path:
+    """`name` is `last`, a run's name, or the path of its checkpoint or log."""
+    if name == "last":
+        for path in saved_runs(home):
+            return path
+        raise CornRacerError(f"{home.logs}: There is no run to resume yet.")
+    with blamed_on(name):
+        for path in (Path(str(name).removesuffix(".log") + SUFFIX), Path(name)):
+            for place in (path, home.logs / path):
+                if place.is_file():
+                    return place
+    raise CornRacerError(f"{name}: There is no such run in {home.logs}.")
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    return read_json(path, Checkpoint, "a run")

@@ -1,0 +1,87 @@
+"""DEAP's CMA-ES, as ask and tell."""
+
+import msgspec
+import numpy as np
+from deap import cma
+from threadpoolctl import ThreadpoolController
+
+from cornracer.autopilot import LARGEST_GENE
+from cornracer.cars import RAYS
+from cornracer.evolve.score import Fitness, Score
+from cornracer.evolve.settings import Settings
+from cornracer.sim.state import Floats
+
+FIRST_SIGMA = 0.3
+REFINING_SIGMA = 0.03  # when starting from an autopilot
+SIGMA_RANGE = (1e-6, 10.0)
+NET_SCALE = 1.0  # a network weight's steps, against a coefficient's
+
+_BLAS = ThreadpoolController()
+
+
+class CmaState(msgspec.Struct, tag="cma"):
+    generation: int
+    sigma: float
+    vectors: bytes  # float64: the centroid, both paths, then the covariance
+
+
+class _Sample(np.ndarray):
+    fitness: Fitness
+
+
+class CmaSearch:
+    """The first car of each generation is the centroid itself, often the best driver of all."""
+
+    def __init__(self, settings: Settings, genes: int, origin: list[float] | None) -> None:
+        self._settings = settings
+        self._scales = np.where(np.arange(genes) < RAYS, 1.0, NET_SCALE)
+        centroid = np.zeros(genes) if origin is None else origin / self._scales
+        self._begin(centroid, FIRST_SIGMA if origin is None else REFINING_SIGMA, np.eye(genes))
+        self._sample()
+
+    def ask(self) -> Floats:
+        return (self._samples * self._scales).clip(-LARGEST_GENE, LARGEST_GENE).astype(np.float32)
+
+    def tell(self, scores: list[Score], champion: Floats) -> None:
+        samples = list(self._samples[1:].view(_Sample))
+        for sample, score in zip(samples, scores[1:], strict=True):
+            sample.fitness = Fitness(score.rank)
+        # More threads would fight the rollouts for cores, and make sums depend on their number.
+        with _BLAS.limit(limits=1), np.errstate(all="ignore"):
+            before = self._strategy.centroid
+            self._strategy.update(samples)
+        strategy = self._strategy
+        if not (strategy.diagD > 0).all() or not SIGMA_RANGE[0] < strategy.sigma < SIGMA_RANGE[1]:
+            self._begin(
+                np.asarray(before), REFINING_SIGMA, np.eye(len(before)), strategy.update_count
+            )
+        self._sample()
+
+    def state(self) -> CmaState:
+        strategy = self._strategy
+        vectors = np.vstack([strategy.centroid, strategy.pc, strategy.ps, strategy.C])
+        return CmaState(strategy.update_count, float(strategy.sigma), vectors.tobytes())
+
+    def restore(self, state: CmaState) -> None:
+        genes = len(self._scales)
+        vectors = np.frombuffer(state.vectors).reshape(genes + 3, genes).copy()
+        self._begin(vectors[0], state.sigma, vectors[3:], state.generation)
+        self._strategy.pc, self._strategy.ps = vectors[1], vectors[2]
+        self._sample()
+
+    def _begin(
+        self, centroid: np.ndarray, sigma: float, covariance: np.ndarray, generation: int = 0
+    ) -> None:
+        cars = self._settings.population - 1
+        with _BLAS.limit(limits=1):
+            self._strategy = cma.Strategy(centroid, sigma, lambda_=cars, cmatrix=covariance)
+        self._strategy.update_count = generation
+
+    def _sample(self) -> None:
+        """As DEAP's `generate`, but from numbers that the seed and the generation alone decide."""
+        strategy = self._strategy
+        generator = np.random.default_rng([self._settings.seed, strategy.update_count])
+        normals = generator.standard_normal((self._settings.population, strategy.dim))
+        normals[0] = 0
+        with _BLAS.limit(limits=1):
+            self._samples = np.asarray(strategy.centroid + strategy.sigma * normals @ strategy.BD.T)

@@ -1,0 +1,67 @@
+"""Scores each generation, and crowns a champion only once it has proved that it keeps lapping."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cornracer.evolve.memo import Memo
+from cornracer.evolve.score import Score
+from cornracer.evolve.syllabus import Syllabus
+from cornracer.evolve.trial import Trial
+from cornracer.sim.rollout import Rollouts
+from cornracer.sim.state import Floats
+
+PROOF_ROUNDS = (1, 3, 12)  # contenders tried in turn, until one passes
+MEMO_GENERATIONS = 20
+
+
+class Champion(NamedTuple):
+    genes: list[float]
+    score: Score  # in the proof
+
+
+class Judge:
+    def __init__(self, syllabus: Syllabus, population: int, workers: int | None) -> None:
+        self.syllabus = syllabus
+        self.champion: Champion | None = None
+        self.memo = Memo(min(MEMO_GENERATIONS * population, 200_000))
+        self._proofs = Memo(1000)
+        self.rollouts = Rollouts(syllabus.pilot, workers)
+
+    def score(self, generation: int, genomes: Floats) -> list[Score]:
+        """Also updates `champion`. A contender that fails its proof is marked down."""
+        scores = self._drive(self.memo, self.syllabus.trial(generation), genomes)
+        order = sorted(range(len(scores)), key=lambda car: scores[car].rank, reverse=True)
+        if self.syllabus.varies:  # luck flatters the best, so the first car gets its chance too
+            self._prove(genomes[[0, order[0]]])
+        elif not scores[order[0]].finished:
+            self._prove(genomes[order[:1]])
+        else:
+            self._prove_contenders(genomes, scores, order)
+        return scores
+
+    def _prove_contenders(self, genomes: Floats, scores: list[Score], order: list[int]) -> None:
+        held = self.champion.score if self.champion else None
+        to_beat = held.time_s if held and held.finished else np.inf
+        waiting = [car for car in order if scores[car].finished and scores[car].time_s < to_beat]
+        for size in PROOF_ROUNDS:
+            batch, waiting = waiting[:size], waiting[size:]
+            proofs = self._prove(genomes[batch])
+            for car, proof in zip(batch, proofs, strict=True):
+                if not proof.finished:
+                    short = scores[car].distance_m - 1
+                    scores[car] = scores[car]._replace(distance_m=short, finished=False)
+            if not waiting or any(proof.finished for proof in proofs):
+                return
+
+    def _prove(self, genomes: Floats) -> list[Score]:
+        proofs = self._drive(self._proofs, self.syllabus.proof, genomes)
+        for genes, proof in zip(genomes, proofs, strict=True):
+            if self.champion is None or proof.rank > self.champion.score.rank:
+                self.champion = Champion(genes.tolist(), proof)
+        return proofs
+
+    def _drive(self, memo: Memo, trial: Trial, genomes: Floats) -> list[Score]:
+        return memo.look_up(
+            trial.key, genomes, lambda new: trial.scores(self.rollouts(trial.episodes, new))
+        )

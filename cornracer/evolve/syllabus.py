@@ -1,0 +1,93 @@
+"""Chooses the trials of a run: what each generation drives, and what a champion must prove."""
+
+import random
+from functools import lru_cache
+
+import numpy as np
+
+from cornracer.autopilot import Autopilot
+from cornracer.conditions import IDEAL
+from cornracer.evolve.settings import Settings
+from cornracer.evolve.trial import Trial
+from cornracer.sim.rollout import Episode
+from cornracer.sim.rules import pack_pilot, pack_rules
+from cornracer.sim.state import Record
+from cornracer.sim.world import World
+from cornracer.track.clearance import clear_start_gates
+from cornracer.track.model import Track
+
+RUN_ON_WIDTHS = 30  # a lap counts only if the car survives this far into the next
+PROOF_LAPS = 5
+TRACKS_AT_A_TIME = 6
+PROOF_STARTS = 24  # at least, where trials vary
+SEEDS = 24  # flows of traffic
+
+# A driver meant for other tracks or a real car trains with room to spare.
+MARGIN = 0.07  # car lengths
+NOISE = 0.04  # car lengths
+TYRE_LIMIT, STRAIN_COST = 0.97, 4.0
+
+
+class Syllabus:
+    """A plain run repeats one trial. With luck or many tracks, each generation draws a new one."""
+
+    def __init__(self, tracks: list[Track], settings: Settings, autopilot: Autopilot) -> None:
+        self._settings, self._starts = settings, settings.starts or 1
+        if settings.both_directions:
+            tracks = [*tracks, *(track.reversed() for track in tracks)]
+        self.worlds = [World(track, autopilot.car, autopilot.ray_range) for track in tracks]
+        self.pilot = pack_pilot(self.worlds[0], autopilot)
+        self._for_real_car = autopilot.car == "f1tenth" and autopilot.pilot == "net"
+        self._cautious = self._for_real_car or settings.generated > 0
+        self._rules = lru_cache(maxsize=4 * SEEDS)(pack_rules)
+        self._start_gates = lru_cache(maxsize=None)(clear_start_gates)
+        self.varies = (
+            self._cautious
+            or settings.conditions != IDEAL
+            or self._starts > 1
+            or len(self.worlds) > TRACKS_AT_A_TIME
+        )
+        self.showcase = self._from_the_line(self.worlds[0], 1)  # what the live view shows
+        if self.varies:
+            draw, starts = random.Random(settings.seed), -(-PROOF_STARTS // len(self.worlds))
+            others = [self._drawn(world, 1, draw) for world in self.worlds for _ in range(starts)]
+            self.proof = self._trial([self._from_the_line(self.worlds[0], PROOF_LAPS), *others])
+        else:
+            self._plain = self._trial([self._from_the_line(world, 1) for world in self.worlds])
+            self.proof = self._trial([self._from_the_line(w, PROOF_LAPS) for w in self.worlds])
+
+    def trial(self, generation: int) -> Trial:
+        if not self.varies:
+            return self._plain
+        draw = random.Random(f"{self._settings.seed} {generation}")
+        worlds = draw.sample(self.worlds, min(len(self.worlds), TRACKS_AT_A_TIME))
+        return self._trial([self._drawn(world, self._starts, draw) for world in worlds])
+
+    def _trial(self, episodes: list[Episode]) -> Trial:
+        return Trial(self.pilot, episodes, STRAIN_COST if self._for_real_car else 0.0)
+
+    def _from_the_line(self, world: World, laps: int) -> Episode:
+        """Exactly what a replay with the run's seed drives."""
+        seed = self._settings.seed
+        start = world.start(
+            laps, run_on_m=RUN_ON_WIDTHS * world.track.width_m * (laps == 1), luck=seed
+        )
+        return Episode(world, self._rules(world, self._settings.conditions, seed), start)
+
+    def _drawn(self, world: World, starts: int, draw: random.Random) -> Episode:
+        conditions, length = self._settings.conditions, world.car.length
+        seed = self._settings.seed + draw.randrange(SEEDS) * bool(conditions.traffic)
+        rules = self._rules(world, conditions, seed)
+        if self._cautious:
+            rules = rules._replace(margin=MARGIN * length)
+        if self._for_real_car:
+            noise = max(rules.sensor_noise, NOISE * length)
+            rules = rules._replace(sensor_noise=noise, tyre_limit=TYRE_LIMIT)
+        return Episode(world, rules, np.array([self._start(world, draw) for _ in range(starts)]))
+
+    def _start(self, world: World, draw: random.Random) -> Record:
+        """Traffic leaves only the start line clear, and a sprint begins nowhere else."""
+        anywhere = world.track.closed and not self._settings.conditions.traffic
+        gate = draw.choice(self._start_gates(world.track, world.car)) if anywhere else 0
+        run_on = RUN_ON_WIDTHS * world.track.width_m * (0.25 if anywhere else 1)
+        return world.start(1, gate, run_on, luck=draw.getrandbits(32))

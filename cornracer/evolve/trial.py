@@ -1,0 +1,45 @@
+"""A set of runs that every car makes, and the score that it gets for them."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cornracer.evolve.score import Score
+from cornracer.sim.rollout import Episode
+from cornracer.sim.state import Pilot, Status
+
+
+class Trial:
+    def __init__(self, pilot: Pilot, episodes: Sequence[Episode], strain_cost: float = 0) -> None:
+        """`strain_cost` is the seconds added for each second of `strain`."""
+        self.episodes, self._strain_cost = episodes, strain_cost
+        digest = hashlib.sha256(_bytes_of(*pilot, strain_cost))
+        for world, rules, starts in episodes:
+            digest.update(_bytes_of(world.track.fingerprint, world.car, starts))
+            digest.update(_bytes_of(*rules._replace(normals=rules.normals[:0])))
+        self.key = digest.digest()
+
+    def scores(self, tallies: NDArray[np.void]) -> list[Score]:
+        """From the final tallies, (starts, cars)."""
+        finished = tallies["status"] == Status.FINISHED
+        time = tallies["first_lap_s"] + self._strain_cost * tallies["strain"] * finished
+        first, origin = tallies[0], self.episodes[0].world.origin
+        ends = zip(
+            (first["x"] + origin[0]).tolist(), (first["y"] + origin[1]).tolist(), strict=True
+        )
+        columns = (
+            # Row by row, so that a car's sum never depends on how many others there are.
+            sum(tallies["distance_m"], np.zeros(len(first))).tolist(),
+            sum(time, np.zeros(len(first))).tolist(),
+            finished.all(axis=0).tolist(),
+            [lap or None for lap in first["first_lap_s"].tolist()],
+            [None if done else end for done, end in zip(finished[0].tolist(), ends, strict=True)],
+        )
+        return list(map(Score, *columns))
+
+
+def _bytes_of(*values: object) -> bytes:
+    parts = [v.tobytes() if isinstance(v, np.ndarray) else repr(v).encode() for v in values]
+    return b"".join(b"%d:%b" % (len(part), part) for part in parts)

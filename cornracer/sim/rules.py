@@ -1,0 +1,56 @@
+"""Packs conditions and an autopilot's rays for the compiled step."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cornracer.autopilot import Autopilot
+from cornracer.cars import ROAD
+from cornracer.conditions import IDEAL, Conditions
+from cornracer.sim.state import RAY_LANES, Floats, Law, Pilot, Push, Rules
+from cornracer.sim.world import World
+
+STALL_SPEED = 0.4  # car lengths a second
+ROAD_CAR_PUSH = 0.1  # m
+
+_LAWS = {"classic": Law.CLASSIC, "net": Law.NET}
+_PUSHES = {None: Push.NONE, "random": Push.RANDOM, "adversarial": Push.ADVERSARIAL}
+
+
+@cache
+def _normals() -> Floats:
+    """The legacy generator's stream is frozen, so runs repeat under any numpy."""
+    return np.random.RandomState(0).standard_normal(2**14).astype(np.float32)
+
+
+def pack_rules(
+    world: World, conditions: Conditions = IDEAL, seed: int = 0, retire: bool = True
+) -> Rules:
+    """`retire` ends the run of a car that stalls or is lost; people are given time."""
+    car = world.car
+    return Rules(
+        margin=world.slack,
+        tyre_limit=1.0,
+        stall_speed=STALL_SPEED * car.length if retire else 0.0,
+        sensor_noise=float(conditions.sensor_noise),
+        push=_PUSHES[conditions.control_error].value,
+        push_m=ROAD_CAR_PUSH * car.length / ROAD.length,
+        normals=_normals(),
+        traffic=np.zeros((3, 0), np.float32),
+        traffic_vertices=0,
+    )
+
+
+def pack_fans(angles: ArrayLike) -> Floats:
+    """(fans, 2, RAY_LANES): any number of rays, the last repeated to fill its fan."""
+    filled = np.pad(angles, (0, -np.size(angles) % RAY_LANES), "edge").reshape(-1, RAY_LANES)
+    return np.stack([np.cos(filled), np.sin(filled)], axis=1).astype(np.float32)
+
+
+def pack_pilot(world: World, autopilot: Autopilot | None) -> Pilot:
+    """Without an autopilot, Python gives the commands."""
+    if autopilot is None:
+        return Pilot(Law.MANUAL.value, float(world.ray_range), pack_fans([0.0])[0])
+    rays = pack_fans(autopilot.ray_angles)[0]
+    return Pilot(_LAWS[autopilot.pilot].value, float(autopilot.ray_range), rays)

@@ -1,0 +1,113 @@
+"""Versioned JSON, written so that a file is always whole and never replaces a stranger."""
+
+import hashlib
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from cornracer.errors import CornRacerError
+
+T = TypeVar("T")
+
+FORMAT = 1
+MAX_FILE_BYTES = 200_000_000
+_LONGEST_STEM = 48  # characters, so at most 192 bytes
+_WINDOWS_RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+@contextmanager
+def blamed_on(path: Path | str) -> Iterator[None]:
+    """Turn trouble with a file into a message that names it."""
+    try:
+        yield
+    except OSError as error:
+        raise CornRacerError(f"{path}: {error.strerror or error}.") from error
+    except CornRacerError as error:
+        if str(error).startswith(f"{path}:"):
+            raise
+        raise CornRacerError(f"{path}: {error}") from error
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    size = path.stat().st_size
+    if size > limit:
+        raise CornRacerError(f"The file is {size / 1e6:,.0f} MB; the limit is {limit / 1e6:g} MB.")
+    if size == 0:
+        raise CornRacerError("The file is empty.")
+    return path.read_bytes()
+
+
+def read_json(path: Path, schema: type[T], kind: str) -> T:
+    """`kind` names the file's contents in messages: "a track"."""
+    with blamed_on(path):
+        data = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+        try:
+            version = msgspec.json.decode(data, type=_Header).format
+            if version > FORMAT:
+                raise CornRacerError(
+                    f"A newer Corn Racer saved this (format {version}; this one reads up to "
+                    f"{FORMAT}). Upgrade to open it."
+                )
+            return msgspec.json.decode(data, type=schema)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise CornRacerError(f"This is damaged or is not {kind}: {error}.") from error
+
+
+def encode_json(item: object) -> bytes:
+    return msgspec.json.encode(item) + b"\n"
+
+
+@contextmanager
+def _staged(path: Path, data: bytes) -> Iterator[Path]:
+    """A hidden file beside `path` that holds all of `data`."""
+    staged = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    with blamed_on(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with staged.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            yield staged
+        finally:
+            with suppress(OSError):
+                staged.unlink()
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    with _staged(path, data) as staged:
+        staged.replace(path)
+
+
+def write_new(path: Path, data: bytes) -> bool:
+    """Write only if the name is free, even with another process trying it. Says if it was."""
+    if path.exists():
+        return False
+    with _staged(path, data) as staged:
+        try:
+            os.link(staged, path)
+        except FileExistsError:
+            return False
+        except OSError:  # FAT and some network drives have no hard links
+            staged.rename(path)
+    return True
+
+
+def file_stem(name: str) -> str:
+    """A name that every file system takes. Names that lose something get a mark of their own."""
+    plain = "-".join(name.casefold().split())
+    stem = re.sub(r"[^\w]+", "-", plain).strip("-")[:_LONGEST_STEM]
+    if stem and stem == plain and not _WINDOWS_RESERVED.fullmatch(stem):
+        return stem
+    mark = hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:6]
+    return f"{stem}-{mark}".lstrip("-")

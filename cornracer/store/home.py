@@ -1,0 +1,41 @@
+"""The folder that holds a user's tracks, autopilots and runs."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from cornracer.autopilot import Autopilot, encode_autopilot, read_autopilot
+from cornracer.store.shelf import Shelf
+from cornracer.track.model import Track
+from cornracer.track.stored import encode_track, read_stored_track
+
+PRESETS = ("oval", "clover", "hairpins", "grand-prix")
+SHIPPED_AUTOPILOTS = ("rookie",)
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the checkout's tracks/ and evolved/ inside the package.
+SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
+
+
+class Home:
+    def __init__(self, folder: str | Path | None = None) -> None:
+        """By default `CORNRACER_HOME`, or else the platform's user data folder."""
+        default = platformdirs.user_data_dir("cornracer", appauthor=False)
+        folder = folder or os.environ.get("CORNRACER_HOME") or default
+        self.folder = Path(folder).expanduser().resolve()
+        self.logs = self.folder / "logs"
+        self.tracks: Shelf[Track] = Shelf(
+            "track",
+            self.folder / "tracks",
+            {name: SHIPPED / "tracks" / f"{name}.json" for name in PRESETS},
+            read_stored_track,
+            encode_track,
+        )
+        self.autopilots: Shelf[Autopilot] = Shelf(
+            "autopilot",
+            self.folder / "evolved",
+            {name: SHIPPED / "evolved" / f"{name}.json" for name in SHIPPED_AUTOPILOTS},
+            read_autopilot,
+            encode_autopilot,
+        )

@@ -1,0 +1,119 @@
+"""A folder of named JSON files, beside the ones that ship with the program."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from cornracer.errors import CornRacerError
+from cornracer.store.files import blamed_on, file_stem, write_atomically, write_new
+
+T = TypeVar("T")
+
+LONGEST_NAME = 80
+
+
+@dataclass(frozen=True)
+class Entry(Generic[T]):
+    """A file on a shelf: its contents, or why it cannot be opened."""
+
+    path: Path
+    shipped: bool
+    item: T | None
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Shelf(Generic[T]):
+    noun: str
+    folder: Path
+    shipped: dict[str, Path]
+    read: Callable[[Path], T]
+    encode: Callable[[T, str], bytes]  # the item under a name
+
+    def find(self, name: str | Path) -> Path:
+        """The file that a name or a path stands for."""
+        with blamed_on(name):
+            for path in (Path(name), self._path_of(str(name))):
+                if path.is_file():
+                    return path
+        known = ", ".join(path.stem for path in self.paths()[:12])
+        raise CornRacerError(f"{name}: There is no such file or {self.noun}. Some names: {known}.")
+
+    def load(self, name: str | Path) -> T:
+        return self.read(self.find(name))
+
+    def paths(self) -> list[Path]:
+        """The shipped files in their order, then the user's by name."""
+        own = sorted(set(self.folder.glob("*.json")) - set(self.shipped.values()))
+        return [*self.shipped.values(), *own]
+
+    def entry(self, path: Path) -> Entry[T]:
+        try:
+            return Entry(path, path in self.shipped.values(), self.read(path))
+        except CornRacerError as error:
+            return Entry(path, path in self.shipped.values(), None, str(error))
+
+    def entries(self) -> list[Entry[T]]:
+        return [self.entry(path) for path in self.paths()]
+
+    def add(self, item: T, name: str) -> tuple[Path, str]:
+        """Save under `name`, numbered if that is taken. Returns the path and the name used."""
+        name = tidy_name(name)
+        for number in itertools.count(1):
+            free = name if number == 1 else f"{name}-{number}"
+            path = self._path_of(free)
+            if path not in self.shipped.values() and write_new(path, self.encode(item, free)):
+                break
+        return path, free
+
+    def update(self, path: Path, item: T, name: str) -> None:
+        self._refuse_shipped(path)
+        write_atomically(path, self.encode(item, name))
+
+    def rename(self, path: Path, name: str) -> tuple[Path, str]:
+        self._refuse_shipped(path)
+        name = tidy_name(name)
+        if self._path_of(name) == path:
+            self.update(path, self.read(path), name)
+            return path, name
+        renamed = self.add(self.read(path), name)
+        with blamed_on(path):
+            path.unlink()
+        return renamed
+
+    def delete(self, path: Path) -> Path:
+        """Move a file to the trash folder. Returns where it went."""
+        self._refuse_shipped(path)
+        return _move(path, self.folder / "trash")
+
+    def restore(self, trashed: Path) -> Path:
+        return _move(trashed, self.folder)
+
+    def _path_of(self, name: str) -> Path:
+        stem = file_stem(name)
+        return self.shipped.get(stem, self.folder / f"{stem}.json")
+
+    def _refuse_shipped(self, path: Path) -> None:
+        if path in self.shipped.values():
+            raise CornRacerError(f"{path.stem} ships with Corn Racer and cannot be changed.")
+
+
+def tidy_name(name: str) -> str:
+    """One line of printable text."""
+    kept = "".join(c if c.isprintable() or c == "\u200d" else " " for c in name)
+    if not kept.strip():
+        raise CornRacerError("A name cannot be empty.")
+    return " ".join(kept.split())[:LONGEST_NAME].strip()
+
+
+def _move(path: Path, folder: Path) -> Path:
+    with blamed_on(path):
+        data = path.read_bytes()
+        for number in itertools.count(1):
+            target = folder / (path.name if number == 1 else f"{path.stem}-{number}.json")
+            if write_new(target, data):
+                break
+        path.unlink()
+    return target

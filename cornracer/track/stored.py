@@ -1,0 +1,67 @@
+"""A track as it is saved."""
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import shapely
+
+from cornracer.cars import CarName
+from cornracer.errors import CornRacerError
+from cornracer.store.files import FORMAT, blamed_on, encode_json, read_json
+from cornracer.track.line import distances_along
+from cornracer.track.model import Track
+from cornracer.track.stroke import check_size, check_values
+
+Point = tuple[float, float]
+
+
+class StoredTrack(msgspec.Struct):
+    format: int
+    name: str
+    car: CarName
+    closed: bool
+    centre: list[tuple[float, float, float]]  # x, y, width
+    outline: list[list[Point]] | None = None  # the outer ring, then the holes
+    bales: list[Point] = []
+
+
+def to_stored(track: Track, name: str) -> StoredTrack:
+    rings = None if track.outline is None else shapely.get_rings(track.outline)
+    return StoredTrack(
+        FORMAT,
+        name,
+        track.car,
+        track.closed,
+        np.column_stack([track.centre, track.widths]).tolist(),
+        None if rings is None else [shapely.get_coordinates(ring).tolist() for ring in rings],
+        track.bales.tolist(),
+    )
+
+
+def from_stored(stored: StoredTrack) -> Track:
+    if len(stored.centre) < 4:
+        raise CornRacerError("This is damaged: the centre line has fewer than 4 points.")
+    line, bales = np.array(stored.centre), np.array(stored.bales, float).reshape(-1, 2)
+    centre, widths = line[:, :2].copy(), line[:, 2].copy()
+    check_values(np.concatenate([centre, bales]), widths)
+    check_size(distances_along(centre)[-1], float(np.median(widths)), shortest=0.5)
+    outline = None if stored.outline is None else _outline(stored.outline)
+    return Track(stored.name, centre, widths, stored.closed, stored.car, outline, bales)
+
+
+def _outline(rings: list[list[Point]]) -> shapely.Polygon:
+    if rings and min(map(len, rings)) >= 4:
+        outline = shapely.Polygon(rings[0], rings[1:])
+        if max(map(abs, outline.bounds)) < 1e9 and outline.is_valid:
+            return outline
+    raise CornRacerError("This is damaged: the outline is not a valid polygon.")
+
+
+def encode_track(track: Track, name: str) -> bytes:
+    return encode_json(to_stored(track, name))
+
+
+def read_stored_track(path: Path) -> Track:
+    with blamed_on(path):
+        return from_stored(read_json(path, StoredTrack, "a track"))
