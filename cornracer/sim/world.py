@@ -9,7 +9,6 @@ import shapely
 from cornracer.cars import CARS, CarName
 from cornracer.sim.state import GATE, TALLY, Course, Record
 from cornracer.sim.walls import pack_walls, rounding_slack
-from cornracer.track.line import traced
 from cornracer.track.model import Track
 
 CELL_WIDTHS = 0.4  # a grid cell's side, in road widths
@@ -59,7 +58,7 @@ class World:
         gates["first_point"], gates["last_point"] = np.r_[0, placed.points[:-1]], placed.points
         gates["leg_m"] = np.diff(track.along[placed.points], prepend=0.0)
         gates["patience_m"] = placed.patience_m
-        centre = np.column_stack([traced(track.centre, track.closed) - self.origin, track.along])
+        centre = np.column_stack([track.guide - self.origin, track.along])
         return Course(gates, centre.astype(np.float32))
 
 

@@ -4,7 +4,11 @@ import numpy as np
 import shapely
 
 from cornracer.cars import Car
+from cornracer.track.line import Array, traced
 from cornracer.track.model import Track
+from cornracer.track.road import polygons_of
+
+ELBOW_ROOM = 1.15  # car widths that a gap needs
 
 
 def clear_start_gates(track: Track, car: Car) -> list[int]:
@@ -15,3 +19,45 @@ def clear_start_gates(track: Track, car: Car) -> list[int]:
     runways = shapely.buffer(shapely.linestrings(np.stack([places, ahead], axis=1)), car.radius, 2)
     shapely.prepare(track.road)
     return sorted({0, *np.flatnonzero(shapely.contains(track.road, runways)).tolist()})
+
+
+def tight_spots(track: Track, car: Car) -> Array:
+    """(n, 2): where the road is blocked or too narrow for the car, and the start if it is."""
+    margin = ELBOW_ROOM * car.width / 2
+    free = track.tarmac.buffer(-margin).difference(_bales(track, margin))
+    path = traced(track.centre, track.closed)
+    spots = [] if fits_at_start(track, car) else [path[0]]
+    gates, firsts = track.gates, np.r_[0, track.gates.points[:-1]]
+    lines = shapely.linestrings(gates.ends)
+    shapely.prepare(free)
+    for leg, (first, last) in enumerate(zip(firsts, gates.points, strict=True)):
+        middle = shapely.LineString(path[first : last + 1])
+        if free.contains(middle):
+            continue
+        before = (
+            lines[leg - 1] if leg or track.closed else shapely.Point(path[0]).buffer(car.length)
+        )
+        reach = max(lines[leg].length, before.length, 2 * track.width_m)
+        nearby = np.array(polygons_of(free.intersection(middle.buffer(reach))), object)
+        passable = shapely.intersects(nearby, before) & shapely.intersects(nearby, lines[leg])
+        if not passable.any():
+            blocked = max(shapely.get_parts(middle.difference(free)), key=lambda part: part.length)
+            spot = np.array(blocked.interpolate(0.5, normalized=True).coords[0])
+            if not spots or np.hypot(*(spot - spots[-1])) > track.width_m:
+                spots.append(spot)
+    return np.array(spots).reshape(-1, 2)
+
+
+def _bales(track: Track, margin: float) -> shapely.Geometry:
+    return shapely.union_all(
+        shapely.buffer(shapely.points(track.bales), track.bale_radius + margin)
+    )
+
+
+def fits_at_start(track: Track, car: Car) -> bool:
+    x, y, heading = track.start
+    ahead = np.array([np.cos(heading), np.sin(heading)]) * car.length / 2
+    body = shapely.LineString([(x, y) - ahead, (x, y) + ahead]).buffer(
+        car.width / 2, cap_style="flat"
+    )
+    return bool(track.tarmac.contains(body) and not _bales(track, 0).intersects(body))

@@ -18,9 +18,9 @@ from cornracer.track.line import (
     cross,
     distances_along,
     left_normals,
+    room_across,
     segments,
     traced,
-    wall_segments,
 )
 
 Flags = NDArray[np.bool_]
@@ -28,6 +28,7 @@ Flags = NDArray[np.bool_]
 GATE_SPACING = 1.5  # road widths
 LONGEST_GATE = 2.5  # road widths; a longer one runs down a side road
 GATE_REACH = 10.0  # road widths to look for a wall
+LONGEST_CUT = 1000  # points of the centre line
 LOBE_SHARE = 1 / 3  # of the infield's area; a drawn lobe this large is no mere island
 
 
@@ -53,7 +54,9 @@ def place_gates(
     normals = traced(left_normals(centre, closed), closed)[points]
     reach = GATE_REACH * float(widths.max())
     paved = shapely.Polygon(road.exterior, [hole.exterior for hole in infields])
-    ends, walled = _chords(paved, path[points], normals, reach)
+    room = room_across(paved, path[points], normals, reach)
+    ends = path[points, None] + room[..., None] * normals[:, None]
+    walled = shapely.contains_xy(paved, *path[points].T) & (abs(room) < reach).all(axis=1)
 
     usable = walled & _crossed_one_way(ends, path)
     lengths = np.hypot(*(ends[:, 1] - ends[:, 0]).T)
@@ -85,22 +88,6 @@ def _sort_holes(
     ]
 
 
-def _chords(road: shapely.Polygon, at: Array, normals: Array, reach: float) -> tuple[Array, Flags]:
-    """Lines across the road through each point, and whether both ends met a wall."""
-    walls = wall_segments(road)
-    probes = shapely.linestrings(np.stack([at - reach * normals, at + reach * normals], axis=1))
-    probe, wall = shapely.STRtree(shapely.linestrings(walls)).query(probes, "intersects")
-    span = walls[wall, 1] - walls[wall, 0]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        offset = cross(walls[wall, 0] - at[probe], span) / cross(normals[probe], span)
-    right, left = np.full(len(at), -reach), np.full(len(at), reach)
-    np.maximum.at(right, probe[offset < 0], offset[offset < 0])
-    np.minimum.at(left, probe[offset > 0], offset[offset > 0])
-    ends = at[:, None] + np.stack([right, left], axis=1)[..., None] * normals[:, None]
-    on_road = shapely.contains_xy(road, *at.T)
-    return ends, on_road & (right > -reach) & (left < reach)
-
-
 def _crossed_one_way(ends: Array, path: Array) -> Flags:
     steps = segments(path)
     tree = shapely.STRtree(shapely.linestrings(steps))
@@ -116,3 +103,25 @@ def _without_tangles(ends: Array, usable: Flags) -> list[int]:
         if not shapely.intersects(lines[gate], lines[kept[-3:]]).any():
             kept.append(int(gate))
     return [*kept, len(ends) - 1]
+
+
+def through_cuts(road: shapely.Polygon, path: Array, gates: Gates, width: float) -> Array:
+    """The traced centre line, its points moved onto any cut that overlapping lanes leave open."""
+    guide, along = path.copy(), distances_along(path)
+    for first, last in zip(np.r_[0, gates.points[:-1]], gates.points, strict=True):
+        if along[last] - along[first] < 4 * width:
+            continue
+        free = road.intersection(shapely.LineString(path[first : last + 1]).buffer(2 * width))
+        free = free.buffer(-width / 8, quad_segs=2)
+        shapely.prepare(free)
+        while first < last:
+            ahead = np.arange(first + 1, min(last, first + LONGEST_CUT) + 1)
+            savings = along[ahead] - along[first] - np.hypot(*(path[ahead] - path[first]).T)
+            ahead = ahead[savings > width]
+            sights = np.stack(np.broadcast_arrays(path[first], path[ahead]), axis=1)
+            furthest = ahead[shapely.covers(free, shapely.linestrings(sights))].max(initial=first)
+            guide[first : furthest + 1] = np.linspace(
+                path[first], path[furthest], furthest - first + 1
+            )
+            first = max(furthest, first + 3)
+    return guide

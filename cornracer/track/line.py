@@ -71,3 +71,31 @@ def wall_segments(road: shapely.Polygon) -> Array:
     """(n, 2, 2): the road's edges in order, each with the road on its left."""
     rings = shapely.get_rings(shapely.orient_polygons(road))
     return np.concatenate([segments(shapely.get_coordinates(ring)) for ring in rings])
+
+
+def room_across(
+    road: shapely.Polygon, at: Array, normals: Array, reach: float, slack: float = 0.0
+) -> Array:
+    """(n, 2): metres along each normal to the right wall (negative) and the left, up to `reach`.
+
+    A point up to `slack` off the road still finds the walls of the road beside it.
+    """
+    walls = wall_segments(road)
+    probes = shapely.linestrings(np.stack([at - reach * normals, at + reach * normals], axis=1))
+    probe, wall = shapely.STRtree(shapely.linestrings(walls)).query(probes, "intersects")
+    span = walls[wall, 1] - walls[wall, 0]
+    outwards = cross(normals[probe], span)
+    offset = cross(walls[wall, 0] - at[probe], span) / np.where(outwards, outwards, np.nan)
+    is_right, is_left = (outwards < 0) & (offset < slack), (outwards > 0) & (offset > -slack)
+    right, left = np.full(len(at), -reach), np.full(len(at), reach)
+    np.maximum.at(right, probe[is_right], offset[is_right])
+    np.minimum.at(left, probe[is_left], offset[is_left])
+    return np.column_stack([right, left])
+
+
+def curvatures(points: Array, closed: bool) -> Array:
+    """1/m at each point, positive to the left."""
+    around = np.pad(points, ((1, 1), (0, 0)), "wrap") if closed else points
+    steps = np.diff(around, axis=0) @ (1, 1j)
+    bends = 2 * np.angle(steps[1:] * steps[:-1].conj()) / (abs(steps[1:]) + abs(steps[:-1]))
+    return bends if closed else np.pad(bends, 1)

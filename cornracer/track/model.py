@@ -10,7 +10,7 @@ import shapely
 
 from cornracer.cars import CARS, CarName
 from cornracer.errors import CornRacerError
-from cornracer.track.course import Gates, place_gates
+from cornracer.track.course import Gates, place_gates, through_cuts
 from cornracer.track.line import Array, distances_along, tangents, traced
 from cornracer.track.road import pave, polygons_of
 
@@ -50,6 +50,11 @@ class Track:
     @cached_property
     def gates(self) -> Gates:
         return place_gates(self.tarmac, self.centre, self.widths, self.closed, self.outline is None)
+
+    @cached_property
+    def guide(self) -> Array:
+        """The line that progress between two gates is measured on, point for point with `along`."""
+        return through_cuts(self.tarmac, traced(self.centre, self.closed), self.gates, self.width_m)
 
     @cached_property
     def along(self) -> Array:

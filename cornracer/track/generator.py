@@ -1,0 +1,163 @@
+"""Seeded tracks: a polygon through random points, with features added and its corners rounded.
+
+Shapes are complex numbers, in road widths.
+"""
+
+import random
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from cornracer.cars import CARS, CarName
+from cornracer.track.line import distances_along, resample
+from cornracer.track.model import Track
+from cornracer.track.stroke import track_from_line
+
+Shape = NDArray[np.complex128]
+
+LANE_GAP = 1.6  # between the middles of two stretches of road
+WIDTHS = {"road": (0.6, 1.05), "f1tenth": (0.7, 1.1)}  # of the car's usual road
+
+
+class Style(NamedTuple):
+    size: tuple[float, float]  # of the field
+    corners: tuple[int, int]
+    radii: tuple[float, float]
+    hairpins: int = 0  # at most
+    chicanes: int = 0
+    spurs: int = 0  # hairpins so tight that their lanes overlap, which leaves a cut
+    crossings: int = 0
+
+
+STYLES = {
+    "flowing": Style((35, 70), (8, 13), (3.0, 16.0)),
+    "circuit": Style((60, 130), (9, 15), (0.8, 20.0), hairpins=1, chicanes=2),
+    "street": Style((25, 45), (9, 15), (0.4, 2.5), hairpins=1, chicanes=2, spurs=1),
+    "hairpins": Style((22, 40), (4, 7), (0.5, 2.5), hairpins=4, spurs=1),
+    "eight": Style((25, 60), (7, 11), (1.5, 10.0), crossings=1),
+}
+
+
+def generate_track(seed: int, car: CarName = "road", name: str | None = None) -> Track:
+    draw = random.Random(seed)
+    style_name = draw.choice(list(STYLES))
+    style = STYLES[style_name]
+    corners = _outline(style, draw)
+    for feature, most in ((_hairpin, style.hairpins), (_chicane, style.chicanes)):
+        for _ in range(draw.randint(most // 2, most)):
+            corners = _with_feature(corners, feature(draw), style, draw)
+    if style.spurs and draw.random() < 0.5:
+        corners = _with_feature(corners, _hairpin(draw), style, draw, _squeezed)
+    line = _rounded(corners.conj() if draw.random() < 0.5 else corners, style, draw)
+
+    width = CARS[car].road_width * draw.uniform(*WIDTHS[car])
+    points = resample(np.column_stack([line.real, line.imag]) * width, width / 4, closed=True)
+    turn = distances_along(points) / distances_along(points)[-1] * 2 * np.pi
+    swell = sum(0.05 * np.sin(draw.randint(2, 9) * turn + draw.uniform(0, 7)) for _ in range(3))
+    sides = np.column_stack([width / 2 * (1 + swell)] * 2)
+    name = name or f"{style_name}-{seed}"
+    return track_from_line(points, name, sides=sides, car=car, closed=True, smoothing=0.2)
+
+
+def _outline(style: Style, draw: random.Random) -> Shape:
+    while True:
+        size, count = draw.uniform(*style.size), draw.randint(*style.corners)
+        points: list[complex] = []
+        while len(points) < count:
+            point = complex(draw.uniform(0, size), draw.uniform(0, 0.65 * size))
+            if all(abs(point - other) > size / 9 for other in points):
+                points.append(point)
+        corners = _short_tour(np.array(points))
+        if style.crossings:
+            corners[: count // 2] = corners[: count // 2][::-1].copy()
+        if _is_drivable(corners, style):
+            return corners
+
+
+def _short_tour(points: Shape) -> Shape:
+    """Reverse stretches until none shortens the loop, which leaves no crossing."""
+    count, improved = len(points), True
+    while improved:
+        improved = False
+        for i in range(count - 2):
+            for j in range(i + 2, count):
+                a, b, c, d = points[[i, i + 1, j, (j + 1) % count]]
+                if abs(a - c) + abs(b - d) < abs(a - b) + abs(c - d) - 1e-9:
+                    points[i + 1 : j + 1], improved = points[i + 1 : j + 1][::-1].copy(), True
+    return points
+
+
+def _is_drivable(corners: Shape, style: Style) -> bool:
+    """No corner is a needle, lanes keep apart, and any crossing is square and on two straights."""
+    sides = np.roll(corners, -1) - corners
+    if abs(np.angle(sides / np.roll(sides, 1))).max() > np.radians(150):
+        return False
+    points = np.column_stack([corners.real, corners.imag])
+    edges = shapely.linestrings(np.stack([points, np.roll(points, -1, axis=0)], axis=1))
+    first, second = np.triu_indices(len(edges), 2)
+    gaps = shapely.distance(edges[first], edges[second])
+    close = (gaps < LANE_GAP) & (second - first < len(edges) - 1)
+    if close.sum() != style.crossings or gaps[close].any():
+        return False
+    for i, j in zip(first[close], second[close], strict=True):
+        crossing = complex(*edges[i].intersection(edges[j]).coords[0])
+        if abs(np.sin(np.angle(sides[i] / sides[j]))) < 0.7 or abs(corners - crossing).min() < 5:
+            return False
+    return True
+
+
+def _hairpin(draw: random.Random) -> Shape:
+    """Features lie along the x axis, from 0."""
+    gap, depth = draw.uniform(1.7, 3.2), draw.uniform(4, 10) * draw.choice((1j, -1j))
+    return np.array([0, depth, gap + depth, gap])
+
+
+def _chicane(draw: random.Random) -> Shape:
+    step, stay = draw.uniform(0.6, 2.0), draw.uniform(1.7, 5)
+    aside = draw.uniform(1.6, 2.6) * draw.choice((1j, -1j))
+    return np.array([0, step + aside, step + stay + aside, 2 * step + stay + draw.uniform(0, 8)])
+
+
+def _squeezed(feature: Shape) -> Shape:
+    return 0.65 * feature.real / feature[-1].real + 1j * feature.imag
+
+
+def _with_feature(
+    corners: Shape,
+    feature: Shape,
+    style: Style,
+    draw: random.Random,
+    finish: Callable[[Shape], Shape] = np.copy,
+) -> Shape:
+    """Set the feature into a side that has room for it, if one is found."""
+    for _ in range(12):
+        at = draw.randrange(len(corners))
+        side = corners[(at + 1) % len(corners)] - corners[at]
+        room = abs(side) - feature[-1].real - 2 * LANE_GAP
+        offset, ahead = LANE_GAP + draw.random() * room, side / abs(side)
+        trial = np.insert(corners, at + 1, corners[at] + (offset + feature) * ahead)
+        if room > 0 and _is_drivable(trial, style):
+            return np.insert(corners, at + 1, corners[at] + (offset + finish(feature)) * ahead)
+    return corners
+
+
+def _rounded(corners: Shape, style: Style, draw: random.Random) -> Shape:
+    """An arc at each corner. The line begins on the longest straight."""
+    sides = np.roll(corners, -1) - corners
+    arcs = []
+    for corner, before, after in zip(corners, np.roll(sides, 1), sides, strict=True):
+        turn, ahead = float(np.angle(after / before)), before / abs(before)
+        lean = max(np.tan(abs(turn) / 2), 1e-6)
+        wanted = np.exp(draw.uniform(*np.log(style.radii)))
+        radius = min(wanted, 0.49 * min(abs(before), abs(after)) / lean)
+        inwards = 1j * ahead * np.sign(turn) * radius
+        sweep = np.exp(1j * np.linspace(0, turn, 48))
+        arcs.append(corner - ahead * radius * lean + inwards * (1 - sweep))
+    line = np.concatenate(arcs)
+    straights = np.roll(line, -1) - line
+    longest = int(np.argmax(abs(straights)))
+    start = line[longest] + 0.3 * straights[longest]
+    return np.r_[start, np.roll(line, -longest - 1), start]

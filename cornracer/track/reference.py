@@ -1,0 +1,52 @@
+"""The reference lap: a racing line, driven at the limits of a point mass with the car's grip."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from cornracer.cars import CARS, Car, CarName
+from cornracer.track.line import Array, curvatures, distances_along, traced
+from cornracer.track.model import Track
+from cornracer.track.racing_line import racing_lines
+
+
+class ReferenceLap(NamedTuple):
+    line: Array  # (n, 2)
+    speeds: Array  # (n,), m/s, from a standing start
+    time_s: float
+
+
+@lru_cache(maxsize=16)
+def reference_lap(track: Track, car_name: CarName | None = None) -> ReferenceLap:
+    """A yardstick, not a bound: a good driver can beat it by a little."""
+    car = CARS[car_name or track.car]
+    laps = (lap_along(line, track.closed, car) for line in racing_lines(track, car.width))
+    return min(laps, key=lambda lap: lap.time_s)
+
+
+def lap_along(line: Array, closed: bool, car: Car) -> ReferenceLap:
+    steps = np.diff(distances_along(traced(line, closed))).tolist()
+    bends = traced(abs(curvatures(line, closed)), closed)
+    speeds = np.minimum(np.sqrt(car.grip / (bends + 1e-12)), car.top_speed).tolist()
+    bend = bends.tolist()
+
+    def spare_grip(at: int) -> float:
+        return math.sqrt(max(car.grip**2 - (speeds[at] ** 2 * bend[at]) ** 2, 0))
+
+    for _ in range(1 + closed):  # a loop ends at a speed that can make the first corner again
+        speeds[-1] = min(speeds[-1], speeds[0]) if closed else speeds[-1]
+        for at in range(len(steps), 0, -1):
+            braking = min(spare_grip(at), car.brake) + car.drag * speeds[at] ** 2
+            speeds[at - 1] = min(
+                speeds[at - 1], math.sqrt(speeds[at] ** 2 + 2 * steps[at - 1] * braking)
+            )
+    speeds[0] = 0.0
+    for at, step in enumerate(steps):
+        push = min(spare_grip(at), car.drive, car.power / max(speeds[at], 1))
+        gain = 2 * step * (push - car.drag * speeds[at] ** 2)
+        speeds[at + 1] = min(speeds[at + 1], math.sqrt(speeds[at] ** 2 + gain))
+    pace = np.array(speeds)
+    time = float((2 * np.array(steps) / (pace[1:] + pace[:-1])).sum())
+    return ReferenceLap(line, pace[: len(line)], time)
