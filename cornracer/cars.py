@@ -41,6 +41,7 @@ class Car(NamedTuple):
     field_of_view: float  # rad
     ray_range: float  # m
     classic_gain: float  # 1/s, target speed per metre of the resultant's forward component
+    walking_pace: float  # m/s, the least that the classic law asks for, so that it can turn round
     road_width: float  # m, where a track gives none
 
     @property
@@ -85,6 +86,7 @@ ROAD = Car(
     field_of_view=math.tau,
     ray_range=200.0,
     classic_gain=0.2,
+    walking_pace=4.0,
     road_width=16.0,
 )
 
@@ -119,6 +121,7 @@ F1TENTH = Car(
     field_of_view=4.7,
     ray_range=20.0,
     classic_gain=0.2,
+    walking_pace=0.6,
     road_width=2.0,
 )
 

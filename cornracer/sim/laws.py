@@ -83,7 +83,8 @@ def decide(car: Car, pilot: Pilot, pack: Record, genes: Floats) -> None:
     speed = load(pack.speed, 0)
     lock = useful_lock(car, speed)
     forward, leftward = _resultant(pilot, pack, genes)
-    steer, target = atan2(leftward, forward), forward * car.classic_gain
+    steer = atan2(leftward, forward)
+    target = larger(forward * car.classic_gain, car.walking_pace)
     if pilot.law == Law.NET:
         _scale_inputs(car, pilot, pack, speed, lock)
         steer_change, speed_change = _network(pack, genes)
