@@ -62,7 +62,10 @@ def displace(rules: Rules, walls: Walls, pack: Record, lane: int, tally: Record)
 def traffic_now(rules: Rules, tally: Record) -> tuple[int, int]:
     """The vertices of `rules.traffic` that hold the vehicles at this car's time."""
     moments = (rules.traffic.shape[1] - 2 * LANES) // rules.traffic_vertices
-    first = LANES + min(tally.decisions, moments - 1) * rules.traffic_vertices
+    moment, again = tally.decisions, int(rules.traffic[0, 0])  # see traffic/table.py
+    if moment >= moments:
+        moment = again + (moment - again) % (moments - again)
+    first = LANES + moment * rules.traffic_vertices
     return first, first + rules.traffic_vertices
 
 

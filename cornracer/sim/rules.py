@@ -29,6 +29,11 @@ def pack_rules(
 ) -> Rules:
     """`retire` ends the run of a car that stalls or is lost; people are given time."""
     car = world.car
+    traffic, traffic_vertices = np.zeros((3, 0), np.float32), 0
+    if conditions.traffic:
+        from cornracer.traffic.table import pack_traffic
+
+        traffic, traffic_vertices = pack_traffic(world, conditions.traffic, seed)
     return Rules(
         margin=world.slack,
         tyre_limit=1.0,
@@ -37,8 +42,8 @@ def pack_rules(
         push=_PUSHES[conditions.control_error].value,
         push_m=ROAD_CAR_PUSH * car.length / ROAD.length,
         normals=_normals(),
-        traffic=np.zeros((3, 0), np.float32),
-        traffic_vertices=0,
+        traffic=traffic,
+        traffic_vertices=traffic_vertices,
     )
 
 

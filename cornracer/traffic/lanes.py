@@ -1,0 +1,168 @@
+"""Lanes, and the junctions on them: wherever tractors could meet other than nose to tail.
+
+A lane change, a narrows, a crossing and two roads that overlap are all junctions, found from the
+ground that a tractor covers.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from cornracer.cars import Car
+from cornracer.track.course import Flags
+from cornracer.track.line import Array, distances_along, segments, traced
+from cornracer.track.model import Track
+from cornracer.traffic.paths import Path, plan_paths
+from cornracer.traffic.tractor import tractor_for
+
+PASSING_ROOM = 2.2  # car widths between tractors abreast
+ELBOW_ROOM = 0.05  # car widths between a tractor and anything else
+LEAST_FREE_SHARE = 0.4  # of two lanes; with less, one lane flows better
+SHORTEST_PIECE = 10  # queue places
+
+_LAID: WeakKeyDictionary[Track, dict[Car, list["Lane"]]] = WeakKeyDictionary()
+
+
+@dataclass(eq=False)
+class Junction:
+    entry: float  # m along its lane, for a tractor's centre
+    exit: float
+    gives_way: bool  # its lane is the one that moves over
+    room_after: int = 0  # tractors that can queue before the next junction
+    rivals: set["Junction"] = field(default_factory=set)  # may include itself
+
+
+@dataclass(eq=False)
+class Lane:
+    """Single file. Step i runs from pose i to pose i + 1, and a loop ends on its first pose."""
+
+    poses: Array
+    swerves: Flags
+    closed: bool
+    junctions: list[Junction] = field(default_factory=list)
+
+    @cached_property
+    def along(self) -> Array:
+        return distances_along(self.poses)
+
+    @property
+    def length(self) -> float:
+        return float(self.along[-1])
+
+    @property
+    def free(self) -> Flags:
+        """The poses outside every junction."""
+        free = np.ones(len(self.along), bool)
+        for junction in self.junctions:
+            free &= (self.along - junction.entry) % self.length > junction.exit - junction.entry
+        return free
+
+    def poses_at(self, metres: Array) -> Array:
+        metres = metres % self.length if self.closed else metres
+        return np.stack([np.interp(metres, self.along, part) for part in self.poses.T], axis=-1)
+
+
+def lanes_of(track: Track, car: Car) -> list[Lane]:
+    """Loops if a tractor can get round; otherwise the pieces that it can drive."""
+    laid = _LAID.setdefault(track, {})
+    if car not in laid:
+        sides = [_drivable(path, track, car) for path in plan_paths(track, car)]
+        sides = [side for side in sides if side and side[0].closed] or sides
+        laid[car] = _with_junctions([lane for side in sides for lane in side], car)
+        if any(lane.free.mean() < LEAST_FREE_SHARE for lane in laid[car]):
+            laid[car] = _with_junctions(max(sides, key=bool), car)
+    return laid[car]
+
+
+def _ground(poses: Array, car: Car) -> NDArray[np.object_]:
+    """What a tractor covers on each step."""
+    corners = segments(tractor_for(car).outlines(poses)).reshape(-1, 8, 2)
+    return shapely.convex_hull(shapely.linestrings(corners))
+
+
+def _drivable(path: Path, track: Track, car: Car) -> list[Lane]:
+    poses, swerves = traced(path.poses, track.closed), np.append(path.swerves, False)
+    poses[:, 2] = np.unwrap(poses[:, 2])
+    road = track.road.buffer(-ELBOW_ROOM * car.width)
+    shapely.prepare(road)
+    fits = shapely.contains(road, _ground(poses, car))
+    if fits.all():
+        return [Lane(poses, swerves, track.closed)]
+    pieces = [Lane(poses[a : b + 1], swerves[a : b + 1], False) for a, b in _runs(fits)]
+    return [lane for lane in pieces if lane.length > SHORTEST_PIECE * tractor_for(car).spacing]
+
+
+def _runs(flags: Flags) -> list[list[int]]:
+    """Where each run of true values begins and ends."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
+
+
+def _with_junctions(lanes: list[Lane], car: Car) -> list[Lane]:
+    if not lanes:
+        return lanes
+    first, second = _clashing_steps(lanes, car)
+    bounds = np.cumsum([len(lane.poses) - 1 for lane in lanes])
+    clashes = np.split(np.bincount(first, minlength=bounds[-1]) > 0, bounds[:-1])
+    owners = [
+        owner
+        for lane, steps in zip(lanes, clashes, strict=True)
+        for owner in _mark_junctions(lane, steps, tractor_for(car).spacing)
+    ]
+    for a, b in zip(first.tolist(), second.tolist(), strict=True):
+        owners[a].rivals.add(owners[b])
+    return lanes
+
+
+def _clashing_steps(lanes: list[Lane], car: Car) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Pairs of steps, counted through all lanes, that two tractors must not take at once."""
+    ground = np.concatenate([_ground(lane.poses, car) for lane in lanes])
+    steps = [len(lane.poses) - 1 for lane in lanes]
+    owner = np.repeat(np.arange(len(lanes)), steps)
+    loop = np.repeat([lane.length if lane.closed else np.inf for lane in lanes], steps)
+    along = np.concatenate([lane.along[:-1] for lane in lanes])
+    room = PASSING_ROOM * car.width
+    a, b = shapely.STRtree(ground).query(shapely.box(*_grown(shapely.bounds(ground), room)))
+    apart = abs(along[a] - along[b])
+    same_lane = owner[a] == owner[b]
+    queued = np.minimum(apart, loop[a] - apart) < tractor_for(car).spacing - along[1]
+    a, b, same_lane = (column[~(same_lane & queued)] for column in (a, b, same_lane))
+    clash = shapely.dwithin(ground[a], ground[b], np.where(same_lane, ELBOW_ROOM * car.width, room))
+    return a[clash], b[clash]
+
+
+def _grown(bounds: Array, metres: float) -> Array:
+    return (bounds + np.array([-1, -1, 1, 1]) * metres).T
+
+
+def _mark_junctions(lane: Lane, clashes: Flags, spacing: float) -> list[Junction]:
+    """Give the lane its junctions, with room to wait between them. Returns each step's."""
+    along, count = lane.along, len(clashes)
+    spans: list[list[int]] = []
+    for first, end in _runs(clashes):
+        if spans and along[first] - along[spans[-1][1]] < spacing:
+            first = spans.pop()[0]
+        spans.append([first, end])
+    may_wrap = lane.closed and len(spans) > 1
+    if may_wrap and lane.length - along[spans[-1][1]] + along[spans[0][0]] < spacing:
+        spans[-1][1] = spans.pop(0)[1] + count
+    owners = [Junction(0, 0, False)] * count
+    lane.junctions = []
+    for first, end in spans:
+        steps = np.arange(first, end) % count
+        leaves = along[end] if end <= count else lane.length + along[end - count]
+        lane.junctions.append(Junction(along[first], leaves, bool(lane.swerves[steps].any())))
+        for step in steps:
+            owners[step] = lane.junctions[-1]
+    _count_room(lane, spacing)
+    return owners
+
+
+def _count_room(lane: Lane, spacing: float) -> None:
+    entries = [junction.entry for junction in lane.junctions]
+    last = lane.length + (sum(entries[:1]) if lane.closed else 0)
+    for junction, entry in zip(lane.junctions, [*entries[1:], last], strict=False):
+        junction.room_after = max(int((entry - junction.exit) / spacing + 0.9), 1)
