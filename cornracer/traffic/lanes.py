@@ -14,13 +14,12 @@ from numpy.typing import NDArray
 
 from cornracer.cars import Car
 from cornracer.track.course import Flags
-from cornracer.track.line import Array, distances_along, segments, traced
+from cornracer.track.line import Array, distances_along
 from cornracer.track.model import Track
 from cornracer.traffic.paths import Path, plan_paths
-from cornracer.traffic.tractor import tractor_for
+from cornracer.traffic.tractor import ELBOW_ROOM, tractor_for
 
 PASSING_ROOM = 2.2  # car widths between tractors abreast
-ELBOW_ROOM = 0.05  # car widths between a tractor and anything else
 LEAST_FREE_SHARE = 0.4  # of two lanes; with less, one lane flows better
 SHORTEST_PIECE = 10  # queue places
 
@@ -70,7 +69,7 @@ def lanes_of(track: Track, car: Car) -> list[Lane]:
     """Loops if a tractor can get round; otherwise the pieces that it can drive."""
     laid = _LAID.setdefault(track, {})
     if car not in laid:
-        sides = [_drivable(path, track, car) for path in plan_paths(track, car)]
+        sides = [_drivable(path, track.closed, car) for path in plan_paths(track, car)]
         sides = [side for side in sides if side and side[0].closed] or sides
         laid[car] = _with_junctions([lane for side in sides for lane in side], car)
         if any(lane.free.mean() < LEAST_FREE_SHARE for lane in laid[car]):
@@ -78,20 +77,10 @@ def lanes_of(track: Track, car: Car) -> list[Lane]:
     return laid[car]
 
 
-def _ground(poses: Array, car: Car) -> NDArray[np.object_]:
-    """What a tractor covers on each step."""
-    corners = segments(tractor_for(car).outlines(poses)).reshape(-1, 8, 2)
-    return shapely.convex_hull(shapely.linestrings(corners))
-
-
-def _drivable(path: Path, track: Track, car: Car) -> list[Lane]:
-    poses, swerves = traced(path.poses, track.closed), np.append(path.swerves, False)
-    poses[:, 2] = np.unwrap(poses[:, 2])
-    road = track.road.buffer(-ELBOW_ROOM * car.width)
-    shapely.prepare(road)
-    fits = shapely.contains(road, _ground(poses, car))
+def _drivable(path: Path, closed: bool, car: Car) -> list[Lane]:
+    poses, swerves, fits = path
     if fits.all():
-        return [Lane(poses, swerves, track.closed)]
+        return [Lane(poses, swerves, closed)]
     pieces = [Lane(poses[a : b + 1], swerves[a : b + 1], False) for a, b in _runs(fits)]
     return [lane for lane in pieces if lane.length > SHORTEST_PIECE * tractor_for(car).spacing]
 
@@ -119,7 +108,7 @@ def _with_junctions(lanes: list[Lane], car: Car) -> list[Lane]:
 
 def _clashing_steps(lanes: list[Lane], car: Car) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Pairs of steps, counted through all lanes, that two tractors must not take at once."""
-    ground = np.concatenate([_ground(lane.poses, car) for lane in lanes])
+    ground = np.concatenate([tractor_for(car).ground(lane.poses) for lane in lanes])
     steps = [len(lane.poses) - 1 for lane in lanes]
     owner = np.repeat(np.arange(len(lanes)), steps)
     loop = np.repeat([lane.length if lane.closed else np.inf for lane in lanes], steps)
@@ -130,7 +119,8 @@ def _clashing_steps(lanes: list[Lane], car: Car) -> tuple[NDArray[np.intp], NDAr
     same_lane = owner[a] == owner[b]
     queued = np.minimum(apart, loop[a] - apart) < tractor_for(car).spacing - along[1]
     a, b, same_lane = (column[~(same_lane & queued)] for column in (a, b, same_lane))
-    clash = shapely.dwithin(ground[a], ground[b], np.where(same_lane, ELBOW_ROOM * car.width, room))
+    needed = np.where(same_lane, ELBOW_ROOM * tractor_for(car).width, room)
+    clash = shapely.dwithin(ground[a], ground[b], needed)
     return a[clash], b[clash]
 
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from cornracer.cars import Car
 from cornracer.track.course import Flags
-from cornracer.track.line import Array, cross, left_normals, resample, smooth, tangents
+from cornracer.track.line import Array, cross, left_normals, resample, smooth, tangents, traced
 from cornracer.track.model import Track
-from cornracer.traffic.tractor import tractor_for
+from cornracer.traffic.tractor import ELBOW_ROOM, tractor_for
 
 STATION = 0.55  # car lengths between the places where a path picks its offset
 OFFSET_STEP = 0.125  # car lengths between the offsets that it picks from
@@ -18,6 +18,7 @@ OFFSET_STEPS = 24  # to each side of the centre line
 LANE_OFFSETS = (2.0, 3.3)  # car widths from the centre line: room to pass, yet in the way
 VERGE = 0.45  # car widths that a tractor likes to have beside it
 LANE_CHANGE_STATIONS = 5  # before and after a bale
+TRIES = 3
 
 _SIDESTEPS = np.arange(-2, 3)  # offset steps from one station to the next
 _SIDESTEP_COSTS = np.array([4.0, 0.3, 0.0, 0.3, 4.0])
@@ -25,27 +26,66 @@ _CRAMPED_COST, _BLOCKED_COST = 100.0, 1e5
 
 
 class Path(NamedTuple):
-    poses: Array  # (n, 3), evenly spaced; headings are not wrapped
+    poses: Array  # (n, 3), evenly spaced, a loop's first again at its end; headings are not wrapped
     swerves: Flags  # (n,) where it is out of its own lane
+    fits: Flags  # (n - 1,) the steps that touch no wall or bale
 
 
 def plan_paths(track: Track, car: Car) -> list[Path]:
-    """The right lane's, then the left's. Where the road is too tight a path may touch a wall."""
-    stations = resample(np.c_[track.centre, track.widths], STATION * car.length, track.closed)
-    centre, normals = stations[:, :2], left_normals(stations[:, :2], track.closed)
-    offsets = np.arange(-OFFSET_STEPS, OFFSET_STEPS + 1) * OFFSET_STEP * car.length
-    places = centre[:, None] + offsets[:, None] * normals[:, None]
-    by_bale = _near(places, track.bales, track.bale_radius + 0.7 * car.length)
-    costs = _hazard_costs(track, car, places) + _CRAMPED_COST * by_bale
-    paths = []
-    for side in (-1, 1):
-        lane = side * _lane_offset(stations[:, 2], car)
-        changes = _meets(by_bale, offsets, lane) & ~_meets(by_bale, offsets, -lane)
-        astray = (offsets - np.where(changes, -lane, lane)[:, None]) / car.width
-        chosen = offsets[_cheapest_way(costs + np.abs(astray), track.closed)]
-        line = smooth(centre + chosen[:, None] * normals, 1.5, track.closed)
-        paths.append(_path(np.c_[line, abs(chosen - lane) > car.width], car, track.closed))
-    return paths
+    """The right lane's, then the left's."""
+    lattice = _Lattice(track, car)
+    return [lattice.path(side) for side in (-1, 1)]
+
+
+class _Lattice:
+    """Rows of places across the road. A path takes one from each row."""
+
+    def __init__(self, track: Track, car: Car) -> None:
+        self._track, self._car, self._tractor = track, car, tractor_for(car)
+        rows = resample(np.c_[track.centre, track.widths], STATION * car.length, track.closed)
+        self._lane = _lane_offset(rows[:, 2], car)
+        self._offsets = np.arange(-OFFSET_STEPS, OFFSET_STEPS + 1) * OFFSET_STEP * car.length
+        normals = left_normals(rows[:, :2], track.closed)
+        self._places = rows[:, None, :2] + self._offsets[:, None] * normals[:, None]
+        self._by_bale = _near(self._places, track.bales, track.bale_radius + 0.7 * car.length)
+        self._costs = _hazard_costs(track, car, self._places) + _CRAMPED_COST * self._by_bale
+        self._road = track.road.buffer(-ELBOW_ROOM * self._tractor.width)
+        shapely.prepare(self._road)
+
+    def path(self, side: int) -> Path:
+        """Where a try clips a corner, the next one puts clearance before keeping its lane."""
+        lane, offsets = side * self._lane, self._offsets
+        changes = _meets(self._by_bale, offsets, lane) & ~_meets(self._by_bale, offsets, -lane)
+        astray = abs(offsets - np.where(changes, -lane, lane)[:, None]) / self._car.width
+        wary = np.zeros(len(lane), bool)
+        for _ in range(TRIES):
+            costs = self._costs + astray + self._closeness(wary)
+            columns = _cheapest_way(costs, self._track.closed)
+            line = self._places[np.arange(len(lane)), columns]
+            path, clips = self._follow(line, abs(offsets[columns] - lane) > self._car.width)
+            if not (clips & ~wary).any():
+                break
+            wary |= _widened(clips)
+        return path
+
+    def _closeness(self, rows: Flags) -> Array:
+        """A cost that grows towards the walls, in these rows only."""
+        costs = np.zeros(self._costs.shape)
+        metres = shapely.distance(self._road.boundary, shapely.points(self._places[rows]))
+        costs[rows] = 10 * _CRAMPED_COST * (1 - metres / self._tractor.length).clip(0) ** 2
+        return costs
+
+    def _follow(self, line: Array, swerves: Flags) -> tuple[Path, Flags]:
+        """The smoothed path, and the rows in which it does not fit."""
+        closed = self._track.closed
+        columns = np.c_[smooth(line, 1.5, closed), swerves, np.arange(len(line))]
+        even = resample(columns, STATION * self._car.length / 2, closed)
+        x, y = traced(tangents(even[:, :2], closed), closed).T
+        even = traced(even, closed)
+        poses = np.c_[even[:, :2], np.unwrap(np.arctan2(y, x))]
+        fits = shapely.contains(self._road, self._tractor.ground(poses))
+        clips = np.bincount(even[:-1, 3][~fits].astype(int), minlength=len(line)) > 0
+        return Path(poses, even[:, 2] > 0, fits), clips
 
 
 def _lane_offset(widths: Array, car: Car) -> Array:
@@ -77,7 +117,10 @@ def _hazard_costs(track: Track, car: Car, places: Array) -> Array:
 
 def _meets(marked: Flags, offsets: Array, lane: Array) -> Flags:
     """The stations within a lane change of a marked place in this lane."""
-    here = marked[np.arange(len(lane)), np.abs(offsets - lane[:, None]).argmin(axis=1)]
+    return _widened(marked[np.arange(len(lane)), abs(offsets - lane[:, None]).argmin(axis=1)])
+
+
+def _widened(here: Flags) -> Flags:
     around = np.arange(-LANE_CHANGE_STATIONS, LANE_CHANGE_STATIONS + 1)
     return here.take(np.arange(len(here))[:, None] + around, mode="wrap").any(axis=1)
 
@@ -103,10 +146,3 @@ def _cheapest_columns(costs: Array) -> NDArray[np.intp]:
         options = sources[way[-1]]
         way.append(options[(before[options] + _SIDESTEP_COSTS).argmin()])
     return np.array(way[::-1])
-
-
-def _path(line: Array, car: Car, closed: bool) -> Path:
-    """From rows of x, y and 1 where it swerves."""
-    even = resample(line, STATION * car.length / 2, closed)
-    x, y = tangents(even[:, :2], closed).T
-    return Path(np.c_[even[:, :2], np.unwrap(np.arctan2(y, x))], even[:, 2] > 0)

@@ -20,7 +20,7 @@ def pack_traffic(world: World, count: int, seed: int) -> tuple[Floats, int]:
     flow = flow_of(world.track, world.car, count, seed)
     if not flow.lanes:
         return np.zeros((3, 0), np.float32), 0
-    poses = flow.poses(np.arange(flow.decisions) * world.car.period)
+    poses = flow.poses(np.arange(flow.decisions, dtype=float) * world.car.period)
     corners = tractor_for(world.car).outlines(poses) - world.origin
     vertices = len(flow.lanes) * len(_OUTLINE)
     chains = np.zeros((3, flow.decisions, max(vertices, LANES)), np.float32)

@@ -4,10 +4,13 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import shapely
+from numpy.typing import NDArray
 
 from cornracer.cars import ROAD, Car
-from cornracer.track.line import Array
+from cornracer.track.line import Array, segments
 
+ELBOW_ROOM = 0.04  # of a tractor's width, between it and anything else
 _CORNERS = np.array([1 + 1j, 1 - 1j, -1 - 1j, -1 + 1j]) / 2  # clockwise from the front left
 
 
@@ -38,6 +41,11 @@ class Tractor(NamedTuple):
         body = _CORNERS.real * self.length + 1j * _CORNERS.imag * self.width
         corners = poses[..., :1] + 1j * poses[..., 1:2] + body * np.exp(1j * poses[..., 2:])
         return np.stack([corners.real, corners.imag], axis=-1)
+
+    def ground(self, poses: Array) -> NDArray[np.object_]:
+        """The polygon that it covers on each step from one pose to the next."""
+        corners = segments(self.outlines(poses)).reshape(-1, 8, 2)
+        return shapely.convex_hull(shapely.linestrings(corners))
 
 
 def tractor_for(car: Car) -> Tractor:
