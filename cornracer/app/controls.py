@@ -1,0 +1,104 @@
+"""A person's keys, mouse or gamepad become a steering angle and a target speed."""
+
+import math
+from typing import TYPE_CHECKING
+
+import pygame
+from pygame import Event
+from pygame.math import clamp
+
+from cornracer.app.scene.camera import Camera
+from cornracer.cars import Car
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+    from cornracer.sim.fleet import Fleet
+
+HELP = "Arrows or WASD to drive  ·  or hold the left mouse button to go, the right to brake"
+TURN_IN, CENTRING = 5.0, 9.0  # full locks a second that a key steers by
+COASTING = 0.12  # share of the brakes that a lifted throttle is worth
+CATCH = 0.6  # share of a slide that the wheels steer into by themselves
+DEAD_ZONE = 0.15
+
+_LEFT, _RIGHT = {pygame.K_LEFT, pygame.K_a}, {pygame.K_RIGHT, pygame.K_d}
+_GO, _BRAKE = {pygame.K_UP, pygame.K_w}, {pygame.K_DOWN, pygame.K_s}
+
+
+class Controls:
+    """Pass it the screen's events, and call `drive` (or `command`) once a decision."""
+
+    def __init__(self, app: "App") -> None:
+        self._app, self._steer = app, 0.0
+        self._buttons: set[int] = set()
+        self.by_mouse = False
+
+    def handle(self, event: Event) -> None:
+        if event.type == pygame.MOUSEBUTTONDOWN and event.button != pygame.BUTTON_MIDDLE:
+            self._buttons.add(event.button)
+            self.by_mouse = True
+        elif event.type == pygame.MOUSEBUTTONUP:
+            self._buttons.discard(event.button)
+        elif event.type in (pygame.KEYDOWN, pygame.JOYBUTTONDOWN):
+            self.by_mouse = False
+
+    @property
+    def pedal(self) -> float:
+        """From -1, full brakes, to 1, full throttle."""
+        held = self._app.held
+        go = bool(held & _GO) or pygame.BUTTON_LEFT in self._buttons
+        brake = bool(held & _BRAKE) or pygame.BUTTON_RIGHT in self._buttons
+        pads = sum(_pad_pedal(pad) for pad in self._app.gamepads.values())
+        return -1.0 if brake else clamp(go + pads, -1, 1)
+
+    @property
+    def wheel(self) -> float:
+        """From -1, right, to 1, left, as the keys and sticks stand."""
+        held, pads = self._app.held, self._app.gamepads.values()
+        stick = sum(_beyond_dead_zone(pad.get_axis(0)) for pad in pads if pad.get_numaxes())
+        return clamp(bool(held & _LEFT) - bool(held & _RIGHT) - stick, -1, 1)
+
+    def drive(self, fleet: "Fleet", camera: Camera) -> None:
+        """Command a fleet's one car."""
+        speed, slip = float(fleet["speed"][0]), float(fleet["slip"][0])
+        fleet.command(*self.command(fleet.world.car, camera, tuple(fleet.poses[0]), speed, slip))
+
+    def command(
+        self, car: Car, camera: Camera, pose: tuple[float, ...], speed: float, slip: float = 0.0
+    ) -> tuple[float, float]:
+        """The steering angle (rad, left positive) and target speed (m/s) for the next decision."""
+        wanted = self._towards_pointer(camera, pose) if self.by_mouse else self.wheel
+        reach = (TURN_IN if wanted * self._steer >= 0 and wanted else CENTRING) * car.period
+        self._steer += clamp(wanted - self._steer, -reach, reach)
+        lock = min(car.wheelbase * car.grip / max(speed**2, 1e-3) + car.lock_slack, car.lock)
+        catch = CATCH * _beyond(slip, 0.04) if speed > car.creep_speed else 0.0
+        return self._steer * lock + catch, _target_speed(car, speed, self.pedal)
+
+    def _towards_pointer(self, camera: Camera, pose: tuple[float, ...]) -> float:
+        x, y = camera.to_world(self._app.mouse) - pose[:2]
+        return clamp(2.5 * math.remainder(math.atan2(y, x) - pose[2], math.tau), -1, 1)
+
+
+def _target_speed(car: Car, speed: float, pedal: float) -> float:
+    """The brake turns into reverse once the car has stopped."""
+    if pedal > 0:
+        return speed + pedal * car.drive / car.drive_gain
+    if pedal < 0:
+        return speed + pedal * car.brake / car.brake_gain
+    return _beyond(speed, COASTING * car.brake / car.brake_gain)
+
+
+def _beyond(value: float, slack: float) -> float:
+    return value - clamp(value, -slack, slack)
+
+
+def _beyond_dead_zone(axis: float) -> float:
+    return _beyond(axis, DEAD_ZONE) / (1 - DEAD_ZONE)
+
+
+def _pad_pedal(pad: pygame.joystick.JoystickType) -> float:
+    """The first two buttons, or the triggers, which rest at -1."""
+    buttons = pad.get_button(0) - pad.get_button(1) if pad.get_numbuttons() >= 2 else 0
+    if pad.get_numaxes() < 6:
+        return buttons
+    left = min((2, 4), key=lambda axis: -abs(pad.get_axis(axis)))  # it differs between makes
+    return buttons + max(pad.get_axis(5), 0) - max(pad.get_axis(left), 0)

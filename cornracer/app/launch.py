@@ -1,0 +1,85 @@
+"""Opens the window, or says in plain words why it cannot. Import this before any screen."""
+
+import os
+from collections.abc import Callable
+from importlib import metadata
+from typing import TYPE_CHECKING
+
+from cornracer.errors import CornRacerError
+from cornracer.store.home import Home
+
+if TYPE_CHECKING:
+    from cornracer.app.screen import Screen
+    from cornracer.app.shell import App
+
+LARGEST_SHARE = 0.9  # of the desktop
+_UNSEEN_DRIVERS = ("offscreen", "dummy")
+
+
+def launch(home: Home, first: "Callable[[App], Screen] | None" = None, core: bool = False) -> None:
+    """Show the home screen, with `first(app)` on top of it, until the window is closed.
+
+    Import the screen's module inside `first`. With `core`, `first` is called only once the
+    compiled core is ready. A `CornRacerError` from it closes the window and is raised here.
+    """
+    app = open_window(home)
+    from cornracer.app.screens.home import HomeScreen
+
+    app.push(HomeScreen(app))
+    problems: list[CornRacerError] = []
+
+    def open_first(_: object = None) -> None:
+        try:
+            if first:
+                app.push(first(app))
+        except CornRacerError as error:
+            problems.append(error)
+            app.quit()
+
+    app.load("Starting", lambda: None, open_first) if core else open_first()
+    try:
+        app.run()
+    finally:
+        app.window.destroy()
+    if problems:
+        raise problems[0]
+
+
+def open_window(home: Home, size: tuple[int, int] | None = None) -> "App":
+    _refuse_two_pygames()
+    import pygame
+
+    try:
+        pygame.display.init()
+    except pygame.error as error:
+        raise _no_display() from error
+    driver = pygame.display.get_driver()
+    if driver in _UNSEEN_DRIVERS and os.environ.get("SDL_VIDEODRIVER") != driver:
+        raise _no_display()
+    if driver == "x11":  # copying pixels straight to the server beats a detour through OpenGL
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
+    pygame.font.init()
+    pygame.joystick.init()
+    from cornracer.app.shell import App
+
+    return App(home, size or _size_for(pygame.display.get_desktop_sizes()[0]))
+
+
+def _size_for(desktop: tuple[int, int]) -> tuple[int, int]:
+    width = min(desktop[0], desktop[1] * 1.6) * LARGEST_SHARE
+    return round(width), round(width / 1.6)
+
+
+def _refuse_two_pygames() -> None:
+    if any(metadata.distributions(name="pygame")):
+        raise CornRacerError(
+            "The package pygame is installed, and it clashes with pygame-ce, which Corn Racer "
+            "needs. Run: pip uninstall -y pygame pygame-ce && pip install pygame-ce"
+        )
+
+
+def _no_display() -> CornRacerError:
+    return CornRacerError(
+        "There is no display to open a window on. Commands such as `cornracer evolve oval "
+        "--headless` need none."
+    )

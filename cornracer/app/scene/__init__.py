@@ -1,0 +1,1 @@
+"""What is drawn in metres: the camera, the cornfield, the road and what drives on it."""

@@ -1,0 +1,88 @@
+"""Lines and marks over the track."""
+
+import numpy as np
+import pygame
+from numpy.typing import ArrayLike
+from pygame import Rect, Surface
+
+from cornracer.app.scene.camera import Camera
+from cornracer.app.ui import theme
+from cornracer.app.ui.painter import Painter, rounded
+from cornracer.app.ui.theme import Colour
+from cornracer.track.line import Array, traced
+from cornracer.track.model import Track
+
+
+def draw_path(
+    surface: Surface, camera: Camera, points: ArrayLike, colour: Colour | np.ndarray, width: int = 2
+) -> None:
+    """A smooth line through points in metres, `width` pixels wide. `colour` may be one a point."""
+    pixels = camera.to_pixels(np.reshape(points, (-1, 2)))
+    if len(pixels) < 2:
+        return
+    travelled = np.r_[0, np.cumsum(np.hypot(*np.diff(pixels, axis=0).T))]
+    kept = np.r_[np.unique(travelled[:-1] // 7, return_index=True)[1], len(pixels) - 1]
+    ends = np.stack([pixels[kept[:-1]], pixels[kept[1:]]], axis=1)
+    box = camera.viewport
+    seen = ((ends.max(axis=1) > box.topleft) & (ends.min(axis=1) < box.bottomright)).all(axis=1)
+    colours = np.broadcast_to(colour, (len(pixels), 3))[kept[:-1]][seen].tolist()
+    for (start, end), paint in zip(ends[seen].tolist(), colours, strict=True):
+        pygame.draw.aaline(surface, paint, start, end, width)
+
+
+def draw_arrow(
+    surface: Surface, start: ArrayLike, end: ArrayLike, colour: Colour, width: int
+) -> None:
+    """In pixels."""
+    tail, tip = pygame.Vector2(np.ravel(start).tolist()), pygame.Vector2(np.ravel(end).tolist())
+    if tail.distance_to(tip) > 1:
+        back = (tail - tip).normalize() * 4 * width
+        pygame.draw.aaline(surface, colour, tail, tip + back / 2, width)
+        head = [tip, tip + back.rotate(26), tip + back.rotate(-26)]
+        pygame.draw.polygon(surface, colour, head)
+        pygame.draw.aalines(surface, colour, True, head)
+
+
+def draw_marks(ui: Painter, camera: Camera, places: ArrayLike, sprite: Surface) -> None:
+    """The same picture on each place, once for those that share a spot."""
+    corners = camera.to_pixels(np.reshape(places, (-1, 2))) - np.divide(sprite.size, 2)
+    spots = np.unique(corners.clip(-1e4, 1e4) // 2 @ (2, 2j))
+    ui.surface.fblits([(sprite, (spot.real, spot.imag)) for spot in spots.tolist()])
+
+
+def draw_tag(ui: Painter, camera: Camera, pose: ArrayLike, text: str, colour: Colour) -> None:
+    """A name over a car."""
+    x, y = camera.to_pixel(pose)
+    if camera.viewport.collidepoint(x, y):
+        ui.pill(text[:24], (x, y - ui.px(26)), colour, "midbottom", 12)
+
+
+def pose_between(before: Array, after: Array, share: float) -> Array:
+    """Poses part of the way from one decision to the next, turning the short way."""
+    change = after - before
+    change[..., 2] = (change[..., 2] + np.pi) % (2 * np.pi) - np.pi
+    return before + change * share
+
+
+class Minimap:
+    """Make it in `layout`."""
+
+    def __init__(self, ui: Painter, track: Track, box: Rect) -> None:
+        self._camera, self._box = Camera(), box
+        self._picture = rounded(box.size, ui.px(12), theme.NIGHT, 225).copy()
+        self._camera.show(
+            self._picture.get_rect().inflate(-ui.px(12), -ui.px(12)), track.tarmac.bounds
+        )
+        draw_path(
+            self._picture, self._camera, traced(track.centre, track.closed), theme.MUTED, ui.px(3)
+        )
+        pygame.draw.aacircle(
+            self._picture, theme.WHITE, self._camera.to_pixel(track.centre[0]), ui.px(3.5)
+        )
+
+    def draw(self, ui: Painter, cars: list[tuple[Array, Colour]]) -> None:
+        ui.surface.blit(self._picture, self._box)
+        for pose, colour in cars:
+            at = pygame.Vector2(self._camera.to_pixel(pose)) + self._box.topleft
+            pygame.draw.aacircle(ui.surface, theme.NIGHT, at, ui.px(7))
+            pygame.draw.aacircle(ui.surface, colour, at, ui.px(5))

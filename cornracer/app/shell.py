@@ -1,0 +1,228 @@
+"""The window, its one loop and its stack of screens."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pygame
+import pygame_gui
+from pygame import Event
+
+from cornracer.app.screen import Screen
+from cornracer.app.tasks import Tasks
+from cornracer.app.ui import theme
+from cornracer.app.ui.dialogs import Loading
+from cornracer.app.ui.notices import Notices
+from cornracer.app.ui.painter import Painter
+from cornracer.app.ui.widgets import Action, now
+from cornracer.app.warmup import start_warming
+from cornracer.errors import CornRacerError
+from cornracer.store.home import Home
+
+FRAME_RATE = 60
+LONGEST_FRAME_S = 0.1
+SMALLEST_WINDOW = (800, 500)
+
+
+class _Gui(pygame_gui.UIManager):
+    """Takes the pointer from the app, which has it in the surface's pixels."""
+
+    def _update_mouse_position(self) -> None:
+        pass
+
+
+class App:
+    """What a screen may use: `home`, `ui`, `mouse`, `held`, `gamepads`, `push`, `pop`, `replace`,
+    `toast`, `warn` and `load`."""
+
+    def __init__(self, home: Home, size: tuple[int, int]) -> None:
+        self.home, self.tasks, self.notices = home, Tasks(), Notices()
+        self.window = pygame.Window("Corn Racer", size, resizable=True, allow_high_dpi=True)
+        self.window.minimum_size = SMALLEST_WINDOW
+        self.screens: list[Screen] = []
+        self.mouse = (-1, -1)  # pixels
+        self.held: set[int] = set()  # key codes
+        self.gamepads: dict[int, Any] = {}
+        self.needs_layout, self._full_screen = True, False
+        self._deferred: list[Action] = []
+        self._fit_to_window()
+
+    @property
+    def screen(self) -> Screen:
+        return self.screens[-1]
+
+    def push(self, screen: Screen) -> None:
+        self.screens.append(screen)
+        self.needs_layout = True
+
+    def pop(self) -> None:
+        """Close the top screen. Closing the last one ends the loop."""
+        self._close_top()
+        if self.screens:
+            self.screen.resume()
+
+    def replace(self, screen: Screen) -> None:
+        self._close_top()
+        self.push(screen)
+
+    def toast(self, text: str) -> None:
+        self.notices.add(text, problem=False)
+
+    def warn(self, problem: str | CornRacerError) -> None:
+        self.notices.add(str(problem), problem=True)
+
+    def load(
+        self, words: str, work: Callable[[], Any], done: Callable[[Any], object], core: bool = True
+    ) -> None:
+        """Run `work` on a thread behind a spinner that Esc cancels, then pass `done` its result.
+
+        With `core`, it first waits until the compiled core is ready to use.
+        """
+        self.push(Loading(self, words, work, done, start_warming() if core else None))
+
+    def defer(self, action: Action) -> None:
+        """Call this once the event in hand has been dealt with."""
+        self._deferred.append(action)
+
+    def run(self) -> None:
+        clock = pygame.Clock()
+        try:
+            while self.screens:
+                self.frame(min(clock.tick(FRAME_RATE) / 1000, LONGEST_FRAME_S), pygame.event.get())
+        finally:
+            self.quit()
+
+    def quit(self) -> None:
+        while self.screens:
+            self._close_top()
+
+    def frame(self, dt: float, events: list[Event]) -> None:
+        for event in events:
+            with self._reporting():
+                if self._prepare():
+                    self._dispatch(self._in_pixels(event))
+        with self._reporting():
+            self.tasks.deliver()
+        with self._reporting():
+            if self._prepare():
+                self.screen.update(dt)
+        if self._prepare():
+            self._draw(dt)
+
+    def toggle_full_screen(self) -> None:
+        self._full_screen = not self._full_screen
+        self.window.set_fullscreen(
+            desktop=True
+        ) if self._full_screen else self.window.set_windowed()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except CornRacerError as error:
+            self.warn(error)
+
+    def _close_top(self) -> None:
+        self.needs_layout = True
+        with self._reporting():
+            self.screens.pop().close()
+
+    def _fit_to_window(self) -> None:
+        self.ui = Painter(self.window.get_surface())
+        self._size, self.needs_layout = self.ui.surface.size, True
+        self.gui = _Gui(self._size, theme.gui_theme(self.ui.scale), False)
+
+    def _prepare(self) -> bool:
+        """Lay the top screen out if need be. Says whether there is one."""
+        self.ui.surface = self.window.get_surface()
+        if self.ui.surface.size != self._size:
+            self._fit_to_window()
+        while self.screens and self.needs_layout:
+            self.needs_layout = False
+            self.gui.set_focus_set(None)
+            self.gui.clear_and_reset()
+            self.screen.widgets, self.screen.shortcuts = [], {"escape": self.screen.back}
+            self.screen.layout()
+        return bool(self.screens)
+
+    def _in_pixels(self, event: Event) -> Event:
+        """On a high-DPI display the mouse is reported in points, which are larger."""
+        if hasattr(event, "pos"):
+            density = self._size[0] / self.window.size[0]
+            self.mouse = event.pos = round(event.pos[0] * density), round(event.pos[1] * density)
+        return event
+
+    def _dispatch(self, event: Event) -> None:
+        self._note_devices(event)
+        if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+            self.quit()
+        elif event.type == pygame.DROPFILE:
+            self._import(Path(event.file))
+        else:
+            self._offer(event, self.screen)
+
+    def _offer(self, event: Event, screen: Screen) -> None:
+        self.gui.process_events(event)
+        used = any(widget.handle(event) for widget in screen.widgets)
+        if event.type == pygame.KEYDOWN and not used:
+            shortcuts = {"f11": self.toggle_full_screen, **screen.shortcuts}
+            if used := (chord := _chord(event)) in shortcuts:
+                self.defer(shortcuts[chord])
+        if event.type == pygame.MOUSEBUTTONDOWN:
+            used = used or event.button > 3 or screen.widget_at(event.pos) is not None
+        if not used:
+            screen.handle(event)
+        actions, self._deferred = self._deferred, []
+        for action in actions:
+            action()
+
+    def _note_devices(self, event: Event) -> None:
+        if event.type == pygame.KEYDOWN:
+            self.held.add(event.key)
+        elif event.type == pygame.KEYUP:
+            self.held.discard(event.key)
+        elif event.type == pygame.WINDOWFOCUSLOST:
+            self.held.clear()
+        elif event.type == pygame.JOYDEVICEADDED:
+            pad = pygame.Joystick(event.device_index)
+            self.gamepads[pad.get_instance_id()] = pad
+        elif event.type == pygame.JOYDEVICEREMOVED:
+            self.gamepads.pop(event.instance_id, None)
+
+    def _import(self, path: Path) -> None:
+        from cornracer.app.screens.importing import ImportScreen
+
+        if not isinstance(self.screen, Loading):
+            (self.replace if isinstance(self.screen, ImportScreen) else self.push)(
+                ImportScreen(self, path=path)
+            )
+
+    def _draw(self, dt: float) -> None:
+        screen, ui = self.screen, self.ui
+        screen.draw(ui.surface)
+        for widget in screen.widgets:
+            widget.draw_under(ui)
+        self.gui.mouse_position = self.mouse
+        self.gui.update(dt)
+        self.gui.draw_ui(ui.surface)
+        for widget in screen.widgets:
+            widget.draw(ui)
+        screen.draw_hud(ui)
+        tips = (now(w.tip) for w in screen.widgets[::-1] if w.rect.collidepoint(self.mouse))
+        self.notices.update(dt, next(tips, ""))
+        self.notices.draw(ui, self.mouse)
+        self.window.flip()
+
+
+def _chord(event: Event) -> str:
+    """A key press as shortcuts name it. A Mac's Command key counts as Ctrl."""
+    name = pygame.key.name(event.key)
+    if (
+        pygame.KSCAN_1 <= getattr(event, "scancode", 0) <= pygame.KSCAN_9
+    ):  # AZERTY shifts its digits
+        name = str(event.scancode - pygame.KSCAN_1 + 1)
+    name = {"enter": "return", "[1]": "1", "[2]": "2", "[3]": "3"}.get(name, name)
+    if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
+        return "ctrl+" + "shift+" * bool(event.mod & pygame.KMOD_SHIFT) + name
+    return name

@@ -1,0 +1,1 @@
+"""Colours, text, icons, widgets and dialogs."""

@@ -1,0 +1,55 @@
+"""A track as a card with a picture."""
+
+from functools import lru_cache
+
+import pygame
+from pygame import Rect, Surface
+
+from cornracer.app.scene.camera import Camera
+from cornracer.app.scene.view import TrackView
+from cornracer.app.ui import theme
+from cornracer.app.ui.painter import Painter, distance, rounded
+from cornracer.track.model import Track
+
+
+@lru_cache(maxsize=48)
+def thumbnail(track: Track | None, size: tuple[int, int], radius: int) -> Surface:
+    """The whole track, or the bare field, with rounded corners."""
+    picture, view, camera = Surface(size), TrackView(track), Camera()
+    camera.show(picture.get_rect(), view.bounds)
+    view.draw(picture, camera)
+    framed = picture.convert_alpha()
+    framed.blit(rounded(size, radius, (255, 255, 255)), special_flags=pygame.BLEND_RGBA_MULT)
+    return framed
+
+
+def paint_card(
+    ui: Painter,
+    box: Rect,
+    track: Track | None,
+    words: tuple[str, str],
+    hovered: bool,
+    selected: bool = False,
+) -> Rect:
+    """A picture over a title and a line of detail. Returns where the picture is."""
+    if selected:
+        ui.panel(box.inflate(2 * ui.px(3), 2 * ui.px(3)), theme.GOLD, 15)
+    ui.panel(box, theme.HOVER if hovered else theme.RAISED)
+    picture = box.inflate(-2 * ui.px(6), -2 * ui.px(6))
+    picture.height -= ui.px(50)
+    ui.surface.blit(thumbnail(track, picture.size, ui.px(8)), picture)
+    x, width = box.x + ui.px(14), box.width - ui.px(28)
+    ui.text(words[0], (x, picture.bottom + ui.px(5)), 17, bold=True, width=width)
+    ui.text(words[1], (x, picture.bottom + ui.px(28)), 13, theme.MUTED, width=width)
+    return picture
+
+
+def paint_track_card(
+    track: Track, ui: Painter, box: Rect, hovered: bool, selected: bool = False
+) -> Rect:
+    return paint_card(ui, box, track, (track.name, summary(track)), hovered, selected)
+
+
+def summary(track: Track) -> str:
+    scale = " · 1/10 scale" if track.car == "f1tenth" else ""
+    return f"{distance(track.length_m)} {'loop' if track.closed else 'sprint'}{scale}"

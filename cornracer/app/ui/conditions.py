@@ -1,0 +1,90 @@
+"""The controls for sensor noise, control error and traffic."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from cornracer.app.ui.dialogs import Dialog
+from cornracer.app.ui.layout import Space
+from cornracer.app.ui.widgets import Button, choice, stepper
+from cornracer.conditions import MAX_TRACTORS, Conditions
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+
+_NOISES_M = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0)
+_ERRORS = {None: "None", "random": "Random", "adversarial": "Adversary"}
+
+
+def condition_rows(
+    dialog: Dialog,
+    space: Space,
+    value: Callable[[], Conditions],
+    change: Callable[[Conditions], object],
+) -> None:
+    """Add three rows to a dialog."""
+
+    def setter(field: str) -> Callable[[Any], object]:
+        return lambda new: change(replace(value(), **{field: new}))
+
+    tip = "Blurs every distance that an autopilot's rays measure"
+    stepper(
+        dialog,
+        dialog.row(space, "Sensor noise", tip),
+        _NOISES_M,
+        lambda: value().sensor_noise,
+        setter("sensor_noise"),
+        lambda m: f"{m:g} m" if m else "None",
+        tip=tip,
+    )
+    tip = "Nudges the car after each decision: at random, or always towards the nearest wall"
+    choice(
+        dialog,
+        dialog.row(space, "Control error", tip),
+        _ERRORS,
+        lambda: value().control_error,
+        setter("control_error"),
+        tip,
+    )
+    tip = "Slow tractors that the rays see and the car can hit"
+    stepper(
+        dialog,
+        dialog.row(space, "Tractors", tip),
+        range(MAX_TRACTORS + 1),
+        lambda: value().traffic,
+        setter("traffic"),
+        lambda count: str(count or "None"),
+        tip=tip,
+    )
+
+
+def describe_conditions(conditions: Conditions) -> str:
+    """Empty for ideal conditions."""
+    parts = (
+        conditions.sensor_noise and f"{conditions.sensor_noise:g} m noise",
+        conditions.control_error and f"{conditions.control_error} pushes",
+        conditions.traffic and f"{conditions.traffic} tractor{'s' * (conditions.traffic > 1)}",
+    )
+    return ", ".join(str(part) for part in parts if part)
+
+
+class ConditionsDialog(Dialog):
+    def __init__(
+        self, app: "App", conditions: Conditions, done: Callable[[Conditions], object]
+    ) -> None:
+        super().__init__(app)
+        self.conditions, self._done = conditions, done
+
+    def layout(self) -> None:
+        inside = self.frame("Conditions", 540, 284)
+        condition_rows(self, inside, lambda: self.conditions, partial(setattr, self, "conditions"))
+        Button(
+            self,
+            self.space(inside.bottom(40)).right(170),
+            "Apply",
+            lambda: self.finish(partial(self._done, self.conditions)),
+            key="return",
+            style="primary",
+        )

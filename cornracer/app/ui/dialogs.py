@@ -1,0 +1,216 @@
+"""Screens that float over the one below: the base, a spinner, a list and a line of text."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pygame
+from pygame import Event, Rect, Surface
+
+from cornracer.app.screen import Screen
+from cornracer.app.ui import theme
+from cornracer.app.ui.layout import Space
+from cornracer.app.ui.painter import Painter
+from cornracer.app.ui.widgets import Action, Button, Label, Live, TextField, Tile, stepper
+from cornracer.errors import CornRacerError
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+
+
+class Dialog(Screen):
+    """The screen below stands still and dimmed. Begin `layout` with `frame`."""
+
+    def __init__(self, app: "App") -> None:
+        super().__init__(app)
+        below = app.screens[-1] if app.screens else None
+        self._backdrop: Surface = app.ui.surface.copy()
+        self._backdrop.fill((95, 105, 100), special_flags=pygame.BLEND_RGB_MULT)
+        if isinstance(below, Dialog):
+            self._backdrop = below._backdrop
+
+    def frame(self, title: Live[str], width: float, height: float) -> Space:
+        """Add the dialog's panel, `height` units tall, and return the room under its title."""
+        box = Rect(0, 0, self.px(width), self.px(height))
+        box.center = self.ui.surface.get_rect().center
+        inside = self.panel(box, pad=24, radius=16)
+        top = self.space(inside.top(36, gap=14))
+        Button(
+            self,
+            top.right(36),
+            "",
+            self.back,
+            icon="close",
+            key="escape",
+            tip="Close",
+            style="quiet",
+        )
+        Label(self, top.rect, title, 22, bold=True)
+        return inside
+
+    def row(self, space: Space, label: str, tip: str = "") -> Rect:
+        """Add a setting's name, and return the room for its control. It takes 44 units."""
+        row = self.space(space.top(36))
+        Label(self, row.left(150), label, colour=theme.MUTED, tip=tip)
+        return row.rect
+
+    def finish(self, action: Action) -> None:
+        self.app.pop()
+        action()
+
+    def draw(self, surface: Surface) -> None:
+        if self._backdrop.size != surface.size:
+            self._backdrop = pygame.transform.smoothscale(self._backdrop, surface.size)
+        surface.blit(self._backdrop)
+
+
+class Loading(Dialog):
+    """See `App.load`."""
+
+    def __init__(
+        self,
+        app: "App",
+        words: str,
+        work: Callable[[], Any],
+        done: Callable[[Any], object],
+        core: threading.Event | None,
+    ) -> None:
+        super().__init__(app)
+        self._words, self._core = words, core
+
+        def when_ready() -> Any:
+            if core:
+                core.wait()
+            return work()
+
+        self.background(when_ready, lambda result: self.finish(partial(done, result)), self._fail)
+
+    def _fail(self, error: CornRacerError) -> None:
+        self.finish(partial(self.app.warn, error))
+
+    def layout(self) -> None:
+        inside = self.frame(self._words, 460, 150)
+        self._spinner = inside.left(44, gap=12).center
+        Label(self, inside.rect, self._detail, colour=theme.MUTED)
+
+    def _detail(self) -> str:
+        if self._core and not self._core.is_set():
+            return "Warming up the engine. Only slow the first time."
+        return "One moment…"
+
+    def draw_hud(self, ui: Painter) -> None:
+        ui.spinner(self._spinner, 36)
+
+
+class Pager:
+    """Which part of a long list is shown. The wheel turns its pages too."""
+
+    def __init__(self, screen: Screen) -> None:
+        self._screen, self.page, self._pages = screen, 0, 1
+
+    def shown(self, items: Sequence[Any], per_page: int, controls: Rect) -> Sequence[Any]:
+        """Call in `layout`. Adds the page buttons if there is more than one page."""
+        self._pages = max(-(-len(items) // per_page), 1)
+        self.page = min(self.page, self._pages - 1)
+        if self._pages > 1:
+            stepper(
+                self._screen,
+                controls,
+                range(self._pages),
+                lambda: self.page,
+                self._turn,
+                lambda page: f"{page + 1} of {self._pages}",
+                keys=("page up", "page down"),
+                tip="Turn the page",
+            )
+        return items[self.page * per_page :][:per_page]
+
+    def handle(self, event: Event) -> None:
+        if event.type == pygame.MOUSEWHEEL and 0 <= self.page - event.y < self._pages:
+            self._turn(self.page - event.y)
+
+    def _turn(self, page: int) -> None:
+        self.page = page
+        self._screen.refresh()
+
+
+class Option(NamedTuple):
+    title: str
+    action: Action
+    detail: str = ""
+    icon: str = "next"
+
+
+class Menu(Dialog):
+    """A list to pick from. It closes before the option's action is called."""
+
+    ROWS = 8
+
+    def __init__(self, app: "App", title: str, options: Sequence[Option]) -> None:
+        super().__init__(app)
+        self.title, self.options, self.pager = title, options, Pager(self)
+
+    def layout(self) -> None:
+        paged = len(self.options) > self.ROWS
+        inside = self.frame(
+            self.title, 600, 92 + 64 * min(len(self.options), self.ROWS) + 44 * paged
+        )
+        self.list_options(inside, self.space(inside.bottom(36 * paged, gap=0)).right(170))
+
+    def list_options(self, inside: Space, page_controls: Rect) -> None:
+        for option in self.pager.shown(self.options, self.ROWS, page_controls):
+            Tile(
+                self,
+                inside.top(58, gap=6),
+                partial(paint_option, option),
+                partial(self.choose, option),
+            )
+
+    def choose(self, option: Option) -> None:
+        self.finish(option.action)
+
+    def handle(self, event: Event) -> None:
+        self.pager.handle(event)
+
+
+def paint_option(option: Option, ui: Painter, box: Rect, hovered: bool) -> None:
+    ui.panel(box, theme.HOVER if hovered else theme.RAISED, 10)
+    ui.icon(option.icon, (box.x + ui.px(30), box.centery), 24, theme.GOLD)
+    x, width, rise = box.x + ui.px(58), box.width - ui.px(70), ui.px(10) * bool(option.detail)
+    ui.text(option.title, (x, box.centery - rise), 16, bold=True, anchor="midleft", width=width)
+    ui.text(option.detail, (x, box.centery + rise), 13, theme.MUTED, anchor="midleft", width=width)
+
+
+class Prompt(Dialog):
+    """Asks for one line of text."""
+
+    def __init__(
+        self, app: "App", title: str, text: str, done: Callable[[str], object], verb: str = "Save"
+    ) -> None:
+        super().__init__(app)
+        self._title, self.text, self._done, self._verb = title, text, done, verb
+
+    def layout(self) -> None:
+        inside = self.frame(self._title, 480, 196)
+        TextField(
+            self,
+            inside.top(42),
+            self.text,
+            partial(setattr, self, "text"),
+            submit=self._accept,
+            focus=True,
+        )
+        Button(
+            self,
+            self.space(inside.bottom(40)).right(170),
+            self._verb,
+            self._accept,
+            key="return",
+            style="primary",
+            enabled=lambda: bool(self.text.strip()),
+        )
+
+    def _accept(self) -> None:
+        if self.text.strip():
+            self.finish(partial(self._done, self.text))

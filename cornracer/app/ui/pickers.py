@@ -1,0 +1,163 @@
+"""Dialogs that choose a track, an autopilot or a file. None of them changes a file."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pygame import Event
+
+from cornracer.app.ui import theme
+from cornracer.app.ui.cards import paint_track_card
+from cornracer.app.ui.dialogs import Dialog, Menu, Option, Pager
+from cornracer.app.ui.painter import lap_time
+from cornracer.app.ui.widgets import Button, Label, TextField, Tile
+from cornracer.autopilot import Autopilot
+from cornracer.cars import CarName
+from cornracer.errors import CornRacerError
+from cornracer.store.files import blamed_on
+from cornracer.track.model import Track
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+
+
+class TrackPicker(Dialog):
+    """The presets and the user's tracks; with `car`, only those scaled for it."""
+
+    def __init__(
+        self,
+        app: "App",
+        done: Callable[[Track], object],
+        title: str = "Choose a track",
+        car: CarName | None = None,
+    ) -> None:
+        super().__init__(app)
+        self._title, self._done, self._pager = title, done, Pager(self)
+        tracks = (entry.item for entry in app.home.tracks.entries())
+        self._tracks = [track for track in tracks if track and car in (None, track.car)]
+
+    def layout(self) -> None:
+        rows = 1 if len(self._tracks) <= 4 else 2
+        inside = self.frame(self._title, 1040, 130 + 210 * rows)
+        shown = self._pager.shown(self._tracks, 8, self.space(inside.bottom(36)).right(170))
+        for box, track in zip(self.space(inside.rect, gap=12).grid(4, rows), shown, strict=False):
+            Tile(
+                self,
+                box,
+                partial(paint_track_card, track),
+                partial(self.finish, partial(self._done, track)),
+            )
+        if not shown:
+            Label(
+                self,
+                inside.rect,
+                "There is no track for this car yet. Random, on the home screen, makes one.",
+                colour=theme.MUTED,
+                anchor="center",
+            )
+
+    def handle(self, event: Event) -> None:
+        self._pager.handle(event)
+
+
+def autopilot_picker(
+    app: "App",
+    done: Callable[[Autopilot], object],
+    title: str = "Choose an autopilot",
+    car: CarName | None = None,
+    first: Sequence[Option] = (),
+) -> Menu:
+    """A menu of the saved autopilots, after the options in `first`."""
+    pilots = (entry.item for entry in app.home.autopilots.entries())
+    options = [
+        Option(pilot.name, partial(done, pilot), describe(pilot), "wheel")
+        for pilot in pilots
+        if pilot and car in (None, pilot.car)
+    ]
+    return Menu(app, title, [*first, *options])
+
+
+def describe(autopilot: Autopilot) -> str:
+    lap = lap_time(autopilot.lap_s) if autopilot.lap_s else "no lap yet"
+    record = f" · {lap} on {autopilot.track}" if autopilot.track else ""
+    return f"{autopilot.pilot.capitalize()} · {autopilot.car} car{record}"
+
+
+class FilePicker(Menu):
+    """Browses folders. `suffixes` are lower case, with their dot; none means any file."""
+
+    ROWS = 7
+
+    def __init__(
+        self,
+        app: "App",
+        done: Callable[[Path], object],
+        suffixes: Collection[str] = (),
+        title: str = "Open a file",
+        folder: Path | None = None,
+    ) -> None:
+        super().__init__(app, title, [])
+        self._done, self._suffixes = done, suffixes
+        self.folder = folder or Path.cwd()
+        self._typed = str(self.folder)
+        try:
+            self._open(self.folder)
+        except CornRacerError as error:
+            app.warn(error)
+
+    def layout(self) -> None:
+        inside = self.frame(self.title, 720, 640)
+        bar = self.space(inside.top(40, gap=12))
+        Button(
+            self,
+            bar.left(40),
+            "",
+            lambda: self._open(self.folder.parent),
+            icon="up",
+            tip="The folder above",
+        )
+        Button(
+            self,
+            bar.left(40),
+            "",
+            lambda: self._open(Path.home()),
+            icon="garage",
+            tip="Your home folder",
+        )
+        TextField(
+            self,
+            bar.rect,
+            self._typed,
+            partial(setattr, self, "_typed"),
+            submit=lambda: self._open(self.folder / self._typed.strip("\"' ")),
+            longest=1000,
+            tip="Type or paste a path, then press Enter",
+        )
+        foot = self.space(inside.bottom(36))
+        self.list_options(inside, foot.right(170))
+        hint = (
+            "You can also drop a track file on the window."
+            if self.options
+            else "Nothing to open here."
+        )
+        Label(self, foot.rect, hint, 14, theme.MUTED)
+
+    def choose(self, option: Option) -> None:
+        option.action()
+
+    def _open(self, path: Path) -> None:
+        with blamed_on(path):
+            if path.is_file():
+                self.finish(partial(self._done, path))
+                return
+            inside = [(not p.is_dir(), p.name.casefold(), p) for p in path.iterdir()]
+        self.options = [
+            Option(p.name, partial(self._open, p), icon="file" if is_file else "folder")
+            for is_file, name, p in sorted(inside)
+            if not name.startswith(".")
+            and (not is_file or not self._suffixes or p.suffix.lower() in self._suffixes)
+        ]
+        self.folder = path.resolve()
+        self._typed, self.pager.page = str(self.folder), 0
+        self.refresh()

@@ -1,0 +1,342 @@
+"""Widgets. Make them in `Screen.layout`; they add themselves to the screen.
+
+Wherever an argument is `Live`, a function may stand for the value. It is asked every frame, so a
+widget follows the screen's state without being told.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+import pygame
+from pygame import Event, Rect
+from pygame_gui.elements import UIButton, UITextEntryLine
+
+from cornracer.app.ui import theme
+from cornracer.app.ui.painter import Painter
+from cornracer.app.ui.theme import Colour
+
+if TYPE_CHECKING:
+    from cornracer.app.screen import Screen
+
+T = TypeVar("T")
+Live: TypeAlias = T | Callable[[], T]
+Action: TypeAlias = Callable[[], object]
+
+_KEY_LABELS = {"escape": "Esc", "return": "Enter", "delete": "Del"}
+
+
+def now(value: Live[T]) -> T:
+    return value() if callable(value) else value
+
+
+def key_label(key: str) -> str:
+    return _KEY_LABELS.get(key, key.title())
+
+
+class Widget:
+    """A place that the mouse does not reach through."""
+
+    solid = True
+
+    def __init__(self, screen: "Screen", rect: Rect, tip: Live[str] = "") -> None:
+        self.screen, self.rect, self.tip = screen, Rect(rect), tip
+        screen.widgets.append(self)
+
+    def handle(self, event: Event) -> bool:
+        """Says whether the event was used."""
+        return False
+
+    def draw_under(self, ui: Painter) -> None:
+        """Before pygame_gui draws its elements."""
+
+    def draw(self, ui: Painter) -> None:
+        """After pygame_gui has drawn its elements."""
+
+
+class Panel(Widget):
+    def __init__(
+        self, screen: "Screen", rect: Rect, colour: Colour = theme.PANEL, radius: float = 12
+    ) -> None:
+        super().__init__(screen, rect)
+        self._colour, self._radius = colour, radius
+
+    def draw_under(self, ui: Painter) -> None:
+        if self._radius:
+            ui.panel(self.rect, self._colour, self._radius)
+        else:
+            ui.surface.fill(self._colour, self.rect)
+
+
+class Label(Widget):
+    """One line, or with `wrap` a paragraph."""
+
+    solid = False
+
+    def __init__(
+        self,
+        screen: "Screen",
+        rect: Rect,
+        text: Live[str],
+        size: float = 15,
+        colour: Live[Colour] = theme.TEXT,
+        *,
+        bold: bool = False,
+        anchor: str = "midleft",
+        wrap: bool = False,
+        tip: Live[str] = "",
+    ) -> None:
+        super().__init__(screen, rect, tip)
+        self.text, self._size, self._colour = text, size, colour
+        self._bold, self._anchor, self._wrap = bold, anchor, wrap
+
+    def draw(self, ui: Painter) -> None:
+        text, colour, at = now(self.text), now(self._colour), getattr(self.rect, self._anchor)
+        if self._wrap:
+            ui.paragraph(text, self.rect, self._size, colour)
+        else:
+            ui.text(
+                text,
+                at,
+                self._size,
+                colour,
+                bold=self._bold,
+                anchor=self._anchor,
+                width=self.rect.width,
+            )
+
+
+class Button(Widget):
+    """`key` is a shortcut as pygame names keys ("r", "space", "ctrl+z"). It is shown if it fits,
+    and in the tooltip. `style` is one of `theme.BUTTON_STYLES`."""
+
+    def __init__(
+        self,
+        screen: "Screen",
+        rect: Rect,
+        text: Live[str],
+        action: Action,
+        *,
+        icon: Live[str] = "",
+        key: str = "",
+        tip: Live[str] = "",
+        style: str = "normal",
+        enabled: Live[bool] = True,
+        selected: Live[bool] = False,
+        size: float = 15,
+    ) -> None:
+        super().__init__(
+            screen, rect, lambda: now(tip) + f"  ({key_label(key)})" * bool(key and now(tip))
+        )
+        self.text, self._icon, self._key, self._style, self._size = text, icon, key, style, size
+        self._action, self.enabled, self._selected = action, enabled, selected
+        self._element = UIButton(
+            self.rect,
+            "",
+            screen.app.gui,
+            object_id=f"#{style}",
+            command=lambda: screen.app.defer(self.press),
+        )
+        if key:
+            screen.shortcuts[key] = self.press
+
+    def press(self) -> None:
+        if now(self.enabled):
+            self._action()
+
+    def draw_under(self, ui: Painter) -> None:
+        element, enabled, selected = self._element, now(self.enabled), now(self._selected)
+        if enabled != element.is_enabled:
+            element.enable() if enabled else element.disable()
+            element.is_selected = False
+        if enabled and selected and not element.held and not self._shows_selected():
+            element.select()
+        elif enabled and element.is_selected and not selected:
+            element.unselect()
+
+    def _shows_selected(self) -> bool:
+        shape = self._element.drawable_shape
+        return shape is not None and shape.active_state.state_id == "selected"
+
+    def draw(self, ui: Painter) -> None:
+        colour = theme.NIGHT if self._shows_selected() else theme.BUTTON_STYLES[self._style][2]
+        colour = colour if self._element.is_enabled else theme.FAINT
+        text, icon, key, gap = now(self.text), now(self._icon), key_label(self._key), ui.px(8)
+        room, icon_size = self.rect.width - ui.px(16), self._size * 1.25
+        icon_width = ui.px(icon_size) + gap * bool(text) if icon else 0
+        text_width = min(ui.text_width(text, self._size, True), room - icon_width) if text else 0
+        key_width = ui.keycap_width(key) + gap if key and text else 0
+        if icon_width + text_width + key_width > room:
+            key_width = 0
+        x, y = self.rect.centerx - (icon_width + text_width + key_width) // 2, self.rect.centery
+        if icon:
+            ui.icon(icon, (x + ui.px(icon_size) // 2, y), icon_size, colour)
+        if text:
+            ui.text(
+                text,
+                (x + icon_width, y),
+                self._size,
+                colour,
+                bold=True,
+                anchor="midleft",
+                width=text_width,
+            )
+        if key_width:
+            ui.keycap(key, (x + icon_width + text_width + gap, y), colour)
+
+
+def choice(
+    screen: "Screen",
+    rect: Rect,
+    options: Mapping[Any, str],
+    value: Callable[[], Any],
+    change: Callable[[Any], object],
+    tip: str = "",
+    enabled: Live[bool] = True,
+) -> None:
+    """A row of buttons, one lit. `options` maps each value to its words."""
+
+    def add(box: Rect, option: Any) -> None:
+        Button(
+            screen,
+            box,
+            options[option],
+            lambda: change(option),
+            selected=lambda: value() == option,
+            tip=tip,
+            enabled=enabled,
+            size=14,
+        )
+
+    for box, option in zip(screen.space(rect, gap=4).columns(len(options)), options, strict=True):
+        add(box, option)
+
+
+def stepper(
+    screen: "Screen",
+    rect: Rect,
+    steps: Sequence[Any],
+    value: Callable[[], Any],
+    change: Callable[[Any], object],
+    words: Callable[[Any], str] = str,
+    *,
+    keys: tuple[str, str] = ("", ""),
+    tip: str = "",
+    enabled: Live[bool] = True,
+) -> None:
+    """Minus and plus round a value, which they move through the rising `steps`."""
+
+    def add(box: Rect, icon: str, key: str, onward: Callable[[], list[Any]]) -> None:
+        Button(
+            screen,
+            box,
+            "",
+            lambda: change(onward()[0]),
+            icon=icon,
+            key=key,
+            tip=tip,
+            enabled=lambda: now(enabled) and bool(onward()),
+        )
+
+    Panel(screen, rect, theme.NIGHT, 8)
+    row, side = screen.space(rect, gap=2), min(rect.height / screen.ui.scale, 36)
+    add(row.left(side), "minus", keys[0], lambda: [s for s in reversed(steps) if s < value()])
+    add(row.right(side), "plus", keys[1], lambda: [s for s in steps if s > value()])
+    Label(screen, row.rect, lambda: words(value()), bold=True, anchor="center", tip=tip)
+
+
+class Slider(Widget):
+    """A share from 0 to 1, set by clicking or dragging."""
+
+    def __init__(
+        self,
+        screen: "Screen",
+        rect: Rect,
+        value: Callable[[], float],
+        change: Callable[[float], object],
+        tip: str = "",
+    ) -> None:
+        super().__init__(screen, rect, tip)
+        self._value, self._change, self.held = value, change, False
+        self.rail = self.rect.inflate(-screen.px(18), screen.px(6) - self.rect.height)
+
+    def handle(self, event: Event) -> bool:
+        if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            self.held = self.rect.collidepoint(event.pos)
+        elif event.type == pygame.MOUSEBUTTONUP:
+            self.held = False
+        if not (self.held and hasattr(event, "pos")):
+            return False
+        self._change(pygame.math.clamp((event.pos[0] - self.rail.x) / self.rail.width, 0, 1))
+        return True
+
+    def draw(self, ui: Painter) -> None:
+        done = Rect(self.rail)
+        done.width = round(done.width * pygame.math.clamp(self._value(), 0, 1))
+        ui.panel(self.rail, theme.HOVER, 3)
+        pygame.draw.rect(ui.surface, theme.GOLD, done, border_radius=ui.px(3))
+        pygame.draw.aacircle(ui.surface, theme.TEXT, done.midright, ui.px(8))
+
+
+class TextField(Widget):
+    """`change` gets the text after every edit, and `submit` is called on Enter."""
+
+    def __init__(
+        self,
+        screen: "Screen",
+        rect: Rect,
+        text: str,
+        change: Callable[[str], object],
+        *,
+        submit: Action | None = None,
+        focus: bool = False,
+        longest: int = 80,
+        tip: str = "",
+    ) -> None:
+        super().__init__(screen, rect, tip)
+        self._text, self._change, self._submit = text, change, submit
+        self._element = UITextEntryLine(self.rect, screen.app.gui)
+        self._element.set_text_length_limit(max(longest, len(text)))
+        self._element.set_text(text)
+        if focus:
+            screen.app.gui.set_focus_set(self._element)
+            self._element.select_range = [0, len(text)]
+
+    def handle(self, event: Event) -> bool:
+        """Keeps shortcuts from firing while the user types."""
+        if self._element.get_text() != self._text:
+            self._text = self._element.get_text()
+            self._change(self._text)
+        if not (self._element.is_focused and event.type == pygame.KEYDOWN):
+            return False
+        if event.key in (pygame.K_RETURN, pygame.K_KP_ENTER):
+            self.screen.app.gui.set_focus_set(None)
+            if self._submit:
+                self._submit()
+        return bool(event.key != pygame.K_ESCAPE)
+
+
+class Tile(Widget):
+    """A clickable card or row that `paint(ui, rect, hovered)` draws."""
+
+    def __init__(
+        self,
+        screen: "Screen",
+        rect: Rect,
+        paint: Callable[[Painter, Rect, bool], object],
+        action: Action,
+        tip: Live[str] = "",
+    ) -> None:
+        super().__init__(screen, rect, tip)
+        self._paint, self._action, self._held = paint, action, False
+
+    def handle(self, event: Event) -> bool:
+        if getattr(event, "button", None) != pygame.BUTTON_LEFT or not hasattr(event, "pos"):
+            return False
+        on_top = self.screen.widget_at(event.pos) is self
+        clicked, self._held = self._held and on_top, on_top and event.type == pygame.MOUSEBUTTONDOWN
+        if clicked and event.type == pygame.MOUSEBUTTONUP:
+            self.screen.app.defer(self._action)
+        return False
+
+    def draw_under(self, ui: Painter) -> None:
+        self._paint(ui, self.rect, self.rect.collidepoint(self.screen.app.mouse))

@@ -1,0 +1,135 @@
+"""Drives the window without a display, as a person would.
+
+window = Window(home, lambda app: SomeScreen(app))
+window.click("Start")
+window.until(lambda: window.screen.finished)
+"""
+
+import random
+import time
+
+import pygame
+
+from cornracer.app.launch import open_window
+from cornracer.app.screens.home import HomeScreen
+from cornracer.app.ui.dialogs import Loading
+from cornracer.app.ui.widgets import Button, now
+
+STORM_KEYS = [*"abcdefghijklmnopqrstuvwxyz123-=[],.", "space", "return", "tab", "delete"]
+STORM_KEYS += ["left", "right", "up", "down", "backspace", "ctrl+z", "ctrl+y", "ctrl+s"]
+
+
+class Window:
+    def __init__(self, home, first=None, size=(1024, 640)):
+        self.app = open_window(home, size)
+        self.app.push(HomeScreen(self.app))
+        if first:
+            self.app.push(first(self.app))
+        self.frames()
+
+    @property
+    def screen(self):
+        return self.app.screen
+
+    @property
+    def messages(self):
+        return [toast.text for toast in self.app.notices.toasts]
+
+    def close(self):
+        self.app.quit()
+        self.app.window.destroy()
+
+    def frames(self, count=1, dt=1 / 60):
+        for _ in range(count):
+            pygame.event.clear()
+            self.app.frame(dt, [])
+
+    def send(self, kind, **fields):
+        self.app.frame(1 / 60, [pygame.Event(kind, fields)])
+
+    def until(self, condition, dt=1 / 60, patience_s=120):
+        deadline = time.monotonic() + patience_s
+        while not condition():
+            assert time.monotonic() < deadline, f"still waiting; messages: {self.messages}"
+            self.frames(dt=dt)
+            time.sleep(0.002)
+
+    def settle(self):
+        """Wait for background tasks and spinners."""
+        self.until(lambda: not self.app.tasks.pending and not isinstance(self.screen, Loading))
+        self.frames()
+
+    def hold(self, key, kind=pygame.KEYDOWN):
+        *modifiers, name = key.split("+")
+        mod = pygame.KMOD_CTRL * ("ctrl" in modifiers) | pygame.KMOD_SHIFT * ("shift" in modifiers)
+        self.send(kind, key=pygame.key.key_code(name), mod=mod, unicode="")
+
+    def release(self, key):
+        self.hold(key, pygame.KEYUP)
+
+    def press(self, key):
+        self.hold(key)
+        self.release(key)
+
+    def type(self, text):
+        self.send(pygame.TEXTINPUT, text=text)
+
+    def move(self, at):
+        self.send(pygame.MOUSEMOTION, pos=tuple(at), rel=(0, 0), buttons=(0, 0, 0))
+
+    def wheel(self, steps):
+        self.send(pygame.MOUSEWHEEL, x=0, y=steps)
+
+    def drag(self, points, button=1):
+        self.move(points[0])
+        self.send(pygame.MOUSEBUTTONDOWN, pos=tuple(points[0]), button=button)
+        for point in points[1:]:
+            self.move(point)
+        self.send(pygame.MOUSEBUTTONUP, pos=tuple(points[-1]), button=button)
+
+    def click(self, target, button=1):
+        """A pixel, a button's words, or the start of a widget's tooltip."""
+        self.drag([self.find(target).rect.center if isinstance(target, str) else target], button)
+
+    def find(self, words):
+        widgets = self.screen.widgets
+        found = [w for w in widgets if isinstance(w, Button) and now(w.text) == words]
+        found += [w for w in widgets if w.solid and now(w.tip).startswith(words)]
+        assert found, f"{type(self.screen).__name__} has no {words!r}"
+        return found[0]
+
+    def resize(self, size):
+        self.app.window.size = size
+        self.frames()
+
+    def save(self, path):
+        pygame.image.save(self.app.ui.surface, path)
+
+    def storm(self, seed, actions=150):
+        """Random input. The screen that is on top now is never left."""
+        draw, depth = random.Random(seed), len(self.app.screens)
+
+        def somewhere():
+            width, height = self.app.window.size
+            return draw.randrange(width), draw.randrange(height)
+
+        def click_a_widget():
+            solid = [w for w in self.screen.widgets if w.solid]
+            self.click(draw.choice(solid).rect.center if solid else somewhere())
+
+        moves = [
+            click_a_widget,
+            click_a_widget,
+            lambda: self.press(draw.choice(STORM_KEYS)),
+            lambda: self.hold(draw.choice(["up", "left", "right", "down"])),
+            lambda: self.drag([somewhere() for _ in range(draw.randint(1, 5))], draw.randint(1, 3)),
+            lambda: self.wheel(draw.randint(-3, 3)),
+            lambda: self.type(draw.choice(["<b>", "é/\\", "7", "🌽"])),
+            lambda: self.frames(3, dt=0.1),
+            lambda: self.press("escape"),
+        ]
+        pop = self.app.pop
+        self.app.pop = lambda: pop() if len(self.app.screens) > depth else None
+        for _ in range(actions):
+            draw.choice(moves)()
+        self.app.pop = pop
