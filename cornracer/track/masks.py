@@ -1,0 +1,79 @@
+"""From true and false pixels to polygons. Pixel (column, row) covers a unit square from there."""
+
+import contourpy
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from cornracer.errors import CornRacerError
+from cornracer.track.line import Array, smooth
+
+Mask = NDArray[np.bool_]
+
+MAX_EDGE_PIXELS = 1_000_000
+_LEVEL = 0.505  # over a half, so that wall pixels which meet at a corner stay one wall
+_STAIR_SIGMA, _STAIR_SHIFT = 1.5, 0.25  # pixels
+
+
+def largest_parts(mask: Mask, count: int, smallest: float) -> list[tuple[Mask, tuple[slice, ...]]]:
+    """Connected parts of at least `smallest` pixels, largest first, each with its box."""
+    labels, _ = ndimage.label(mask)
+    sizes = np.bincount(labels[mask], minlength=1)[1:]
+    chosen = [i for i in np.argsort(-sizes, kind="stable")[:count] if sizes[i] >= smallest]
+    ranks = np.zeros(len(sizes) + 1, np.uint8)
+    ranks[np.array(chosen, int) + 1] = np.arange(1, len(chosen) + 1)
+    ranked = ranks[labels]
+    return [(ranked[box] == i, box) for i, box in enumerate(ndimage.find_objects(ranked), 1)]
+
+
+def without_specks(mask: Mask, largest: float, apart: int = 0) -> Mask:
+    """Fill holes of up to `largest` pixels. Those within `apart` pixels count as one."""
+    holes = ~mask
+    grown = ndimage.maximum_filter(holes, apart + 1) if apart else holes
+    owners = ndimage.label(grown, np.ones((3, 3)))[0][holes]
+    filled = mask.copy()
+    filled[holes] = (np.bincount(owners) <= largest)[owners]
+    return filled
+
+
+def polygon_of(part: Mask, box: tuple[slice, ...]) -> shapely.Polygon:
+    """The outline of one connected part, through the middles of its pixels' edges."""
+    padded = np.pad(part, 1)
+    if np.count_nonzero(padded[1:] != padded[:-1]) > MAX_EDGE_PIXELS / 2:
+        raise CornRacerError(
+            f"This is too ragged to be a road: its edges pass {MAX_EDGE_PIXELS:,} pixels."
+        )
+    rings = [ring + (box[1].start - 0.5, box[0].start - 0.5) for ring in _rings(padded)]  # noqa: RUF005
+    rings.sort(key=lambda ring: -np.ptp(ring[:, 0]))
+    rounded = shapely.Polygon(_unstepped(rings[0]), [_unstepped(ring) for ring in rings[1:]])
+    rounded = rounded.simplify(0.1, preserve_topology=False)
+    if is_sound(rounded) and len(rounded.interiors) == len(rings) - 1:
+        return rounded
+    return shapely.Polygon(rings[0], rings[1:]).simplify(0.01, preserve_topology=False)
+
+
+def is_sound(road: shapely.Geometry) -> bool:
+    """One valid polygon, no two of whose rings touch."""
+    whole = isinstance(road, shapely.Polygon) and not road.is_empty
+    return whole and road.is_valid and road.boundary.is_simple
+
+
+def _rings(padded: Mask) -> list[Array]:
+    """Traced in bands of rows, because contourpy needs 30 bytes for each pixel that it sees."""
+    pieces: list[shapely.LineString] = []
+    band = max(1_000_000 // padded.shape[1], 2)
+    for top in range(0, len(padded) - 1, band):
+        lines = contourpy.contour_generator(z=padded[top : top + band + 1]).lines(_LEVEL)
+        pieces += [shapely.LineString(np.add(line, (0, top)).round(3)) for line in lines]
+    merged = shapely.line_merge(shapely.multilinestrings(pieces))
+    return [shapely.get_coordinates(ring) for ring in shapely.get_parts(merged)]
+
+
+def _unstepped(ring: Array) -> Array:
+    """Flatten a staircase, moving no point far, so that corners and thin walls stay."""
+    shift = smooth(ring[:-1], _STAIR_SIGMA, closed=True) - ring[:-1]
+    size = np.hypot(*shift.T)[:, None]
+    return ring[:-1] + shift * (size < 1.6 * _STAIR_SHIFT) * np.minimum(
+        1, _STAIR_SHIFT / (size + 1e-9)
+    )

@@ -1,0 +1,151 @@
+"""A road given by its outline becomes a track."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import shapely
+
+from cornracer.cars import CARS, Car, CarName
+from cornracer.errors import CornRacerError
+from cornracer.track.circuit import find_way
+from cornracer.track.line import (
+    Array,
+    cross,
+    distances_along,
+    left_normals,
+    resample,
+    smooth,
+    tangents,
+    wall_segments,
+)
+from cornracer.track.masks import is_sound
+from cornracer.track.medial import rough_width
+from cornracer.track.model import Track
+from cornracer.track.stroke import POINTS_PER_WIDTH, SMALL_ROAD_M, check_size, check_values
+
+CENTRE_SMOOTHING = 0.35  # road widths
+TIGHTEST_FIT = 3.5  # car widths that scaling leaves at the narrowest place
+MOST_ENLARGEMENT = 2.5  # of the usual road width, to get that
+NARROWEST_WAY = 0.15  # of the typical width, where there is no true scale
+LONGEST_RUN_UP = 12  # road widths of straight; more makes no better start
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A road and its middle, in any unit, before a start is chosen."""
+
+    road: shapely.Polygon
+    centre: Array
+    widths: Array
+    closed: bool
+
+    @property
+    def width(self) -> float:
+        return float(np.median(self.widths))
+
+    def scale_for(self, car: Car) -> float:
+        """Metres per unit that give the car its usual road, or more to get through a pinch."""
+        usual = car.road_width / self.width
+        enough = TIGHTEST_FIT * car.width / float(self.widths.min())
+        return min(max(usual, enough), MOST_ENLARGEMENT * usual)
+
+
+def lay_out(road: shapely.Polygon, tolerance: float, narrowest: float | None = None) -> Layout:
+    """Walls may move by `tolerance`. The way round avoids gaps under `narrowest`."""
+    road = _with_few_walls(road, tolerance)
+    path, closed = find_way(road, narrowest or NARROWEST_WAY * rough_width(road))
+    length = distances_along(path)[-1]
+    width = 2 * float(np.median(resample(path, max(length / 500, 1e-9), closed)[:, 2]))
+    if length < 2 * width:
+        raise CornRacerError("There is open space here, but no loop or corridor to race along.")
+    spacing = width / POINTS_PER_WIDTH
+    path = resample(_rounded(resample(path, spacing / 3, closed), closed), spacing, closed)
+    centre = path[:, :2]
+    if closed and cross(centre, np.roll(centre, -1, axis=0)).sum() < 0:
+        centre = centre[::-1]  # anticlockwise, unless the file says otherwise
+    return Layout(road, centre, 2 * _room(road, centre), closed)
+
+
+def track_from_layout(
+    layout: Layout, name: str, car: CarName, scale: float = 1.0, start: Array | None = None
+) -> Track:
+    """`start` is in the layout's units. Without it a loop starts on its best straight."""
+    track = Track(name, layout.centre, layout.widths, layout.closed, car, layout.road).scaled(scale)
+    check_values(track.centre, np.array([track.width_m]))
+    check_size(track.length_m, track.width_m, shortest=1.0)
+    track = replace(track, widths=track.widths.clip(0.1, 500.0))
+    return _started(track, None if start is None else start * scale)
+
+
+def fitted_track(
+    layout: Layout, name: str, car: CarName | None, width: float | None, start: Array | None = None
+) -> tuple[Track, float]:
+    """For a layout with no true scale: `width` wide, or sized for the car. Also gives the scale."""
+    scale = width / layout.width if width else layout.scale_for(CARS[car or "road"])
+    car = car or ("f1tenth" if layout.width * scale < SMALL_ROAD_M else "road")
+    return track_from_layout(layout, name, car, scale, start), scale
+
+
+def _with_few_walls(road: shapely.Polygon, tolerance: float) -> shapely.Polygon:
+    for allowed in (tolerance, tolerance / 2, tolerance / 8):
+        if is_sound(simpler := road.simplify(allowed)):
+            return simpler
+    opened = shapely.get_parts(shapely.make_valid(road).buffer(-tolerance / 8, join_style="mitre"))
+    return max(opened, key=lambda part: part.area)
+
+
+def _rounded(path: Array, closed: bool) -> Array:
+    """Smoothed, but by no more than half the room, so that it stays on the road."""
+    shift = smooth(path[:, :2], CENTRE_SMOOTHING * 3 * POINTS_PER_WIDTH, closed) - path[:, :2]
+    share = np.minimum(1, 0.5 * path[:, 2] / (np.hypot(*shift.T) + 1e-12))
+    return smooth(path[:, :2] + shift * share[:, None], 1.0, closed)
+
+
+def _room(road: shapely.Polygon, points: Array) -> Array:
+    """The distance from each point to the nearest wall."""
+    walls = shapely.STRtree(shapely.linestrings(wall_segments(road)))
+    return walls.query_nearest(shapely.points(points), return_distance=True, all_matches=False)[1]
+
+
+def _started(track: Track, wanted: Array | None) -> Track:
+    """From the nearest place to `wanted` where the car can set off."""
+    if not track.closed and wanted is not None:
+        first, last = np.hypot(*(track.centre[[0, -1]] - wanted).T)
+        track = track.reversed() if last < first else track
+    if not track.closed:
+        merit = -track.along
+    elif wanted is None:
+        merit = _straight_ahead(track) + 2 * LONGEST_RUN_UP * _between_walls(track)
+    else:
+        merit = -np.hypot(*(track.centre - wanted).T)
+    for point in np.argsort(-merit, kind="stable"):
+        if _can_set_off(track, int(point)):
+            return track.started_at(*track.centre[point])
+    raise CornRacerError(f"The {track.car} car has no room to start anywhere on this road.")
+
+
+def _can_set_off(track: Track, point: int) -> bool:
+    car, place, heading = CARS[track.car], track.centre[point], track.headings[point]
+    if track.widths[point] < 2 * car.radius:
+        return False
+    ahead = place + 2 * car.length * np.array([np.cos(heading), np.sin(heading)])
+    return track.tarmac.contains(shapely.LineString([place, ahead]).buffer(car.width))
+
+
+def _straight_ahead(track: Track) -> Array:
+    """Road widths of straight before each point, if a little lies behind it too."""
+    ahead = tangents(track.centre, closed=True)
+    straight, run = np.ones(len(ahead), bool), np.zeros(len(ahead))
+    for step in range(-POINTS_PER_WIDTH, LONGEST_RUN_UP * POINTS_PER_WIDTH):
+        straight &= (np.roll(ahead, -step, axis=0) * ahead).sum(axis=1) > 0.97
+        run += straight
+    return run / POINTS_PER_WIDTH
+
+
+def _between_walls(track: Track) -> Array:
+    """1 where a start line would reach from the outer wall to the infield, not down a side road."""
+    across = left_normals(track.centre, closed=True) * track.widths[:, None] * 0.7
+    lines = shapely.linestrings(np.stack([track.centre - across, track.centre + across], axis=1))
+    walls = track.tarmac.exterior, max(track.tarmac.interiors, key=lambda ring: ring.length)
+    shapely.prepare(walls)
+    return 1.0 * (shapely.intersects(walls[0], lines) & shapely.intersects(walls[1], lines))

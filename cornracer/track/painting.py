@@ -1,0 +1,88 @@
+"""The shapes in a painted picture that could be its road, in pixels."""
+
+import numpy as np
+import shapely
+from PIL import Image
+
+from cornracer.track.colours import OTHER, surfaces
+from cornracer.track.line import Array
+from cornracer.track.markings import paved_over
+from cornracer.track.masks import largest_parts, polygon_of, without_specks
+from cornracer.track.medial import rough_width
+from cornracer.track.regions import evenness, is_ground, is_loop, slenderness
+
+MOST_SURFACES, MOST_PIECES = 6, 40
+SMALLEST_ROAD, SMALLEST_PIECE = 0.008, 0.0003  # of the picture
+THINNEST_ROAD = 2.5  # pixels
+SHARPEST_BLUR = 7  # a road's edge changes colour by at least this much in a pixel
+
+
+class Painting:
+    def __init__(self, picture: Image.Image) -> None:
+        self.size = picture.size
+        self._labels, self._steps = surfaces(picture)
+        self._shares = np.bincount(self._labels.ravel(), minlength=OTHER + 1) / self._labels.size
+        self._shares[OTHER] = 0
+        self._bars: list[shapely.Polygon] = []
+
+    def likely_roads(self) -> list[shapely.Polygon]:
+        commonest = np.argsort(-self._shares)[:MOST_SURFACES]
+        labels = [label for label in commonest if self._shares[label] >= SMALLEST_ROAD]
+        return [r for label in labels for r in self._regions(label) if self._is_roadlike(r)]
+
+    def region_at(self, x: float, y: float) -> shapely.Polygon | None:
+        """The region under a point, which may lie on a dash or a bar."""
+        if not (0 <= x < self.size[0] and 0 <= y < self.size[1]):
+            return None
+        row, column, reach = int(y), int(x), max(self.size) // 60 + 1
+        around = self._labels[
+            max(row - reach, 0) : row + reach, max(column - reach, 0) : column + reach
+        ]
+        nearby = np.argsort(-np.bincount(around.ravel()))[:2]
+        for label in dict.fromkeys([self._labels[row, column], *nearby]):
+            for region in self._regions(label) if self._shares[label] else []:
+                if shapely.contains_xy(region, x, y) and slenderness(region) > 5:
+                    return region
+        return None
+
+    def start_bar(self, road: shapely.Polygon) -> Array | None:
+        """The middle of the largest bar across the road."""
+        bars = [bar for bar in self._bars if bar.intersection(road).area > 0.9 * bar.area > 0]
+        return np.array(max(bars, key=lambda bar: bar.area).centroid.coords[0]) if bars else None
+
+    def _regions(self, label: int) -> list[shapely.Polygon]:
+        smallest = max(SMALLEST_PIECE * self._labels.size, 12)
+        parts = largest_parts(self._labels == label, MOST_PIECES, smallest)
+        pieces = [polygon_of(without_specks(part, smallest / 10), box) for part, box in parts]
+        pieces = [piece for piece in pieces if rough_width(piece) >= THINNEST_ROAD]
+        ground = [piece for piece in pieces if is_ground(piece, self.size)]
+        pieces = [piece for piece in pieces if piece not in ground]
+        if not pieces:
+            return ground
+        regions, bars = paved_over(pieces, lambda hole: self._shows_ground(hole, label))
+        self._bars += bars
+        return ground + regions
+
+    def _shows_ground(self, hole: shapely.Polygon, road: int) -> bool:
+        """Whether a hole has the colour of the largest surface that is not the road's."""
+        ground = next(label for label in np.argsort(-self._shares) if label != road)
+        x, y = hole.representative_point().coords[0]
+        return self._labels[int(y), int(x)] == ground
+
+    def _is_roadlike(self, region: shapely.Polygon) -> bool:
+        if region.area < SMALLEST_ROAD * self._labels.size or not self._has_clear_edges(region):
+            return False
+        if is_ground(region, self.size):
+            return False
+        if is_loop(region):
+            return evenness(region) > 0.2
+        return slenderness(region) > 7 and evenness(region) > 0.55
+
+    def _has_clear_edges(self, region: shapely.Polygon) -> bool:
+        """A photograph's patches of colour fade out, or fray."""
+        if region.simplify(rough_width(region) / 5).length < 0.75 * region.length:
+            return False
+        edge = shapely.get_coordinates(shapely.segmentize(region, 3))
+        around = (edge[:, None] + [(0, 0), (1, 0), (0, 1), (1, 1)] - 0.5).astype(int)
+        columns, rows = np.moveaxis(np.minimum(around, np.subtract(self.size, 1)), 2, 0)
+        return bool(np.percentile(self._steps[rows, columns].max(axis=1), 40) >= SHARPEST_BLUR)

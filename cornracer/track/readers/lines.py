@@ -1,0 +1,110 @@
+"""What the readers of centre lines share: pieces joined, degrees made metres, a car chosen."""
+
+import numpy as np
+import shapely
+
+from cornracer.cars import ROAD
+from cornracer.errors import CornRacerError
+from cornracer.track.line import Array, distances_along
+from cornracer.track.readers.reading import Original, Reading, Wishes
+from cornracer.track.stroke import (
+    MAX_POINTS,
+    SURVEY_SMOOTHING,
+    check_values,
+    track_from_line,
+)
+
+MAX_PIECES = 2_000
+LONGEST_MODEL_M = 700.0  # the longest real circuits, at 1/10
+GPS_GAP_M = 50.0  # between two pieces of one line
+
+
+def check_count(points: int) -> None:
+    if points > MAX_POINTS:
+        raise CornRacerError(f"It has over {points:,} points; the limit is {MAX_POINTS:,}.")
+
+
+def from_metres(
+    points: Array,
+    name: str,
+    wishes: Wishes,
+    sides: Array | None = None,
+    smoothing: float | None = None,
+) -> Reading:
+    check_values(points, np.ones(1))
+    if len(points) > 1 and np.ptp(points, axis=0).max() < 0.2 and np.abs(points).max() <= 180:
+        raise CornRacerError(
+            "The points all lie within 0.2 m. If they are degrees, name the columns lat and lon."
+        )
+    car, has_width = wishes.car, sides is not None or wishes.width is not None
+    if car is None and not has_width and _is_model(points):
+        car = "f1tenth"
+    track = track_from_line(
+        points, name, width=wishes.width, sides=sides, car=car, smoothing=smoothing
+    )
+    note = f"The file gives no width, so the road is {track.width_m:g} m wide."
+    return Reading(track, Original(lines=(points,)), () if has_width else (note,))
+
+
+def _is_model(points: Array) -> bool:
+    """Whether the line is so small that a full-size road would swamp it."""
+    length, width = distances_along(points)[-1], ROAD.road_width
+    if len(points) < 3 or not 0 < length < LONGEST_MODEL_M:
+        return False
+    paved = shapely.LineString(points).simplify(0.1, preserve_topology=False).buffer(width / 2)
+    return np.ptp(points, axis=0).max() < 3 * width or paved.area < 0.93 * length * width
+
+
+def from_globe(
+    pieces: list[Array], name: str, wishes: Wishes, sides: Array | None = None
+) -> Reading:
+    """Each piece is rows of longitude and latitude."""
+    import pymap3d
+
+    pieces = [piece for piece in pieces if len(piece) > 1]
+    if not pieces:
+        raise CornRacerError("It holds no line of two points or more.")
+    degrees = np.concatenate(pieces)
+    check_count(len(degrees))
+    for bad in degrees[~(np.abs(degrees) <= (360, 90)).all(axis=1)][:1]:
+        raise CornRacerError(f"{bad[0]:g}, {bad[1]:g} is not a longitude and latitude in degrees.")
+    lon, lat = max(pieces, key=len)[0]
+    east, north, up = pymap3d.geodetic2enu(degrees[:, 1], degrees[:, 0], 0, lat, lon, 0)
+    if np.min(up) < -20_000:  # the ground has curved away
+        raise CornRacerError("Its points are over 500 km apart. Remove the stray ones.")
+    flat = np.split(np.column_stack([east, north]), np.cumsum([len(p) for p in pieces])[:-1])
+    lines = joined(flat, GPS_GAP_M)
+    track = from_metres(lines[0], name, wishes, sides, SURVEY_SMOOTHING)
+    others = [f"It has {len(lines)} separate lines; the longest was used."] * (len(lines) > 1)
+    return Reading(track.track, Original(lines=tuple(flat)), (*track.notes, *others))
+
+
+def joined(pieces: list[Array], gap: float) -> list[Array]:
+    """Pieces whose ends lie within `gap`, chained into lines, longest first."""
+    if len(pieces) > MAX_PIECES:
+        raise CornRacerError(f"It has {len(pieces):,} separate lines; the limit is {MAX_PIECES:,}.")
+    ends = np.array([piece[[0, -1]] for piece in pieces])
+    lines = []
+    for first in np.argsort([-distances_along(piece)[-1] for piece in pieces], kind="stable"):
+        if np.isfinite(ends[first]).all():
+            ends[first] = np.inf  # used
+            lines.append(_chain(first, pieces, ends, gap))
+    return sorted(lines, key=lambda line: -distances_along(line)[-1])
+
+
+def _chain(first: int, pieces: list[Array], ends: Array, gap: float) -> Array:
+    """Grown at whichever end has the nearest piece. It begins where its earliest piece does."""
+    chain = [(first, pieces[first])]
+    while True:
+        tips = np.array([chain[-1][1][-1], chain[0][1][0]])
+        apart = np.linalg.norm(ends - tips[:, None, None], axis=3)
+        tip, piece, end = np.unravel_index(apart.argmin(), apart.shape)
+        closing = np.hypot(*(tips[0] - tips[1]))
+        if apart.min() > gap or closing <= apart.min():
+            break
+        ends[piece] = np.inf
+        chain.insert(
+            0 if tip else len(chain), (int(piece), pieces[piece][:: 1 if tip == end else -1])
+        )
+    earliest = chain.index(min(chain, key=lambda link: link[0])) if closing <= gap else 0
+    return np.concatenate([points for _, points in chain[earliest:] + chain[:earliest]])

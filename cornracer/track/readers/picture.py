@@ -1,0 +1,59 @@
+"""A painted picture: any road on any ground, scaled to the car."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import shapely
+from PIL import Image
+
+from cornracer.track.medial import rough_width
+from cornracer.track.outline import fitted_track, lay_out
+from cornracer.track.painting import Painting
+from cornracer.track.readers.images import open_image
+from cornracer.track.readers.reading import Original, Reading, UnclearRoad, Wishes
+from cornracer.track.regions import best_roads
+
+WORKING_PIXELS = 2_200_000  # a larger picture is shrunk first
+WALL_TOLERANCE = 1 / 80  # road widths, but no less than most of a pixel
+_UNITS = "pixels from the top left"
+
+
+def read(path: Path, wishes: Wishes) -> Reading:
+    picture, shrink = _shrunk(open_image(path))
+    upright = np.array([[1, 0, 0], [0, -1, picture.height * shrink], [0, 0, 1]], float)
+    original = Original(upright, picture=picture, from_pixels=np.diag([shrink, shrink, 1.0]))
+    painting = Painting(picture)
+    region = _road(painting, wishes, original, shrink)
+    flip = np.array([1, -1]) * shrink, upright[:2, 2]
+    road = shapely.transform(region, lambda xy: xy * flip[0] + flip[1])
+    layout = lay_out(road, max(WALL_TOLERANCE * rough_width(road), 0.7 * shrink))
+
+    bar = painting.start_bar(region)
+    start = None if bar is None else bar * flip[0] + flip[1]
+    track, scale = fitted_track(layout, path.stem, wishes.car, wishes.width, start)
+    notes = (
+        f"A picture has no scale, so a pixel became {scale:.3g} m.",
+        "No start line was found, so one was chosen." if bar is None else "It starts at the bar.",
+    )
+    return Reading(track, original.scaled(scale), notes)
+
+
+def _shrunk(picture: Image.Image) -> tuple[Image.Image, int]:
+    shrink = math.ceil(math.sqrt(picture.width * picture.height / WORKING_PIXELS))
+    return picture.reduce(shrink).convert("RGBA"), shrink
+
+
+def _road(painting: Painting, wishes: Wishes, original: Original, shrink: int) -> shapely.Polygon:
+    if wishes.road_at is not None:
+        region = painting.region_at(*np.divide(wishes.road_at, shrink))
+        if region is None:
+            raise UnclearRoad("There is no road at that point.", _UNITS, original)
+        return region
+    best = best_roads(painting.likely_roads(), painting.size)
+    if not best:
+        cause = "No road was found: nothing is a long band of one colour with clear edges."
+        raise UnclearRoad(cause, _UNITS, original)
+    if len(best) > 1:
+        raise UnclearRoad("More than one shape could be the road.", _UNITS, original)
+    return best[0]

@@ -1,0 +1,87 @@
+"""What every reader is asked for, and what it gives back."""
+
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cornracer.cars import CarName
+from cornracer.errors import CornRacerError
+from cornracer.store.files import read_bytes
+from cornracer.track.line import Array
+from cornracer.track.model import Track
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+@dataclass(frozen=True)
+class Wishes:
+    width: float | None = None  # m, where the file has none
+    car: CarName | None = None
+    road_at: tuple[float, float] | None = None  # in the file's own coordinates
+
+
+@dataclass(frozen=True)
+class Original:
+    """A file as its author saw it. Transforms are 3 × 3 and affine."""
+
+    to_metres: Array = field(default_factory=lambda: np.eye(3))  # from the file's coordinates
+    lines: tuple[Array, ...] = ()
+    picture: "Image | None" = None
+    from_pixels: Array = field(default_factory=lambda: np.eye(3))  # to the file's coordinates
+
+    def scaled(self, factor: float) -> "Original":
+        return replace(self, to_metres=np.diag([factor, factor, 1]) @ self.to_metres)
+
+
+@dataclass(frozen=True)
+class Reading:
+    track: Track
+    original: Original = field(default_factory=Original)
+    notes: tuple[str, ...] = ()  # whatever the file left to be decided
+
+    @property
+    def summary(self) -> str:
+        kind = "loop" if self.track.closed else "sprint"
+        return f"a {kind} of {self.track.length_m:,.0f} m, {self.track.width_m:.3g} m wide"
+
+    def scaled(self, factor: float) -> "Reading":
+        return Reading(self.track.scaled(factor), self.original.scaled(factor), self.notes)
+
+    def noting(self, *notes: str) -> "Reading":
+        return replace(self, notes=(*self.notes, *notes))
+
+
+class UnclearRoad(CornRacerError):
+    """A point on the road, picked from `original`, would settle it."""
+
+    def __init__(self, cause: str, units: str, original: Original) -> None:
+        super().__init__(f"{cause} Point to the road with --road-at X Y, in {units}.")
+        self.cause, self.original = cause, original
+
+
+def transformed(points: Array, transform: Array) -> Array:
+    return points @ transform[:2, :2].T + transform[:2, 2]
+
+
+def read_text(path: Path, limit: int) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(read_bytes(path, limit)).best()
+    if match is None:
+        raise CornRacerError("This is not a text file.")
+    text = str(match).strip("\ufeff\x1a")
+    if not text.strip():
+        raise CornRacerError("The file is empty.")
+    return text
+
+
+def read_xml(path: Path, limit: int) -> str:
+    """Without its declaration, whose encoding no longer applies. Parsers get text, not a path."""
+    text = re.sub(r"\A\s*<\?xml[^>]*>", "", read_text(path, limit))
+    if re.search(r"<!ENTITY[^>]*(SYSTEM|PUBLIC|&)", text):
+        raise CornRacerError("It has XML entities that point outside it or to each other.")
+    return text

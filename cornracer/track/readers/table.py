@@ -1,0 +1,113 @@
+"""The rows of numbers in delimited text, and the names of their columns."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from cornracer.errors import CornRacerError
+from cornracer.track.line import Array
+from cornracer.track.readers.lines import check_count
+
+_DELIMITERS = ("\t", ";", "|", ",", " ")  # a comma may be decimal, so the others come first
+_NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
+_GROUPED = re.compile(r"[-+]?\d{1,3}([,. '’\xa0\u202f])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+_COMMENT = ("#", "//", "%")
+_SAMPLE = 200  # lines
+
+Row = tuple[int, list[str]]  # the line's number and its cells
+
+
+@dataclass(frozen=True)
+class Table:
+    headers: list[list[str]]  # the lines above the numbers, any of which may name the columns
+    rows: list[Row]
+
+    def numeric_columns(self) -> list[int]:
+        sample = [cells for _, cells in self.rows[:_SAMPLE]]
+        counts = Counter(i for cells in sample for i, cell in enumerate(cells) if _is_number(cell))
+        return sorted(i for i, count in counts.items() if count > len(sample) / 2)
+
+    def column(self, index: int) -> Array:
+        cells = [row[index] if index < len(row) else "" for _, row in self.rows]
+        decimal = _decimal_mark(cells)
+        values = np.array([_value(cell, decimal) for cell in cells])
+        for bad in np.flatnonzero(~np.isfinite(values))[:1]:
+            found = repr(cells[bad][:30]) if cells[bad] else "nothing"
+            raise CornRacerError(
+                f"Line {self.rows[bad][0]} has {found} in column {index + 1}, "
+                "where a finite number belongs."
+            )
+        return values
+
+
+def parse_table(text: str) -> Table:
+    check_count(max(text.count("\n"), text.count("\r")) - _SAMPLE)
+    lines = text.replace("−", "-").splitlines()
+    try:
+        rows = _split(lines, max(_DELIMITERS, key=lambda mark: _suits(lines, mark)))
+    except csv.Error as error:
+        raise CornRacerError(f"This is not a table of numbers: {error}.") from error
+    first = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells)), None)
+    if first is None:
+        raise CornRacerError("No line has two numbers, x and y, so this is not a centre line.")
+    headers = [cells for _, cells in rows[:first]]
+    body = [row for row in rows[first:] if not _is_aside(row[1], headers)]
+    while not any(map(_is_number, body[-1][1])):  # a closing remark
+        body.pop()
+    return Table(headers, body)
+
+
+def _split(lines: list[str], delimiter: str) -> list[Row]:
+    if delimiter == " ":
+        lines = [" ".join(line.split()) for line in lines]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+    return [row for row in rows if any(row[1])]
+
+
+def _suits(lines: list[str], delimiter: str) -> int:
+    """How many tenths of the first lines it parts into numbers."""
+    rows = _split(lines[:_SAMPLE], delimiter)
+    return round(10 * sum(_is_data(cells) for _, cells in rows) / max(len(rows), 1))
+
+
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell) or _GROUPED.fullmatch(cell))
+
+
+def _is_data(cells: list[str]) -> bool:
+    return not cells[0].startswith(_COMMENT) and sum(map(_is_number, cells)) >= 2
+
+
+def _is_aside(cells: list[str], headers: list[list[str]]) -> bool:
+    """A comment, or the header again. A spreadsheet's #N/A is neither."""
+    is_error = re.match(r"#[A-Z/0]+[!?A]$", cells[0])
+    return (cells[0].startswith(_COMMENT) and not is_error) or cells in headers[-3:]
+
+
+def _decimal_mark(cells: list[str]) -> str:
+    """Taken from a number that cannot be read the other way, as 1,234 can."""
+    for cell in cells:
+        marks = re.findall(r"[.,]", cell)
+        grouped = _GROUPED.fullmatch(cell)
+        if marks and (not grouped or grouped[3] or re.match(r"[-+]?0", cell)):
+            return marks[-1]
+    if any("," in cell for cell in cells) and not any("." in cell for cell in cells):
+        unclear = next(cell for cell in cells if "," in cell)
+        if sum("," in cell for cell in cells) < 0.8 * len(cells):
+            raise CornRacerError(
+                f"The comma in {unclear} could mark decimals or thousands. "
+                "Save the numbers with a decimal point and no thousands separator."
+            )
+        return ","
+    return "."
+
+
+def _value(cell: str, decimal: str) -> float:
+    grouped = _GROUPED.fullmatch(cell)
+    if grouped and grouped[1] != decimal:
+        cell = cell.replace(grouped[1], "")
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else np.nan
