@@ -1,7 +1,85 @@
 """`cornracer grid-race`"""
 
+import argparse
+from typing import TYPE_CHECKING
+
 from cornracer.cli import options
+
+if TYPE_CHECKING:
+    from cornracer.app.screen import Screen
+    from cornracer.app.shell import App
+    from cornracer.challenges.grid_race.problem import Problem
 
 
 def add_commands(commands: options.Commands) -> None:
-    pass
+    parser = options.add_command(
+        commands, "grid-race", _grid_race, "solve the pencil-and-paper race against an opponent"
+    )
+    parser.add_argument(
+        "file", metavar="FILE", nargs="?", help="problems in JSON, or a track; default: shipped"
+    )
+    parser.add_argument("--problem", metavar="NAME", help="which one, if there are several")
+    parser.add_argument(
+        "--opponent",
+        choices=("random", "wall", "perfect"),
+        default="random",
+        help="default: random",
+    )
+    parser.add_argument("--double", action="store_true", help="twice the size, if it is cramped")
+    options.add_output(parser)
+    options.add_seed(parser)
+    options.add_track_options(parser)
+
+
+def _grid_race(args: argparse.Namespace) -> options.Report | None:
+    from cornracer.challenges.grid_race.sources import load_problems, pick
+    from cornracer.store.files import blamed_on
+
+    problems = load_problems(args.file, lambda name: options.track_of(args, name))
+    in_window = not (args.headless or args.json)
+    with blamed_on(args.file or "grid-race"):
+        problem = problems[0] if in_window and not args.problem else pick(problems, args.problem)
+        if not in_window:
+            return _play(problem.doubled() if args.double else problem, args)
+        problem.check()
+
+    from cornracer.app.launch import launch
+
+    launch(options.home_of(args), lambda app: _screen(app, problems, problem, args))
+    return None
+
+
+def _screen(
+    app: "App", problems: "list[Problem]", problem: "Problem", args: argparse.Namespace
+) -> "Screen":
+    from cornracer.app.screens.grid_race import GridRaceScreen
+
+    return GridRaceScreen(
+        app,
+        problems=problems,
+        problem=problem,
+        opponent=args.opponent,
+        doubled=args.double,
+        seed=args.seed,
+    )
+
+
+def _play(problem: "Problem", args: argparse.Namespace) -> options.Report:
+    from cornracer.challenges.grid_race.game import Game
+    from cornracer.challenges.grid_race.strategy import Strategy
+
+    strategy = Strategy(problem)
+    game = Game(strategy, args.opponent, args.seed).finish()
+    fields = {
+        "worst_case_moves": strategy.worst_case_moves,
+        "won": game.won,
+        "moves": game.moves,
+        "result": game.result,
+        "win_odds": strategy.win_odds,
+        "path": [problem.start, *(turn.landing.place for turn in game.turns)],
+    }
+    lines = (
+        f"{problem.name}: {strategy.verdict}",
+        f"Against the {args.opponent} opponent: {game.ending}",
+    )
+    return options.Report(fields, "\n".join(lines))

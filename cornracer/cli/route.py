@@ -1,7 +1,122 @@
 """`cornracer route`"""
 
+import argparse
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from cornracer.challenges.route.methods import METHODS
+from cornracer.challenges.route.penalties import PLAIN, Penalties
 from cornracer.cli import options
+
+if TYPE_CHECKING:
+    from cornracer.app.screen import Screen
+    from cornracer.app.shell import App
+    from cornracer.challenges.route.journey import Journey, Route
 
 
 def add_commands(commands: options.Commands) -> None:
-    pass
+    parser = options.add_command(commands, "route", _route, "watch a search find a route on a map")
+    parser.add_argument(
+        "map", metavar="MAP", nargs="?", default="corn-maze", help="a track or a BZFlag world"
+    )
+    for flag, role in (("--from", "start"), ("--to", "goal")):
+        parser.add_argument(
+            flag, dest=role, type=float, nargs=2, metavar=("X", "Y"), help=f"the {role}, in metres"
+        )
+    parser.add_argument("--search", choices=METHODS, default="astar", help="default: astar")
+    parser.add_argument("--compare", action="store_true", help="all six searches side by side")
+    parser.add_argument("--cell", type=float, metavar="M", help="the side of a grid cell")
+    parser.add_argument("--world-size", type=float, metavar="M", help="a BZFlag world's side")
+    parser.add_argument(
+        "--cut-corners", action="store_true", help="let a diagonal move brush blocked cells"
+    )
+    parser.add_argument(
+        "--rival",
+        type=options.ranged(float, -1e9, 1e9),
+        nargs=2,
+        metavar=("X", "Y"),
+        help="park a car there",
+    )
+    parser.add_argument("--save-track", metavar="NAME", help="keep the route as a sprint track")
+    _add_penalties(parser)
+    options.add_output(parser)
+    options.add_track_options(parser)
+
+
+def _add_penalties(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("penalties", "Any of these turns penalised mode on.")
+    group.add_argument("--penalize", action="store_true", help="moves beside obstacles cost more")
+    group.add_argument(
+        "--penalties",
+        type=float,
+        nargs=3,
+        default=[],
+        metavar=("ALONG", "LEAVING", "ENTERING"),
+        help=f"default: {Penalties.along} {Penalties.leaving} {Penalties.entering}",
+    )
+    group.add_argument(
+        "--second-ring", type=float, metavar="FACTOR", help="for cells two from an obstacle"
+    )
+
+
+def _route(args: argparse.Namespace) -> options.Report | None:
+    if not (args.headless or args.json or args.save_track):
+        from cornracer.app.launch import launch
+
+        journey = _journey(args)
+        launch(options.home_of(args), lambda app: _screen(app, journey, args))
+        return None
+
+    from cornracer.challenges.route.journey import Planner
+    from cornracer.store.files import blamed_on
+
+    journey = _journey(args)
+    with blamed_on(args.map):
+        planner = Planner(journey)
+    routes = {name: planner.solve(name) for name in (METHODS if args.compare else [args.search])}
+    fields = _fields(routes[args.search]) | {"cell_m": journey.cell_m}
+    lines = [f"{METHODS[name]}: {_words(route)}" for name, route in routes.items()]
+    if args.compare:
+        fields["searches"] = {name: _fields(route) for name, route in routes.items()}
+    if args.save_track:
+        from cornracer.challenges.route.sprint import sprint_along
+
+        track = sprint_along(journey.area_with_rival(), routes[args.search])
+        fields["track"] = str(options.home_of(args).tracks.add(track, args.save_track)[0])
+        lines.append(f"Saved {fields['track']}")
+    return options.Report(fields, "\n".join(lines))
+
+
+def _journey(args: argparse.Namespace) -> "Journey":
+    from cornracer.challenges.route.atlas import open_map
+    from cornracer.challenges.route.journey import Journey
+
+    area = open_map(args.map, lambda name: options.track_of(args, name), args.world_size)
+    start, goal = (point and tuple(point) for point in (args.start, args.goal))
+    return replace(
+        Journey.across(area, start, goal, args.cell),
+        penalties=_penalties(args),
+        cut_corners=args.cut_corners,
+        rival=args.rival and (*args.rival, 0.0),
+    )
+
+
+def _penalties(args: argparse.Namespace) -> Penalties:
+    if args.second_ring is not None:
+        return replace(Penalties(*args.penalties), second_ring=args.second_ring)
+    return Penalties(*args.penalties) if args.penalize or args.penalties else PLAIN
+
+
+def _screen(app: "App", journey: "Journey", args: argparse.Namespace) -> "Screen":
+    from cornracer.app.screens.route import RouteScreen
+
+    return RouteScreen(app, journey=journey, method=args.search, compare=args.compare)
+
+
+def _fields(route: "Route") -> dict[str, object]:
+    return {"cost": route.cost, "length_m": route.length_m, "popped": route.popped}
+
+
+def _words(route: "Route") -> str:
+    found = "no route" if route.cost is None else f"cost {route.cost:,.2f}, {route.length_m:,.2f} m"
+    return f"{found}, {route.popped:,} nodes popped"

@@ -1,0 +1,1 @@
+"""The pencil-and-paper race with unreliable controls, solved exactly."""

@@ -1,0 +1,84 @@
+"""A race on squared paper."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import shapely
+
+from cornracer.challenges.grid_race.rules import (
+    FINISH_REACH,
+    Pair,
+    Pairs,
+    Segment,
+    squared_distance,
+    touches,
+)
+from cornracer.errors import CornRacerError
+
+MAX_COORDINATE = 1_000_000
+MAX_SIDE = 2000  # squares
+MAX_WALLS = 5000
+SHEET_MARGIN = 10  # squares from the drawing to the sheet's edge
+
+
+@dataclass(frozen=True)
+class Problem:
+    name: str
+    start: Pair
+    finish: Segment
+    walls: tuple[Segment, ...]
+
+    def check(self) -> None:
+        if len(self.walls) > MAX_WALLS:
+            raise CornRacerError(f"It has {len(self.walls):,} walls; the limit is {MAX_WALLS:,}.")
+        if max(abs(n) for point in self._points for n in point) > MAX_COORDINATE:
+            raise CornRacerError(f"Coordinates must be within ±{MAX_COORDINATE:,}.")
+        if (side := np.ptp(self._points, axis=0).max()) > MAX_SIDE:
+            raise CornRacerError(f"It is {side:,} squares across; the limit is {MAX_SIDE:,}.")
+        if self.crashes(self.start, self.start):
+            raise CornRacerError(f"The start {self.start} is on a wall.")
+
+    def doubled(self) -> "Problem":
+        def twice(segment: Segment) -> Segment:
+            (ax, ay), (bx, by) = segment
+            return (2 * ax, 2 * ay), (2 * bx, 2 * by)
+
+        start = (2 * self.start[0], 2 * self.start[1])
+        return Problem(f"{self.name} ×2", start, twice(self.finish), tuple(map(twice, self.walls)))
+
+    @cached_property
+    def barriers(self) -> np.ndarray:
+        """(n, 2, 2): the walls, and the sheet's edge if they leave the start unfenced."""
+        walls = np.array(self.walls, np.int64).reshape(-1, 2, 2)
+        if _field_around(self.start, walls) is not None:
+            return walls
+        left, bottom = np.min(self._points, axis=0) - SHEET_MARGIN
+        right, top = np.max(self._points, axis=0) + SHEET_MARGIN
+        corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
+        return np.concatenate([walls, np.stack([corners, np.roll(corners, 1, axis=0)], axis=1)])
+
+    @cached_property
+    def field(self) -> shapely.Polygon:
+        """The fenced area that the car is in."""
+        return _field_around(self.start, self.barriers)
+
+    def crashes(self, origin: Pair, target: Pair) -> bool:
+        return bool(touches(origin, target, *self.barriers.transpose(1, 2, 0)).any())
+
+    def at_finish(self, place: Pairs) -> Any:
+        return squared_distance(place, *self.finish) <= FINISH_REACH**2
+
+    def wall_distance(self, place: Pair) -> float:
+        return float(np.sqrt(squared_distance(place, *self.barriers.transpose(1, 2, 0)).min()))
+
+    @property
+    def _points(self) -> list[Pair]:
+        return [self.start, *self.finish, *(end for wall in self.walls for end in wall)]
+
+
+def _field_around(place: Pair, walls: np.ndarray) -> shapely.Polygon | None:
+    lines = shapely.linestrings(walls[(walls[:, 0] != walls[:, 1]).any(axis=1)])
+    fields = shapely.get_parts(shapely.polygonize([shapely.union_all(lines)]))
+    return next(iter(fields[shapely.intersects_xy(fields, *place)]), None)

@@ -1,0 +1,58 @@
+"""The rules, in whole numbers so that a touch is never a matter of rounding."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+Pair = tuple[int, int]
+Segment = tuple[Pair, Pair]
+Pairs = Any  # an x and a y, each a number or an array; they broadcast together
+OpponentName = Literal["random", "wall", "perfect"]
+
+REST = (0, 0)
+MOST_CHANGE = 2  # of each component of the velocity in one turn
+FINISH_REACH = 1
+
+
+def _square(reach: int) -> list[Pair]:
+    """The smallest first."""
+    span = range(-reach, reach + 1)
+    return sorted(((x, y) for x in span for y in span), key=lambda p: p[0] ** 2 + p[1] ** 2)
+
+
+CHANGES = _square(MOST_CHANGE)
+ERRORS = _square(1)
+
+
+def in_moves(count: int) -> str:
+    return f"{count:,} move{'s' * (count != 1)}"
+
+
+def plus(a: Pair, b: Pair) -> Pair:
+    return a[0] + b[0], a[1] + b[1]
+
+
+def touches(p: Pairs, q: Pairs, a: Pairs, b: Pairs) -> Any:
+    """Whether the segments pq and ab share a point. Either may be a single point."""
+    across = _overlap(p[0], q[0], a[0], b[0]) & _overlap(p[1], q[1], a[1], b[1])
+    return across & _straddles(p, q, a, b) & _straddles(a, b, p, q)
+
+
+def _overlap(p: Any, q: Any, a: Any, b: Any) -> Any:
+    return (np.minimum(p, q) <= np.maximum(a, b)) & (np.minimum(a, b) <= np.maximum(p, q))
+
+
+def _straddles(p: Pairs, q: Pairs, a: Pairs, b: Pairs) -> Any:
+    """Whether a and b are not both strictly on one side of the line pq."""
+    dx, dy = q[0] - p[0], q[1] - p[1]
+    first, second = (np.sign(dx * (y - p[1]) - dy * (x - p[0])) for x, y in (a, b))
+    return first * second <= 0
+
+
+def squared_distance(p: Pairs, a: Pairs, b: Pairs) -> Any:
+    """From p to the segment ab. One division of whole numbers: exact where the result is whole."""
+    dx, dy, x, y = (np.int64(n) for n in (b[0] - a[0], b[1] - a[1], p[0] - a[0], p[1] - a[1]))
+    along, length = x * dx + y * dy, dx * dx + dy * dy
+    to_ends = np.minimum(x * x + y * y, (x - dx) ** 2 + (y - dy) ** 2)
+    beside = (along > 0) & (along < length)
+    return np.where(beside, (x * dy - y * dx) ** 2 / np.maximum(length, 1), to_ends)

@@ -1,0 +1,78 @@
+"""Where problems come from: the shipped file, the user's JSON, or a track."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from cornracer.challenges.grid_race.problem import Problem
+from cornracer.challenges.grid_race.squared import problem_of_track
+from cornracer.errors import CornRacerError
+from cornracer.store.files import FORMAT, blamed_on
+from cornracer.track.model import Track
+from cornracer.track.readers.reading import read_text
+
+SHIPPED_PROBLEMS = Path(__file__).with_name("problems.json")
+MAX_BYTES = 20_000_000
+_TRACK_KEYS = {"centre", "features", "geometry", "coordinates"}
+_NAMES_LISTED = 30
+
+
+def load_problems(
+    source: Track | str | Path | None, track_of: Callable[[str], Track]
+) -> list[Problem]:
+    """Those in a JSON file, or the one that a track makes. None stands for the shipped ones."""
+    if isinstance(source, Track):
+        return [problem_of_track(source)]
+    path = SHIPPED_PROBLEMS if source is None else Path(source)
+    with blamed_on(path):
+        if path.suffix.lower() == ".json":
+            content = _parsed(path)
+            if not (isinstance(content, dict) and content.keys() & _TRACK_KEYS):
+                return _problems_in(content, path.stem)
+    return [problem_of_track(track_of(str(source)))]
+
+
+def pick(problems: list[Problem], name: str | None) -> Problem:
+    """The name may be left out where there is only one."""
+    named = [problem for problem in problems if name in (None, problem.name)]
+    if len(named) == 1:
+        return named[0]
+    if named and name is not None:
+        raise CornRacerError(f"{len(named)} problems are called {name}. Rename all but one.")
+    names = ", ".join(problem.name for problem in problems[:_NAMES_LISTED])
+    missing = "Name a problem" if name is None else f"There is no problem called {name}"
+    raise CornRacerError(f"{missing}. Choose from: {names}.")
+
+
+def _parsed(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path, MAX_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise CornRacerError(f"This is damaged or is not JSON: {error}.") from error
+
+
+def _problems_in(content: Any, stem: str) -> list[Problem]:
+    """One problem, a list of them, or such a list under `problems`."""
+    if isinstance(content, dict) and "problems" in content:
+        if content.get("format", FORMAT) not in range(FORMAT + 1):
+            raise CornRacerError(f"This Corn Racer reads problems of format {FORMAT} only.")
+        content = content["problems"]
+    if not isinstance(content, list):
+        return [_problem(content, stem, 1)]
+    if not content:
+        raise CornRacerError("It holds no problems.")
+    return [_problem(item, str(number), number) for number, item in enumerate(content, 1)]
+
+
+def _problem(item: Any, usual_name: str, number: int) -> Problem:
+    if isinstance(item, dict):
+        item = {**item, "name": str(item.get("name") or usual_name).strip()}
+    try:
+        return msgspec.convert(item, Problem, strict=False)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise CornRacerError(
+            f"Problem {number} needs a start, a finish and walls, in whole numbers: {error}."
+        ) from error

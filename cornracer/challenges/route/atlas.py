@@ -1,0 +1,96 @@
+"""The `Map` that a route is found on, from a track or a BZFlag world."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from cornracer.cars import CARS, CarName
+from cornracer.challenges.route.bzflag import read_world
+from cornracer.errors import CornRacerError
+from cornracer.track.line import Array, wall_segments
+from cornracer.track.model import Track
+from cornracer.track.road import polygons_of
+
+Point = tuple[float, float]
+
+SHIPPED_MAZE = Path(__file__).with_name("corn-maze.bzw")
+WORLD_CELLS = 200  # along a world's side, by default
+ROAD_CELLS = 8  # across a road, by default
+_MOST_DEFAULT_CELLS = 4000  # along a track's longer side
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    """In metres with y up."""
+
+    name: str
+    free: shapely.Geometry  # all that is not an obstacle
+    bounds: tuple[float, float, float, float]  # left, bottom, right, top
+    cell_m: float  # a size that suits it
+    start: Point  # a journey that suits it
+    goal: Point
+    bases: tuple[tuple[int, shapely.Polygon], ...] = ()  # each with its team's number
+    track: Track | None = None
+    world_file: Path | None = None
+
+    @property
+    def car(self) -> CarName:
+        return self.track.car if self.track else "road"
+
+    @property
+    def road_width(self) -> float:
+        return self.track.width_m if self.track else CARS[self.car].road_width
+
+    @cached_property
+    def walls(self) -> Array:
+        """(n, 2, 2), each with the free space on its left."""
+        return np.concatenate([np.zeros((0, 2, 2)), *map(wall_segments, polygons_of(self.free))])
+
+    def with_obstacle(self, obstacle: shapely.Geometry) -> "Map":
+        return replace(self, free=self.free.difference(obstacle))
+
+
+def map_of_track(track: Track) -> Map:
+    left, bottom, right, top = bounds = track.road.bounds
+    cell = max(track.width_m / ROAD_CELLS, max(right - left, top - bottom) / _MOST_DEFAULT_CELLS)
+    start, goal = track.centre[[0, len(track.centre) // 2 if track.closed else -1]].tolist()
+    cell = float(f"{cell:.2g}")
+    return Map(track.name, track.road, bounds, cell, tuple(start), tuple(goal), track=track)
+
+
+def map_of_world(path: Path, size_m: float | None = None) -> Map:
+    """`size_m` is the side of the square world, whatever the file says."""
+    world = read_world(path, size_m)
+    half = world.size_m / 2
+    bounds = (-half, -half, half, half)
+    free = shapely.box(*bounds).difference(shapely.union_all(world.obstacles))
+    ends = _journey(free, [base for _, base in world.bases], half)
+    cell = world.size_m / WORLD_CELLS
+    return Map(path.stem, free, bounds, cell, *ends, tuple(world.bases), world_file=path)
+
+
+def _journey(
+    free: shapely.Geometry, bases: list[shapely.Polygon], half: float
+) -> tuple[Point, Point]:
+    """Between the first two bases, or else towards opposite corners."""
+    centres = shapely.get_coordinates(shapely.centroid(bases))
+    lattice = np.mgrid[-15:16, -15:16].reshape(2, -1).T * half / 16
+    centres, lattice = (xy[shapely.contains_xy(free, *xy.T)].tolist() for xy in (centres, lattice))
+    start, goal, *_ = [*centres, *lattice[:1], *lattice[-1:], (0.0, 0.0), (0.0, 0.0)]
+    return tuple(start), tuple(goal)
+
+
+def open_map(
+    name: str | Path, track_of: Callable[[str], Track], world_size_m: float | None = None
+) -> Map:
+    """`corn-maze`, a BZFlag world, or whatever `track_of` finds under the name."""
+    path = SHIPPED_MAZE if str(name) == SHIPPED_MAZE.stem else Path(name)
+    if path.suffix.lower() == ".bzw":
+        return map_of_world(path, world_size_m)
+    if world_size_m is not None:
+        raise CornRacerError(f"{name}: Only a BZFlag world (.bzw) has a world size.")
+    return map_of_track(track_of(str(name)))

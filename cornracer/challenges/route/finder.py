@@ -1,0 +1,42 @@
+"""Route finding in one call."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from cornracer.challenges.route.atlas import Map, Point, map_of_track, open_map
+from cornracer.challenges.route.journey import Journey, Planner, Pose, Route
+from cornracer.challenges.route.methods import MethodName
+from cornracer.challenges.route.penalties import PLAIN, Penalties
+from cornracer.store.home import Home
+from cornracer.track.model import Track
+from cornracer.track.readers import read_track
+
+
+def load_map(
+    source: Map | Track | str | Path, world_size_m: float | None = None, home: Home | None = None
+) -> Map:
+    """From a track, a track's name, `corn-maze`, a BZFlag world or any file that holds a track."""
+    if isinstance(source, Map):
+        return source
+    if isinstance(source, Track):
+        return map_of_track(source)
+    return open_map(
+        source, lambda name: read_track((home or Home()).tracks.find(name)), world_size_m
+    )
+
+
+def find_route(
+    source: Map | Track | str | Path,
+    start: Point | None = None,
+    goal: Point | None = None,
+    search: MethodName = "astar",
+    *,
+    cell_m: float | None = None,
+    penalties: Penalties = PLAIN,
+    cut_corners: bool = False,
+    rival: Pose | None = None,
+) -> Route:
+    """Search a map to the end. `Penalties()` is the usual penalised mode."""
+    journey = Journey.across(load_map(source), start, goal, cell_m)
+    journey = replace(journey, penalties=penalties, cut_corners=cut_corners, rival=rival)
+    return Planner(journey).solve(search)

@@ -1,0 +1,112 @@
+"""A start and a goal on a map: where the grid meets the search."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import shapely
+
+from cornracer.cars import CARS
+from cornracer.challenges.route.atlas import Map, Point
+from cornracer.challenges.route.bzflag import rectangle
+from cornracer.challenges.route.grid import Grid, grid_of
+from cornracer.challenges.route.methods import MethodName
+from cornracer.challenges.route.penalties import PLAIN, Penalties
+from cornracer.challenges.route.search import Search
+from cornracer.errors import CornRacerError
+from cornracer.track.line import Array, distances_along
+
+Pose = tuple[float, float, float]  # x, y and heading in rad
+
+_SNAP_CELLS = 3  # how far an end may move to reach an open cell
+_RIVAL_SHARE = 1 / 25  # of a world's side; a car to scale would be a speck there
+
+
+@dataclass(frozen=True)
+class Journey:
+    """What is asked. Change it with `replace`."""
+
+    area: Map
+    start: Point
+    goal: Point
+    cell_m: float
+    penalties: Penalties = PLAIN
+    cut_corners: bool = False
+    rival: Pose | None = None
+
+    @classmethod
+    def across(
+        cls,
+        area: Map,
+        start: Point | None = None,
+        goal: Point | None = None,
+        cell_m: float | None = None,
+    ) -> "Journey":
+        """The map supplies whatever is left out."""
+        start, goal = area.start if start is None else start, area.goal if goal is None else goal
+        return cls(area, start, goal, area.cell_m if cell_m is None else cell_m)
+
+    @property
+    def rival_size(self) -> tuple[float, float]:
+        """Length and width in metres."""
+        car, (left, _, right, _) = CARS[self.area.car], self.area.bounds
+        length = car.length if self.area.track else (right - left) * _RIVAL_SHARE
+        return length, length * car.width / car.length
+
+    def area_with_rival(self) -> Map:
+        if self.rival is None:
+            return self.area
+        (x, y, heading), (length, width) = self.rival, self.rival_size
+        return self.area.with_obstacle(rectangle(x, y, length / 2, width / 2, heading))
+
+
+class Route(NamedTuple):
+    """A search's result. Without a way through, only `popped` is set."""
+
+    popped: int
+    cost: float | None = None
+    length_m: float | None = None
+    points: Array | None = None  # (n, 2) the centres of its cells
+
+
+class Planner:
+    """A journey's grid and graph, which any number of searches share."""
+
+    def __init__(self, journey: Journey) -> None:
+        self.journey, area = journey, journey.area_with_rival()
+        self.grid = grid_of(area, journey.cell_m)
+        self._start = _node_at(area, self.grid, journey.start, "start")
+        self._goal = _node_at(area, self.grid, journey.goal, "goal")
+        self._graph = self.grid.graph(journey.penalties, journey.cut_corners)
+        self._estimates = self.grid.estimates(self._goal, journey.penalties)
+
+    def search(self, method: MethodName) -> Search:
+        """A search that has popped nothing yet."""
+        return Search(self._graph, self._start, self._goal, method, self._estimates)
+
+    def route(self, search: Search) -> Route:
+        if not search.found:
+            return Route(search.popped)
+        points = self.grid.centres(search.path())
+        return Route(search.popped, search.cost, float(distances_along(points)[-1]), points)
+
+    def solve(self, method: MethodName) -> Route:
+        return self.route(self.search(method).finish())
+
+
+def _node_at(area: Map, grid: Grid, point: Point, role: str) -> int:
+    """The point's cell or, if a wall clips that, the nearest open one on its side of the wall."""
+    (x, y), (left, bottom, right, top) = point, area.bounds
+    place = f"The {role} ({x:g}, {y:g})"
+    if not (left <= x <= right and bottom <= y <= top):
+        raise CornRacerError(
+            f"{place} is off the map, where x is {left:g} to {right:g} and y is {bottom:g} to "
+            f"{top:g}."
+        )
+    if not shapely.intersects_xy(area.free, x, y):
+        raise CornRacerError(f"{place} is {'off the road' if area.track else 'in an obstacle'}.")
+    for node in grid.nodes_around((x, y), _SNAP_CELLS).tolist():
+        centre = grid.centres([node])[0]
+        if math.dist(centre, point) == 0 or area.free.covers(shapely.LineString([point, centre])):
+            return node
+    raise CornRacerError(f"{place} has no open cell near it. Use cells under {grid.cell_m:g} m.")

@@ -1,0 +1,48 @@
+"""A route becomes a track."""
+
+import numpy as np
+import shapely
+
+from cornracer.cars import CARS
+from cornracer.challenges.route.atlas import Map
+from cornracer.challenges.route.journey import Route
+from cornracer.errors import CornRacerError
+from cornracer.track.line import Array, resample, smooth
+from cornracer.track.model import Track
+from cornracer.track.stroke import SHORTEST, track_from_line
+
+_NARROWEST = 5.0  # car widths; a tighter gap is widened, so that the track can be driven
+_NUDGES = 30
+_NUDGE = 1 / 24  # road widths
+
+
+def sprint_along(area: Map, route: Route, name: str | None = None) -> Track:
+    """The route is eased away from the walls that it hugs, and paved as wide as there is room."""
+    if route.points is None or route.length_m is None:
+        raise CornRacerError("There is no route to make a track from.")
+    widest = area.road_width
+    narrowest = min(_NARROWEST * CARS[area.car].width, widest)
+    if route.length_m < (SHORTEST + 1) * widest:
+        raise CornRacerError(
+            f"A track needs a route of at least {(SHORTEST + 1) * widest:.0f} m. Move the goal."
+        )
+    walls = shapely.STRtree(shapely.linestrings(area.walls))
+    line = route.points
+    for _ in range(_NUDGES):
+        line = smooth(resample(line, widest / 4, closed=False), 0.5, closed=False)
+        away, room = _from_walls(line, walls)
+        line = line + away * np.clip(widest / 2 - room, 0, _NUDGE * widest)[:, None]
+    halves = np.clip(_from_walls(line, walls)[1], narrowest / 2, widest / 2)
+    sides = smooth(np.column_stack([halves, halves]), 2.0, closed=False)
+    return track_from_line(
+        line, name or f"{area.name} route", sides=sides, car=area.car, closed=False, smoothing=0.3
+    )
+
+
+def _from_walls(points: Array, walls: shapely.STRtree) -> tuple[Array, Array]:
+    """The direction and the distance from the nearest wall to each point."""
+    places = shapely.points(points)
+    links = shapely.shortest_line(walls.geometries[walls.nearest(places)], places)
+    offsets = points - shapely.get_coordinates(links)[::2]
+    room = np.hypot(*offsets.T)
+    return offsets / np.maximum(room, 1e-9)[:, None], room
