@@ -18,6 +18,11 @@ GENE_COUNTS: dict[PilotKind, int] = {"classic": RAYS, "net": NET_GENES}
 LARGEST_GENE = 1e6
 LONGEST_RAY = 1000.0  # m
 
+# A net's rays crowd to the front, where a fast car needs them.
+NET_SIDE_ANGLE = 1.4  # rad
+NET_CROWDING = 0.1  # the spacing straight ahead, as a share of an even one
+NET_REACH = 1.5  # of the car's ray range
+
 
 class Autopilot(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT
@@ -71,11 +76,6 @@ def blank_autopilot(pilot: PilotKind, car: CarName) -> Autopilot:
         angles = np.linspace(-view / 2, view / 2, RAYS)
     genes = [0.0] * GENE_COUNTS[pilot]
     return Autopilot(pilot=pilot, car=car, ray_range=reach, ray_angles=angles.tolist(), genes=genes)
-
-
-NET_SIDE_ANGLE = math.pi / 2
-NET_CROWDING = 0.2
-NET_REACH = 1.0
 
 
 def encode_autopilot(autopilot: Autopilot, name: str) -> bytes:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cornracer import __version__
-from cornracer.cli import duel, evolve, grid_race, race, replay, route, track, window
+from cornracer.cli import duel, evolve, export, grid_race, race, replay, route, track, window
 from cornracer.errors import CornRacerError
 
-_COMMANDS = (window, replay, evolve, track, race, duel, route, grid_race)
+_COMMANDS = (window, replay, evolve, track, export, race, duel, route, grid_race)
 
 
 def main(argv: Sequence[str] | None = None, checkout: Path | None = None) -> int:

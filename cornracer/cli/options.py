@@ -64,6 +64,9 @@ def add_track_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--width", type=float, metavar="M", help="the road's width where the file has none"
     )
+    parser.add_argument(
+        "--road-at", type=float, nargs=2, metavar=("X", "Y"), help="a pixel on a picture's road"
+    )
 
 
 def add_conditions(parser: argparse.ArgumentParser) -> None:
@@ -90,9 +93,11 @@ def home_of(args: argparse.Namespace) -> "Home":
 def track_of(args: argparse.Namespace, name: str, car: CarName | None = None) -> "Track":
     from cornracer.track.readers import read_track
 
-    return read_track(home_of(args).tracks.find(name), width=args.width, car=args.car or car)
+    path, road_at = home_of(args).tracks.find(name), args.road_at and tuple(args.road_at)
+    return read_track(path, width=args.width, car=args.car or car, road_at=road_at)
 
 
 def track_words(args: argparse.Namespace) -> list[str]:
     """The options that a repeat of this command needs to read its tracks alike."""
-    return [] if args.width is None else ["--width", str(args.width)]
+    width = [] if args.width is None else ["--width", str(args.width)]
+    return width + (["--road-at", *map(str, args.road_at)] if args.road_at else [])

@@ -22,7 +22,7 @@ def add_commands(commands: options.Commands) -> None:
 def _replay(args: argparse.Namespace) -> options.Report:
     from cornracer.sim.recording import record
     from cornracer.sim.state import Status
-    from cornracer.store.files import write_atomically
+    from cornracer.store.files import write_output
 
     autopilot = options.home_of(args).autopilots.load(args.autopilot)
     if args.car not in (None, autopilot.car):
@@ -32,7 +32,7 @@ def _replay(args: argparse.Namespace) -> options.Report:
     track = options.track_of(args, args.track, autopilot.car)
     recording = record(autopilot, track, args.laps, options.conditions_of(args), args.seed)
     if args.telemetry:
-        write_atomically(args.telemetry, recording.telemetry_csv().encode())
+        write_output(args.telemetry, recording.telemetry_csv().encode())
 
     lines = [f"Lap {lap}: {time:.3f} s" for lap, time in enumerate(recording.lap_s, 1)]
     if recording.status != Status.FINISHED:

@@ -6,7 +6,6 @@ from deap import cma
 from threadpoolctl import ThreadpoolController
 
 from cornracer.autopilot import LARGEST_GENE
-from cornracer.cars import RAYS
 from cornracer.evolve.score import Fitness, Score
 from cornracer.evolve.settings import Settings
 from cornracer.sim.state import Floats
@@ -14,7 +13,6 @@ from cornracer.sim.state import Floats
 FIRST_SIGMA = 0.3
 REFINING_SIGMA = 0.03  # when starting from an autopilot
 SIGMA_RANGE = (1e-6, 10.0)
-NET_SCALE = 1.0  # a network weight's steps, against a coefficient's
 
 _BLAS = ThreadpoolController()
 
@@ -32,15 +30,25 @@ class _Sample(np.ndarray):
 class CmaSearch:
     """The first car of each generation is the centroid itself, often the best driver of all."""
 
-    def __init__(self, settings: Settings, genes: int, origin: list[float] | None) -> None:
-        self._settings = settings
-        self._scales = np.where(np.arange(genes) < RAYS, 1.0, NET_SCALE)
-        centroid = np.zeros(genes) if origin is None else origin / self._scales
-        self._begin(centroid, FIRST_SIGMA if origin is None else REFINING_SIGMA, np.eye(genes))
+    def __init__(
+        self,
+        settings: Settings,
+        genes: int,
+        origin: list[float] | None,
+        basis: np.ndarray | None = None,
+    ) -> None:
+        """Genes are `origin` plus a mix of the rows of `basis`, by default one row per gene."""
+        self._settings, self._origin = (
+            settings,
+            np.zeros(genes) if origin is None else np.array(origin),
+        )
+        self._basis = np.eye(genes) if basis is None else basis
+        sigma, size = FIRST_SIGMA if origin is None else REFINING_SIGMA, len(self._basis)
+        self._begin(np.zeros(size), sigma, np.eye(size))
         self._sample()
 
     def ask(self) -> Floats:
-        return (self._samples * self._scales).clip(-LARGEST_GENE, LARGEST_GENE).astype(np.float32)
+        return self._genomes
 
     def tell(self, scores: list[Score], champion: Floats) -> None:
         samples = list(self._samples[1:].view(_Sample))
@@ -63,7 +71,7 @@ class CmaSearch:
         return CmaState(strategy.update_count, float(strategy.sigma), vectors.tobytes())
 
     def restore(self, state: CmaState) -> None:
-        genes = len(self._scales)
+        genes = len(self._basis)
         vectors = np.frombuffer(state.vectors).reshape(genes + 3, genes).copy()
         self._begin(vectors[0], state.sigma, vectors[3:], state.generation)
         self._strategy.pc, self._strategy.ps = vectors[1], vectors[2]
@@ -85,3 +93,5 @@ class CmaSearch:
         normals[0] = 0
         with _BLAS.limit(limits=1):
             self._samples = np.asarray(strategy.centroid + strategy.sigma * normals @ strategy.BD.T)
+            genomes = self._origin + self._samples @ self._basis
+        self._genomes = genomes.clip(-LARGEST_GENE, LARGEST_GENE).astype(np.float32)

@@ -13,6 +13,7 @@ from cornracer.autopilot import Autopilot, blank_autopilot
 from cornracer.conditions import IDEAL
 from cornracer.errors import CornRacerError
 from cornracer.evolve import log
+from cornracer.evolve.basis import search_basis
 from cornracer.evolve.checkpoint import Checkpoint, Generation, find_run, read_checkpoint
 from cornracer.evolve.cma import CmaSearch
 from cornracer.evolve.genetic import GeneticSearch
@@ -253,8 +254,12 @@ def _filled_in(settings: Settings, track: Track, origin: Autopilot | None) -> Se
 
 def _search_for(saved: Checkpoint) -> GeneticSearch | CmaSearch:
     genes = saved.origin.genes
-    kind = CmaSearch if saved.settings.search == "cma" else GeneticSearch
-    search = kind(saved.settings, len(genes), genes if any(genes) else None)
+    origin = genes if any(genes) else None
+    search: GeneticSearch | CmaSearch
+    if saved.settings.search == "cma":
+        search = CmaSearch(saved.settings, len(genes), origin, search_basis(saved.origin))
+    else:
+        search = GeneticSearch(saved.settings, len(genes), origin)
     state: Any = saved.search
     try:
         if state:

@@ -49,9 +49,11 @@ def _resultant(pilot: Pilot, pack: Record, genes: Floats) -> tuple[Lanes, Lanes]
 
 @inlined
 def _scale_inputs(car: Car, pilot: Pilot, pack: Record, speed: Lanes, lock: Lanes) -> None:
+    """Each ray is measured against its usual length, so that near walls count as much as far."""
     for ray in range(RAYS):
         reach = load(pack.inputs, ray * LANES)
-        store(pack.inputs, ray * LANES, sqrt(reach * (16 / pilot.ray_range)) - 1.5)
+        per_usual = abs(pilot.rays[1, ray]) * (2.5 / car.road_width) + 2 / pilot.ray_range
+        store(pack.inputs, ray * LANES, 3 * (reach * per_usual - 1) / (reach * per_usual + 1))
     error = (load(pack.speed_command, 0) - speed) * (car.drive_gain / car.drive)
     store(pack.inputs, RAYS * LANES, speed * (4 / car.top_speed) - 2)
     store(pack.inputs, (RAYS + 1) * LANES, load(pack.steer_command, 0) / lock)

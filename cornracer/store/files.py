@@ -18,6 +18,7 @@ T = TypeVar("T")
 FORMAT = 1
 MAX_FILE_BYTES = 200_000_000
 _LONGEST_STEM = 48  # characters, so at most 192 bytes
+_SAVED_WORK = re.compile(rb'\s*{\s*"format"')
 _WINDOWS_RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
@@ -87,6 +88,17 @@ def _staged(path: Path, data: bytes) -> Iterator[Path]:
 def write_atomically(path: Path, data: bytes) -> None:
     with _staged(path, data) as staged:
         staged.replace(path)
+
+
+def write_output(path: Path, data: bytes) -> None:
+    """Write a file that the user named. A slip of the hand cannot replace their saved work."""
+    with blamed_on(path):
+        if path.is_file() and _SAVED_WORK.match(path.read_bytes()[:64]):
+            raise CornRacerError("That file is a saved track, autopilot or run. Choose another.")
+        if path.exists() and not path.is_file():  # a pipe or a device is written, not replaced
+            path.write_bytes(data)
+        else:
+            write_atomically(path.resolve(), data)
 
 
 def write_new(path: Path, data: bytes) -> bool:

@@ -31,6 +31,7 @@ class Shelf(Generic[T]):
     shipped: dict[str, Path]
     read: Callable[[Path], T]
     encode: Callable[[T, str], bytes]  # the item under a name
+    strangers: tuple[str, ...] = ()  # patterns of other files in the folder
 
     def find(self, name: str | Path) -> Path:
         """The file that a name or a path stands for."""
@@ -47,7 +48,7 @@ class Shelf(Generic[T]):
     def paths(self) -> list[Path]:
         """The shipped files in their order, then the user's by name."""
         own = sorted(set(self.folder.glob("*.json")) - set(self.shipped.values()))
-        return [*self.shipped.values(), *own]
+        return [*self.shipped.values(), *(path for path in own if not self._is_stranger(path))]
 
     def entry(self, path: Path) -> Entry[T]:
         try:
@@ -64,7 +65,8 @@ class Shelf(Generic[T]):
         for number in itertools.count(1):
             free = name if number == 1 else f"{name}-{number}"
             path = self._path_of(free)
-            if path not in self.shipped.values() and write_new(path, self.encode(item, free)):
+            taken = path in self.shipped.values() or self._is_stranger(path)
+            if not taken and write_new(path, self.encode(item, free)):
                 break
         return path, free
 
@@ -94,6 +96,9 @@ class Shelf(Generic[T]):
     def _path_of(self, name: str) -> Path:
         stem = file_stem(name)
         return self.shipped.get(stem, self.folder / f"{stem}.json")
+
+    def _is_stranger(self, path: Path) -> bool:
+        return any(map(path.match, self.strangers))
 
     def _refuse_shipped(self, path: Path) -> None:
         if path in self.shipped.values():

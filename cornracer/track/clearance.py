@@ -56,8 +56,6 @@ def _bales(track: Track, margin: float) -> shapely.Geometry:
 
 def fits_at_start(track: Track, car: Car) -> bool:
     x, y, heading = track.start
-    ahead = np.array([np.cos(heading), np.sin(heading)]) * car.length / 2
-    body = shapely.LineString([(x, y) - ahead, (x, y) + ahead]).buffer(
-        car.width / 2, cap_style="flat"
-    )
+    ends = np.outer((-0.5, 0.5), (np.cos(heading), np.sin(heading))) * car.length + np.array([x, y])
+    body = shapely.LineString(ends).buffer(car.width / 2, cap_style="flat")
     return bool(track.tarmac.contains(body) and not _bales(track, 0).intersects(body))

@@ -14,6 +14,7 @@ from cornracer.track.line import (
     resample,
     room_across,
     smooth,
+    traced,
 )
 from cornracer.track.model import Track
 from cornracer.track.road import polygons_of
@@ -31,7 +32,7 @@ def racing_lines(track: Track, car_width: float) -> Iterator[Array]:
     for _ in range(ROUNDS):
         line = resample(line, spacing, closed)
         normals = left_normals(line, closed)
-        right, left = room_across(free, line, normals, track.width_m, spacing / 2).T
+        right, left = _room_along(free, line, normals, closed, track.width_m, 0.9 * car_width)
         bend = smooth(curvatures(line, closed)[:, None], 1.0, closed)[:, 0]
         fold = 0.6 / np.maximum(abs(bend), 1e-9)  # points that slid further inwards would cross
         right = np.where(bend < 0, np.maximum(right, -fold), right)
@@ -41,6 +42,22 @@ def racing_lines(track: Track, car_width: float) -> Iterator[Array]:
         slide = _least_bending(line / spacing, normals, right / spacing, left / spacing, closed)
         line = line + spacing * slide[:, None] * normals
         yield line
+
+
+def _room_along(
+    free: shapely.Polygon, line: Array, normals: Array, closed: bool, reach: float, slack: float
+) -> tuple[Array, Array]:
+    """The room right and left of each point, less any that the steps beside it lack."""
+    right, left = room_across(free, line, normals, reach, slack).T
+    path, sideways = traced(line, closed), traced(normals, closed)
+    starts = np.arange(len(path) - 1)
+    for share in (1 / 3, 2 / 3):
+        between = [rows[:-1] + share * np.diff(rows, axis=0) for rows in (path, sideways)]
+        room = room_across(free, between[0], between[1], reach, slack)
+        for ends in (starts, (starts + 1) % len(line)):
+            right[ends] = np.maximum(right[ends], room[:, 0])
+            left[ends] = np.minimum(left[ends], room[:, 1])
+    return right, left
 
 
 def _free_space(track: Track, margin: float) -> shapely.Polygon:

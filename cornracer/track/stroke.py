@@ -1,6 +1,7 @@
 """A centre line, drawn or measured, becomes a track."""
 
 import numpy as np
+import shapely
 from numpy.typing import ArrayLike
 
 from cornracer.cars import CARS, CarName
@@ -49,6 +50,8 @@ def track_from_line(
     check_size(distances_along(line)[-1], typical)
     if closed is not False:
         loop = close_loop(line, typical)
+        if loop is not None and closed is None and not _encloses_ground(loop, typical):
+            line, loop = line[: np.hypot(*(line[:, :2] - line[0, :2]).T).argmax() + 1], None
         line, closed = (line, bool(closed)) if loop is None else (loop, True)
     if smoothing is None:
         smoothing = HAND_SMOOTHING if sides is None else SURVEY_SMOOTHING
@@ -79,6 +82,13 @@ def close_loop(line: Array, width: float) -> Array | None:
     # A sparse list of corners leaves out its last side.
     sparse = len(line) >= 4 and apart <= min(1.05 * np.diff(along).max(), along[-1] / 2.5)
     return line if apart <= min(gap, along[-1] / 4) or sparse else None
+
+
+def _encloses_ground(loop: Array, width: float) -> bool:
+    """A stroke that comes back along itself does not, and is a sprint to its far end."""
+    ring = shapely.LinearRing(resample(loop[:, :2], width / 2, closed=True))
+    faces = shapely.get_parts(shapely.polygonize([shapely.node(ring)]))
+    return not shapely.is_empty(shapely.buffer(faces, -0.55 * width, quad_segs=2)).all()
 
 
 def _rejoining_point(line: Array, width: float) -> float | None:
