@@ -64,8 +64,8 @@ class Board:
         return states + np.array([[self._shift(change)] for change in CHANGES], np.int32)
 
     def within_speed(self, states: Numbers) -> Numbers:
-        allowed = (np.abs(self._velocities) <= self._top_speed).all(axis=1)
-        return states[allowed[states // self._places]]
+        allowed = np.all(np.abs(self._velocities) <= self._top_speed, axis=1)
+        return states[np.take(allowed, states // self._places)]
 
     def outcomes(self, aims: Numbers) -> Numbers:
         """(9, n): the state that each error makes of each aim."""

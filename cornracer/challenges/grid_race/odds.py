@@ -9,8 +9,12 @@ from scipy.sparse import coo_array, csgraph
 
 from cornracer.challenges.grid_race.board import Board, Numbers
 from cornracer.challenges.grid_race.retreat import NEVER, Retreat, retreat
+from cornracer.errors import CornRacerError
 from cornracer.track.line import Array
 
+Indices = NDArray[np.intp]
+
+MAX_UNDECIDED = 2_000_000
 # The first two aims and the first two states stand for all that are decided.
 LOST, SAFE, _DECIDED = 0, 1, 2
 _SETTLED = 1e-9  # relative change in a sweep
@@ -29,6 +33,10 @@ class Odds:
             self._aim_ids[aims] = SAFE
         levels = [aims[self._aim_ids[aims] != SAFE] for aims in hope.aims]
         aims = np.concatenate(levels)
+        if len(aims) > MAX_UNDECIDED:
+            raise CornRacerError(
+                f"The odds depend on {len(aims):,} risky moves; the limit is {MAX_UNDECIDED:,}."
+            )
         self._aim_ids[aims] = _DECIDED + np.arange(len(aims))
         outcomes = board.outcomes(aims)
         states, state_ids = _undecided(outcomes, safe, hope)
@@ -87,7 +95,7 @@ class _Sweep:
         choices: Numbers,
         levels: list[tuple[slice, slice]],
         keep: float,
-        slots: np.ndarray,
+        slots: Indices,
     ) -> None:
         self.aims, self.states = np.zeros(outcomes.shape[1]), np.zeros(len(slots))
         self.aims[SAFE] = self.states[slots[SAFE]] = 1.0
@@ -101,7 +109,7 @@ class _Sweep:
         """Returns the levels that have not settled."""
         return [level for level in levels if self._raise(*self._steps[level])]
 
-    def _raise(self, aims: slice, outcomes: Numbers, slots: Numbers, choices: Numbers) -> bool:
+    def _raise(self, aims: slice, outcomes: Indices, slots: Indices, choices: Indices) -> bool:
         means = self.states.take(outcomes).sum(axis=0) * self._share
         rose = (means > self.aims[aims] * (1 + _SETTLED)).any()
         self.aims[aims] = means
@@ -130,7 +138,7 @@ def _slices(ends: np.ndarray) -> list[slice]:
     return [slice(*pair) for pair in pairwise(_DECIDED + ends)]
 
 
-def _havens(outcomes: Numbers, choices: Numbers) -> np.ndarray:
+def _havens(outcomes: Numbers, choices: Numbers) -> Indices:
     """A number for each state, shared by those in one end component.
 
     Within such a haven the car can wander anywhere at no risk, so all of it is worth its best

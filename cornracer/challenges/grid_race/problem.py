@@ -1,7 +1,8 @@
 """A race on squared paper."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -35,10 +36,15 @@ class Problem:
             raise CornRacerError(f"It has {len(self.walls):,} walls; the limit is {MAX_WALLS:,}.")
         if max(abs(n) for point in self._points for n in point) > MAX_COORDINATE:
             raise CornRacerError(f"Coordinates must be within ±{MAX_COORDINATE:,}.")
-        if (side := np.ptp(self._points, axis=0).max()) > MAX_SIDE:
+        if (side := max(self.size)) > MAX_SIDE:
             raise CornRacerError(f"It is {side:,} squares across; the limit is {MAX_SIDE:,}.")
         if self.crashes(self.start, self.start):
             raise CornRacerError(f"The start {self.start} is on a wall.")
+
+    @property
+    def size(self) -> list[int]:
+        """Squares across and up."""
+        return [max(values) - min(values) for values in zip(*self._points, strict=True)]
 
     def doubled(self) -> "Problem":
         def twice(segment: Segment) -> Segment:
@@ -66,6 +72,14 @@ class Problem:
 
     def crashes(self, origin: Pair, target: Pair) -> bool:
         return bool(touches(origin, target, *self.barriers.transpose(1, 2, 0)).any())
+
+    def impact(self, origin: Pair, target: Pair) -> tuple[float, float]:
+        """Where a move that crashes first meets a wall."""
+        hit = touches(origin, target, *self.barriers.transpose(1, 2, 0))
+        move = shapely.LineString([origin, target])
+        meetings = shapely.shortest_line(move, shapely.linestrings(self.barriers[hit]))
+        x, y = min(shapely.get_coordinates(meetings).tolist(), key=partial(math.dist, origin))
+        return x, y
 
     def at_finish(self, place: Pairs) -> Any:
         return squared_distance(place, *self.finish) <= FINISH_REACH**2

@@ -1,18 +1,21 @@
 """A track copied onto squared paper."""
 
+import math
+from bisect import bisect
 from dataclasses import replace
 
 import numpy as np
 import shapely
 
+from cornracer.challenges.grid_race.board import top_speed
 from cornracer.challenges.grid_race.problem import Problem
-from cornracer.challenges.grid_race.rules import Pair, Segment
-from cornracer.track.line import Array, left_normals, wall_segments
+from cornracer.challenges.grid_race.rules import MOST_CHANGE, Pair, Segment
+from cornracer.track.line import Array, traced, wall_segments
 from cornracer.track.model import Track
 from cornracer.track.road import polygons_of
 
 SQUARES_ACROSS = 7  # the road; fewer seldom leave a safe win
-LONGEST_RACE = 120  # road widths; a longer track is raced only so far
+MOST_STATES = 11_000_000  # a track that would need more is raced only part of the way
 _FENCE_GAP = 0.6  # road widths between a fence across the road and the start or finish
 _STRAIGHTENING = 0.4  # squares
 _OVERHANG = 1.5  # squares by which a fence crosses the walls, so that rounding opens no gap
@@ -22,7 +25,7 @@ def problem_of_track(track: Track) -> Problem:
     """A loop is fenced at its start line, so that the finish is a lap away."""
     square, gap = track.width_m / SQUARES_ACROSS, _FENCE_GAP * track.width_m
     reached = track.along[track.gates.points]
-    last = max(int(np.searchsorted(reached, LONGEST_RACE * track.width_m)) - 1, 0)
+    last = _last_gate(track, square)
     fenced = {last} if last < len(reached) - 1 else set()
     end_m = reached[last] - gap * (track.closed or bool(fenced))
     fenced |= {len(reached) - 1} if track.closed else set()
@@ -32,19 +35,37 @@ def problem_of_track(track: Track) -> Problem:
     walls += [_lengthened(track.gates.ends[gate] / square, _OVERHANG)[None] for gate in fenced]
     whole = Problem(
         track.name,
-        _pair(_across(track, gap * track.closed).mean(axis=0) / square),
-        _segment(_lengthened(_across(track, end_m) / square, -1)),
+        _pair(track.centre[_point_at(track, gap * track.closed)] / square),
+        _finish_line(track, _point_at(track, end_m), square),
         tuple(map(_segment, np.concatenate(walls))),
     )
     near = shapely.dwithin(whole.field, shapely.linestrings(whole.walls), 0.01)
     return replace(whole, walls=tuple(whole.walls[i] for i in np.flatnonzero(near)))
 
 
-def _across(track: Track, along_m: float) -> Array:
-    """(2, 2): a line over the road."""
-    at = min(int(np.searchsorted(track.along, along_m)), len(track.centre) - 1)
-    half = left_normals(track.centre, track.closed)[at] * min(track.widths[at], track.width_m) / 2
-    return track.centre[at] + np.array([-half, half])
+def _last_gate(track: Track, square: float) -> int:
+    points = track.gates.points
+    path = traced(track.centre, track.closed) / square
+    rooms = np.maximum.accumulate(path) - np.minimum.accumulate(path) + SQUARES_ACROSS
+    areas = np.cumsum(track.widths) * track.along[1] / square**2
+
+    def states(gate: int) -> int:
+        speeds = (2 * (top_speed(round(room)) + MOST_CHANGE) + 1 for room in rooms[points[gate]])
+        return round(math.prod(speeds) * areas[points[gate] - 1])
+
+    return max(bisect(range(len(points)), MOST_STATES, key=states) - 1, 0)
+
+
+def _point_at(track: Track, along_m: float) -> int:
+    return min(int(np.searchsorted(track.along, along_m)), len(track.centre) - 1)
+
+
+def _finish_line(track: Track, point: int, square: float) -> Segment:
+    """Along a grid line: only then do all nine outcomes of a move fit within reach of it."""
+    (x, y), heading = _pair(track.centre[point] / square), track.headings[point]
+    half = SQUARES_ACROSS // 2
+    dx, dy = (0, half) if abs(math.cos(heading)) > abs(math.sin(heading)) else (half, 0)
+    return (x - dx, y - dy), (x + dx, y + dy)
 
 
 def _lengthened(ends: Array, by: float) -> Array:

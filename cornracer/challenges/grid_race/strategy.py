@@ -52,7 +52,7 @@ class Strategy:
             return f"Wins in {in_moves(moves)} at most, whatever the opponent does."
         if self.win_odds == 0:
             return "The finish cannot be reached, even with luck."
-        return f"No safe win exists. The best odds against chance are {percent(self.win_odds)}."
+        return f"No safe win exists. Best odds with a random opponent: {percent(self.win_odds)}."
 
     def moves_left(self, state: State) -> int | None:
         return int(self._safe.moves[self._board.number(*state)]) or None

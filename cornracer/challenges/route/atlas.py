@@ -42,6 +42,10 @@ class Map:
         return self.track.car if self.track else "road"
 
     @property
+    def width_m(self) -> float:
+        return self.bounds[2] - self.bounds[0]
+
+    @property
     def road_width(self) -> float:
         return self.track.width_m if self.track else CARS[self.car].road_width
 
@@ -79,8 +83,10 @@ def _journey(
     """Between the first two bases, or else towards opposite corners."""
     centres = shapely.get_coordinates(shapely.centroid(bases))
     lattice = np.mgrid[-15:16, -15:16].reshape(2, -1).T * half / 16
-    centres, lattice = (xy[shapely.contains_xy(free, *xy.T)].tolist() for xy in (centres, lattice))
-    start, goal, *_ = [*centres, *lattice[:1], *lattice[-1:], (0.0, 0.0), (0.0, 0.0)]
+    centres, lattice = (xy[shapely.contains_xy(free, *xy.T)] for xy in (centres, lattice))
+    start, goal = np.concatenate([centres, lattice[:1], lattice[-1:], np.zeros((2, 2))])[
+        :2
+    ].tolist()
     return tuple(start), tuple(goal)
 
 

@@ -113,7 +113,7 @@ def _blocks(text: str) -> Iterator[_Block]:
 def _opened(line: int, kind: str, words: list[str]) -> _Block:
     if kind not in _READ | _HARMLESS:
         raise CornRacerError(
-            f"Line {line}: {kind[:40]!r} cannot be read. Build the world from box, pyramid and base."
+            f"Line {line}: {kind[:40]!r} cannot be read. Use box, pyramid and base."
         )
     if {_SHORT.get(word, word) for word in words} & {*_SHAPING, "end"}:
         raise CornRacerError(f"Line {line}: each field of a {kind} needs a line of its own.")

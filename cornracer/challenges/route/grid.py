@@ -27,12 +27,13 @@ class Grid:
     def __init__(self, is_open: Cells, cell_m: float = 1.0, origin: Point = (0.0, 0.0)) -> None:
         """`origin` is the bottom left corner."""
         self.is_open, self.cell_m, self.origin = is_open, cell_m, np.array(origin)
-        _check_count(np.count_nonzero(is_open), MAX_OPEN_CELLS, cell_m, "open cells")
+        self.count = int(np.count_nonzero(is_open))
+        _check_count(self.count, MAX_OPEN_CELLS, cell_m, "open cells")
         # A closed border lets every cell look at its neighbours.
         self._stride = is_open.shape[1] + 2
         self._places = np.flatnonzero(np.pad(is_open, 1))
         self._bordered = np.full((len(is_open) + 2, self._stride), NO_EDGE, np.int32)
-        self._bordered.ravel()[self._places] = np.arange(len(self._places))
+        self._bordered.ravel()[self._places] = np.arange(self.count)
 
     @property
     def nodes(self) -> NDArray[np.int32]:
@@ -63,7 +64,7 @@ class Grid:
         factors = np.ravel(penalties.by_ring())
         prices = self.cell_m * np.concatenate([factors, math.sqrt(2) * factors])
         diagonal = np.array([len(factors) * all(move) for move in MOVES], np.uint8)
-        kinds = np.tile(diagonal, (len(self._places), 1))
+        kinds = np.tile(diagonal, (self.count, 1))
         if penalties != PLAIN:
             leaving = 3 * self.rings
             kinds += np.column_stack([leaving + self._shifted(self._ring_map, m) for m in MOVES])

@@ -1,7 +1,7 @@
 """A start and a goal on a map: where the grid meets the search."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import shapely
@@ -46,11 +46,15 @@ class Journey:
         start, goal = area.start if start is None else start, area.goal if goal is None else goal
         return cls(area, start, goal, area.cell_m if cell_m is None else cell_m)
 
+    def moved_to(self, area: Map) -> "Journey":
+        """By the same rules, across another map."""
+        return replace(self.across(area), penalties=self.penalties, cut_corners=self.cut_corners)
+
     @property
     def rival_size(self) -> tuple[float, float]:
         """Length and width in metres."""
-        car, (left, _, right, _) = CARS[self.area.car], self.area.bounds
-        length = car.length if self.area.track else (right - left) * _RIVAL_SHARE
+        car = CARS[self.area.car]
+        length = car.length if self.area.track else self.area.width_m * _RIVAL_SHARE
         return length, length * car.width / car.length
 
     def area_with_rival(self) -> Map:
@@ -74,6 +78,8 @@ class Planner:
 
     def __init__(self, journey: Journey) -> None:
         self.journey, area = journey, journey.area_with_rival()
+        for role, point in (("start", journey.start), ("goal", journey.goal)):
+            _check_place(journey.area, area, point, role)
         self.grid = grid_of(area, journey.cell_m)
         self._start = _node_at(area, self.grid, journey.start, "start")
         self._goal = _node_at(area, self.grid, journey.goal, "goal")
@@ -94,8 +100,7 @@ class Planner:
         return self.route(self.search(method).finish())
 
 
-def _node_at(area: Map, grid: Grid, point: Point, role: str) -> int:
-    """The point's cell or, if a wall clips that, the nearest open one on its side of the wall."""
+def _check_place(area: Map, with_rival: Map, point: Point, role: str) -> None:
     (x, y), (left, bottom, right, top) = point, area.bounds
     place = f"The {role} ({x:g}, {y:g})"
     if not (left <= x <= right and bottom <= y <= top):
@@ -105,8 +110,14 @@ def _node_at(area: Map, grid: Grid, point: Point, role: str) -> int:
         )
     if not shapely.intersects_xy(area.free, x, y):
         raise CornRacerError(f"{place} is {'off the road' if area.track else 'in an obstacle'}.")
-    for node in grid.nodes_around((x, y), _SNAP_CELLS).tolist():
+    if not shapely.intersects_xy(with_rival.free, x, y):
+        raise CornRacerError(f"The rival is parked on the {role}.")
+
+
+def _node_at(area: Map, grid: Grid, point: Point, role: str) -> int:
+    """The point's cell or, if a wall clips that, the nearest open one on its side of the wall."""
+    for node in grid.nodes_around(point, _SNAP_CELLS).tolist():
         centre = grid.centres([node])[0]
         if math.dist(centre, point) == 0 or area.free.covers(shapely.LineString([point, centre])):
             return node
-    raise CornRacerError(f"{place} has no open cell near it. Use cells under {grid.cell_m:g} m.")
+    raise CornRacerError(f"No open cell is near the {role}. Use cells under {grid.cell_m:g} m.")

@@ -20,8 +20,8 @@ def open_cells(walls: Array, rows: int, columns: int) -> NDArray[np.bool_]:
 
 
 def _mark_free_centres(marks: Marks, walls: Array) -> None:
-    heights = np.sort(walls[:, :, 1])
-    crossing, row = _by_row(walls, *np.ceil(heights - 0.5).T, len(marks))
+    first, stop = np.ceil(np.sort(walls[:, :, 1]) - 0.5).T
+    crossing, row = _by_row(walls, first, stop, len(marks))
     downwards = crossing[:, 1, 1] < crossing[:, 0, 1]
     _add(marks, row, np.ceil(_x_at(crossing, row + 0.5) - 0.5), np.where(downwards, 1, -1))
 

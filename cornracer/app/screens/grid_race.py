@@ -1,0 +1,284 @@
+"""Play the grid race by mouse, or watch the exact strategy play it."""
+
+import copy
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pygame
+from pygame import Event, Rect, Surface, Vector2
+
+from cornracer.app.scene.camera import Camera
+from cornracer.app.screen import Screen
+from cornracer.app.screens import grid_race_sheet as sheet
+from cornracer.app.screens.grid_race_panel import add_panel
+from cornracer.app.ui import theme
+from cornracer.app.ui.dialogs import Menu, Option
+from cornracer.app.ui.painter import Painter
+from cornracer.app.ui.pickers import FilePicker, TrackPicker
+from cornracer.app.ui.widgets import Button
+from cornracer.challenges.grid_race.game import Game, Result
+from cornracer.challenges.grid_race.outlook import Offer, Outlook, outlook_of
+from cornracer.challenges.grid_race.problem import Problem
+from cornracer.challenges.grid_race.rules import REST, OpponentName, Pair
+from cornracer.challenges.grid_race.sources import load_problems
+from cornracer.challenges.grid_race.strategy import Strategy
+from cornracer.errors import CornRacerError
+from cornracer.track.model import Track
+from cornracer.track.readers import READER_OF, read_track
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+
+PANEL_WIDTH = 340
+PLAYABLE_SQUARE = 24  # design units; the camera closes in this far on a large sheet
+SMALLEST_SQUARE = 13
+SLOWEST_MOVE_S, QUICKEST_MOVE_S = 0.45, 0.08
+
+
+class GridRaceScreen(Screen):
+    """The game is changed only on a thread, and drawn only from its latest `outlook`."""
+
+    def __init__(
+        self,
+        app: "App",
+        problems: Sequence[Problem] = (),
+        problem: Problem | None = None,
+        opponent: OpponentName = "random",
+        doubled: bool = False,
+        seed: int = 0,
+    ) -> None:
+        super().__init__(app)
+        self.problems = list(problems or load_problems(None, _read_track))
+        self.opponent, self.hints, self._seed = opponent, False, seed
+        self.camera = Camera()
+        self.set_problem(problem or self.problems[0], doubled)
+
+    def set_problem(self, problem: Problem, doubled: bool = False) -> None:
+        shown = problem.doubled() if doubled else problem
+        shown.check()
+        self.original, self.doubled, self.problem = problem, doubled, shown
+        self._sheet, self.camera.fitted, self._following = sheet.Sheet(shown), True, False
+        self.game: Game | None = None
+        self.outlook: Outlook | None = None
+        self.verdict, self.watching, self._glide = "Solving…", False, 1.0
+        self._job: object = None
+        self._work(partial(_solve, shown), self._solved)
+        self.refresh()
+
+    def set_opponent(self, opponent: OpponentName) -> None:
+        self.opponent = opponent
+        self.restart()
+
+    def restart(self) -> None:
+        if self.game:
+            self._seed += 1
+            self._begin(self.game.strategy)
+
+    def toggle_watching(self) -> None:
+        watching = not self.watching
+        if self.outlook and self.outlook.result:
+            self.restart()
+        self.watching = watching
+
+    def step(self) -> None:
+        self.watching = False
+        if self.outlook and not self.outlook.result:
+            self._play(Game.step)
+
+    def undo(self) -> None:
+        self.watching = False
+        self._play(Game.undo)
+
+    def layout(self) -> None:
+        bar, body = self.header("Grid race", lambda: self.problem.name)
+        Button(self, bar.right(170), "Problem", self._choose_problem, icon="folder", key="p")
+        Button(
+            self,
+            bar.right(170),
+            "Double size",
+            lambda: self.set_problem(self.original, not self.doubled),
+            key="d",
+            tip="Twice the room, for a cramped problem",
+            selected=lambda: self.doubled,
+        )
+        Button(self, bar.right(100), "Fit", self._fit, icon="fit", key="f")
+        add_panel(self, self.panel(body.right(PANEL_WIDTH), radius=0))
+        self.camera.show(body.rect, self.problem.field.bounds)
+
+    def handle(self, event: Event) -> None:
+        if self.camera.handle(event, self.app.mouse) and event.type == pygame.MOUSEMOTION:
+            self._following = False
+        if event.type != pygame.MOUSEBUTTONDOWN or event.button != pygame.BUTTON_LEFT:
+            return
+        if self.camera.scale < self.px(SMALLEST_SQUARE):
+            self._close_in()
+        elif offer := self._offer_under_pointer():
+            self.watching = False
+            self._play(lambda game: game.move(offer.velocity))
+
+    def update(self, dt: float) -> None:
+        if self.outlook is None:
+            return
+        # A long wait for luck is played faster and faster.
+        seconds = max(SLOWEST_MOVE_S * 0.98 ** len(self.outlook.turns), QUICKEST_MOVE_S)
+        self._glide = min(self._glide + dt / (seconds if self.watching else 0.2), 1.0)
+        self.watching &= self.outlook.result is None or self._job is not None
+        if self.watching and self._glide == 1:
+            self._play(Game.step)
+        if self._following:
+            self.camera.follow(np.add(self.outlook.state.place, self.outlook.state.velocity), dt)
+
+    def draw(self, surface: Surface) -> None:
+        ui = Painter(surface.subsurface(self.camera.viewport), self.ui.scale)
+        camera = copy.copy(self.camera)
+        camera.viewport = Rect((0, 0), camera.viewport.size)
+        self._sheet.draw(ui.surface, camera)
+        if self.outlook:
+            self._draw_race(ui, camera, self.outlook)
+
+    def draw_hud(self, ui: Painter) -> None:
+        words, colour = self._advice()
+        if words:
+            at = self.camera.viewport.centerx, self.camera.viewport.top + ui.px(8)
+            ui.pill(words, at, colour, "midtop")
+
+    def open(self, source: Track | Path | None) -> None:
+        """None stands for the shipped problems."""
+
+        def show(problems: list[Problem]) -> None:
+            if len(problems) == 1:
+                self.set_problem(problems[0])
+            else:
+                self.problems = problems
+                self._list_problems()
+
+        self.app.load("Reading", partial(load_problems, source, _read_track), show, core=False)
+
+    def _work(self, work: Callable[[], Any], done: Callable[[Any], object]) -> None:
+        """On a thread. A later job makes this one's result void."""
+        self._job = job = object()
+
+        def unless_void(action: Callable[[Any], object], result: Any) -> None:
+            if job is self._job:
+                self._job = None
+                action(result)
+
+        self.background(work, partial(unless_void, done), partial(unless_void, self._failed))
+
+    def _failed(self, error: CornRacerError) -> None:
+        self.watching = False
+        if self.game is None:
+            self.verdict = str(error)
+        else:
+            self.game.turns[:] = self.outlook.turns if self.outlook else ()
+        self.app.warn(error)
+
+    def _solved(self, result: tuple[Strategy, str]) -> None:
+        strategy, self.verdict = result
+        self._begin(strategy)
+
+    def _begin(self, strategy: Strategy) -> None:
+        self.game, self.watching = Game(strategy, self.opponent, self._seed), False
+        self._work(partial(outlook_of, self.game), self._show)
+
+    def _play(self, action: Callable[[Game], object]) -> None:
+        if (game := self.game) and self._job is None:
+            self._work(lambda: (action(game), outlook_of(game))[1], self._show)
+
+    def _show(self, outlook: Outlook) -> None:
+        moved = self.outlook is not None and len(outlook.turns) > len(self.outlook.turns)
+        self.outlook, self._glide = outlook, 0.0 if moved else 1.0
+
+    def _fit(self) -> None:
+        self._following = False
+        self.camera.refit()
+
+    def _close_in(self) -> None:
+        self._following = True
+        self.camera.zoom(self.px(PLAYABLE_SQUARE) / self.camera.scale)
+
+    def _offer_under_pointer(self) -> Offer | None:
+        if self.outlook is None or not self.camera.viewport.collidepoint(self.app.mouse):
+            return None
+        place = self.camera.to_world(self.app.mouse).round().tolist()
+        return next((o for o in self.outlook.offers if list(o.aim) == place), None)
+
+    def _draw_race(self, ui: Painter, camera: Camera, outlook: Outlook) -> None:
+        arrived, turns = self._glide == 1, outlook.turns
+        sheet.draw_trail(ui.surface, camera, turns if arrived else turns[:-1])
+        if arrived and not self.watching:
+            for offer in outlook.offers:
+                sheet.draw_offer(ui, camera, offer, self.hints)
+            if pointed := self._offer_under_pointer():
+                sheet.draw_intent(ui, camera, self.problem, outlook.state, pointed)
+        origin, end = self._last_move(outlook)
+        if arrived and outlook.result is Result.CRASHED:
+            sheet.draw_crash(ui, camera, end)
+        sheet.draw_car(ui.surface, camera, origin.lerp(end, self._glide), _facing(outlook))
+
+    def _last_move(self, outlook: Outlook) -> tuple[Vector2, Vector2]:
+        """A crash ends at the wall."""
+        place = outlook.state.place
+        origin = outlook.turns[-1].origin if outlook.turns else place
+        crashed = outlook.result is Result.CRASHED
+        return Vector2(origin), Vector2(self.problem.impact(origin, place) if crashed else place)
+
+    def _advice(self) -> tuple[str, theme.Colour]:
+        if self.outlook is None:
+            return "Solving…" if self._job else "", theme.TEXT
+        if self.outlook.result and self._glide == 1:
+            return self.outlook.ending, theme.GOLD if self.outlook.odds else theme.RED
+        if self.watching or self.outlook.result:
+            return "", theme.TEXT
+        if self.camera.scale < self.px(SMALLEST_SQUARE):
+            return "Click to close in on the car and play", theme.TEXT
+        state = self.outlook.state
+        if self.problem.at_finish(state.place) and REST in state.velocities():
+            return "Click the car to stop here and win", theme.GOLD
+        return "" if self.outlook.turns else "Click a ring to move there", theme.TEXT
+
+    def _choose_problem(self) -> None:
+        app, (first, *others) = self.app, self.problems
+        options = [
+            Option("Shipped problems", partial(self.open, None), "Easy to unwinnable", "grid"),
+            Option(
+                "A track",
+                lambda: app.push(TrackPicker(app, self.open)),
+                "A preset or one of yours, copied onto squared paper",
+                "flag",
+            ),
+            Option(
+                "A file",
+                lambda: app.push(FilePicker(app, self.open, READER_OF, "Open problems or a track")),
+                "Problems in JSON, or any track file",
+                "folder",
+            ),
+        ]
+        if others and self.problems != load_problems(None, _read_track):
+            detail = f"{first.name} and {len(others)} more"
+            options.insert(0, Option("From the last file", self._list_problems, detail, "file"))
+        app.push(Menu(app, "Choose a problem", options))
+
+    def _list_problems(self) -> None:
+        options = [
+            Option(p.name, partial(self.set_problem, p), "{} × {} squares".format(*p.size), "grid")
+            for p in self.problems
+        ]
+        self.app.push(Menu(self.app, "Choose a problem", options))
+
+
+def _facing(outlook: Outlook) -> Pair:
+    steps = (np.subtract(t.landing.place, t.origin).tolist() for t in reversed(outlook.turns))
+    return next(((x, y) for x, y in steps if (x, y) != REST), (1, 0))
+
+
+def _solve(problem: Problem) -> tuple[Strategy, str]:
+    strategy = Strategy(problem)
+    return strategy, strategy.verdict
+
+
+def _read_track(name: str) -> Track:
+    return read_track(Path(name))

@@ -1,0 +1,247 @@
+"""Watch six searches find a route across a map."""
+
+import copy
+import math
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pygame
+from pygame import Event, Rect, Surface
+
+from cornracer.app.scene.camera import Camera
+from cornracer.app.screen import Screen
+from cornracer.app.screens.route_dialogs import NewTrack, RouteSettings
+from cornracer.app.screens.route_markers import Markers
+from cornracer.app.screens.route_panel import PACES, add_panel
+from cornracer.app.screens.route_session import Session
+from cornracer.app.screens.route_view import SearchLayer, scenery_of
+from cornracer.app.ui import theme
+from cornracer.app.ui.dialogs import Menu, Option
+from cornracer.app.ui.painter import Painter
+from cornracer.app.ui.pickers import FilePicker, TrackPicker
+from cornracer.app.ui.widgets import Button
+from cornracer.challenges.route.atlas import SHIPPED_MAZE, Map
+from cornracer.challenges.route.finder import load_map
+from cornracer.challenges.route.journey import Journey
+from cornracer.challenges.route.methods import METHODS, MethodName
+from cornracer.challenges.route.penalties import PLAIN, Penalties
+from cornracer.challenges.route.search import Search
+from cornracer.challenges.route.sprint import sprint_along
+from cornracer.track.model import Track
+from cornracer.track.readers import READER_OF
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+
+PANEL_WIDTH = 410
+CELLS_DRAWN = 240_000  # in a frame, over all panes
+LARGEST_CELL = 160  # pixels
+
+
+class RouteScreen(Screen):
+    def __init__(
+        self,
+        app: "App",
+        journey: Journey | None = None,
+        method: MethodName = "astar",
+        compare: bool = False,
+    ) -> None:
+        super().__init__(app)
+        journey = journey or Journey.across(load_map(SHIPPED_MAZE))
+        self.method, self.compare, self.tool = method, compare, "start"
+        self.penalties = Penalties() if journey.penalties == PLAIN else journey.penalties
+        self.pace: float = PACES[7]
+        self.camera, self.session = Camera(), Session(self, journey)
+        self.markers, self._scenery = Markers(self), scenery_of(journey.area)
+        self._layers = {name: SearchLayer() for name in METHODS}
+        self._owed = 0.0  # pops
+        self.change(journey)
+
+    @property
+    def journey(self) -> Journey:
+        return self.session.journey
+
+    @property
+    def methods(self) -> list[MethodName]:
+        """Those on show."""
+        return list(METHODS) if self.compare else [self.method]
+
+    @property
+    def panes(self) -> dict[MethodName, Rect]:
+        return dict(zip(self.methods, self._boxes, strict=False))
+
+    @property
+    def running(self) -> bool:
+        return self._playing and not self.session.finished(self.methods)
+
+    def change(self, journey: Journey, at_once: bool = False) -> None:
+        if journey.area is not self.journey.area:
+            self._scenery, self.camera.fitted = scenery_of(journey.area), True
+            self.refresh()
+        self._playing, self._rushing = True, at_once
+        self.session.plan(journey, self.methods if at_once else [])
+
+    def set_method(self, method: MethodName) -> None:
+        self.method = method
+        if not self.compare:
+            self.restart()
+
+    def set_compare(self, compare: bool) -> None:
+        self.compare, self.camera.fitted = compare, True
+        self.restart()
+        self.refresh()
+
+    def restart(self) -> None:
+        self.session.shown, self._playing, self._rushing = {}, True, False
+
+    def toggle(self) -> None:
+        if self.session.finished(self.methods):
+            self.restart()
+        else:
+            self._playing, self._rushing = not self._playing, False
+
+    def step(self) -> None:
+        if self.session.finished(self.methods):
+            self.restart()
+        self._playing = self._rushing = False
+        self.session.advance(self.methods, 1)
+
+    def skip(self) -> None:
+        self._playing = self._rushing = True
+
+    def make_track(self) -> None:
+        route = self.session.routes[self.method]
+        pave = partial(sprint_along, self.journey.area_with_rival(), route)
+        self.app.load("Paving the route", pave, self._keep_track, core=False)
+
+    def layout(self) -> None:
+        bar, body = self.header("Route", self._subtitle)
+        Button(
+            self,
+            bar.right(190),
+            "Make a track",
+            self.make_track,
+            icon="flag",
+            key="t",
+            tip="Save this route as a sprint to drive or evolve on",
+            style="primary",
+            enabled=self._has_route,
+        )
+        Button(self, bar.right(130), "Settings", self._open_settings, icon="settings")
+        Button(self, bar.right(130), "Map", self._choose_map, icon="folder", key="m")
+        Button(self, bar.right(100), "Fit", self.camera.refit, icon="fit", key="f")
+        add_panel(self, self.panel(body.right(PANEL_WIDTH), radius=0))
+        self.field = body.rect
+        self._boxes = self.space(self.field, gap=4).grid(3, 2) if self.compare else [self.field]
+        self.camera.show(self._boxes[0], self.journey.area.bounds)
+
+    def handle(self, event: Event) -> None:
+        if not self.markers.held and not any(getattr(event, "buttons", ())):
+            under = (pane for pane in self.panes.values() if pane.collidepoint(self.app.mouse))
+            self.camera.viewport = next(under, self.camera.viewport)
+        closest = self.camera.scale * self.journey.cell_m > LARGEST_CELL
+        if not (closest and event.type == pygame.MOUSEWHEEL and event.y > 0):
+            self.camera.handle(event, self.app.mouse)
+        self.markers.handle(event)
+
+    def update(self, dt: float) -> None:
+        if self._rushing or (self._playing and self.pace == math.inf):
+            self.session.advance(self.methods, math.inf)
+        elif self._playing:
+            pops, self._owed = divmod(self._owed + self.pace * dt, 1)
+            self.session.advance(self.methods, pops)
+
+    def draw(self, surface: Surface) -> None:
+        camera = copy.copy(self.camera)
+        camera.viewport = Rect((0, 0), camera.viewport.size)
+        if self.compare:
+            surface.fill(theme.NIGHT, self.field)
+        first, *others = (surface.subsurface(pane) for pane in self.panes.values())
+        self._scenery.draw(first, camera)
+        for canvas in others:
+            canvas.blit(first)
+        for method, canvas in zip(self.panes, (first, *others), strict=True):
+            self._draw_search(canvas, camera, method)
+            self.markers.draw(Painter(canvas, self.ui.scale * (0.7 if others else 1)), camera)
+
+    def draw_hud(self, ui: Painter) -> None:
+        for method, pane in self.panes.items():
+            if search := self.session.search(method):
+                colour = theme.GOLD if self.compare and method == self.method else theme.TEXT
+                at, size = (pane.centerx, pane.top + ui.px(8)), 12.5 if self.compare else 15
+                ui.pill(self._progress(search), at, colour, "midtop", size)
+        self.markers.draw_dock(ui)
+        if self.session.problem:
+            at = self.field.centerx, self.field.top + ui.px(8)
+            ui.pill(self.session.problem, at, theme.RED, "midtop", 14)
+        elif self.session.planner is None:
+            ui.pill("Laying out the grid…", self.field.center)
+
+    def close(self) -> None:
+        self.session.close()
+
+    def _draw_search(self, canvas: Surface, camera: Camera, method: MethodName) -> None:
+        if (search := self.session.search(method)) and self.session.planner:
+            on_route = self.session.long_routes.get(method) if search.found else None
+            detail = CELLS_DRAWN // len(self.panes)
+            self._layers[method].draw(
+                canvas, camera, self.session.planner, search, on_route, detail
+            )
+
+    def _progress(self, search: Search) -> str:
+        words = [METHODS[search.method], f"{search.popped:,}" + " popped" * (not self.compare)]
+        if search.finished and not search.found:
+            words.append("no route")
+        elif search.found and not self.compare:
+            words.append(f"cost {search.cost:,.1f}")
+        elif search.method == "ids" and not self.compare:
+            words.append(f"depth limit {search.depth_limit:,}")
+        return "  ·  ".join(words)
+
+    def _subtitle(self) -> str:
+        planner, name = self.session.planner, self.journey.area.name
+        return (
+            "{} · {} × {} cells".format(name, *planner.grid.nodes.shape[::-1]) if planner else name
+        )
+
+    def _has_route(self) -> bool:
+        route = self.session.routes.get(self.method)
+        return route is not None and route.cost is not None and not self.session.planning
+
+    def _keep_track(self, track: Track) -> None:
+        _, name = self.app.home.tracks.add(track, track.name)
+        self.app.push(NewTrack(self.app, replace(track, name=name)))
+
+    def _open_settings(self) -> None:
+        def apply(journey: Journey, penalties: Penalties) -> None:
+            self.penalties = penalties
+            self.change(journey)
+
+        self.app.push(RouteSettings(self.app, self.journey, self.penalties, apply))
+
+    def _choose_map(self) -> None:
+        app, suffixes = self.app, {".bzw", *READER_OF}
+        options = (
+            Option("Corn maze", partial(self.open, SHIPPED_MAZE), "A small BZFlag world", "grid"),
+            Option(
+                "A track",
+                lambda: app.push(TrackPicker(app, self.open)),
+                "A preset or one of yours",
+                "flag",
+            ),
+            Option(
+                "A file",
+                lambda: app.push(FilePicker(app, self.open, suffixes, "Open a map")),
+                "A BZFlag world, a ROS map, a picture or any other track file",
+                "folder",
+            ),
+        )
+        app.push(Menu(app, "Choose a map", options))
+
+    def open(self, source: Track | Path) -> None:
+        def show(area: Map) -> None:
+            self.change(self.journey.moved_to(area))
+
+        self.app.load("Reading the map", partial(load_map, source), show, core=False)
