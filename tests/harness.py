@@ -8,6 +8,7 @@ window.until(lambda: window.screen.finished)
 import random
 import time
 
+import numpy as np
 import pygame
 
 from cornracer.app.launch import open_window
@@ -17,6 +18,13 @@ from cornracer.app.ui.widgets import Button, now
 
 STORM_KEYS = [*"abcdefghijklmnopqrstuvwxyz123-=[],.", "space", "return", "tab", "delete"]
 STORM_KEYS += ["left", "right", "up", "down", "backspace", "ctrl+z", "ctrl+y", "ctrl+s"]
+
+
+def blob(size, share=0.99, points=70):
+    """The pixels of a three-lobed stroke over the middle of a window, `share` of the way round."""
+    turn = np.linspace(0, 2 * np.pi * share, points)
+    offsets = (1 + 0.2 * np.sin(3 * turn)) * np.array([0.28 * np.cos(turn), 0.24 * np.sin(turn)])
+    return [tuple(pixel) for pixel in ((0.5 + offsets.T) * size).astype(int).tolist()]
 
 
 class Window:

@@ -16,11 +16,17 @@ LARGEST_SHARE = 0.9  # of the desktop
 _UNSEEN_DRIVERS = ("offscreen", "dummy")
 
 
-def launch(home: Home, first: "Callable[[App], Screen] | None" = None, core: bool = False) -> None:
+def launch(
+    home: Home,
+    first: "Callable[[App], Screen] | None" = None,
+    core: bool = False,
+    prepare: Callable[[], object] = lambda: None,
+) -> None:
     """Show the home screen, with `first(app)` on top of it, until the window is closed.
 
     Import the screen's module inside `first`. With `core`, `first` is called only once the
-    compiled core is ready. A `CornRacerError` from it closes the window and is raised here.
+    compiled core is ready and `prepare` has run on a thread. A `CornRacerError` from either closes
+    the window and is raised here.
     """
     app = open_window(home)
     from cornracer.app.screens.home import HomeScreen
@@ -28,16 +34,22 @@ def launch(home: Home, first: "Callable[[App], Screen] | None" = None, core: boo
     app.push(HomeScreen(app))
     problems: list[CornRacerError] = []
 
+    def give_up(error: CornRacerError) -> None:
+        problems.append(error)
+        app.quit()
+
     def open_first(_: object = None) -> None:
         try:
             if first:
                 app.push(first(app))
         except CornRacerError as error:
-            problems.append(error)
-            app.quit()
+            give_up(error)
 
-    app.load("Starting", lambda: None, open_first) if core else open_first()
     try:
+        if core:
+            app.load("Starting", prepare, open_first, failed=give_up)
+        else:
+            open_first()
         app.run()
     finally:
         app.window.destroy()

@@ -46,6 +46,10 @@ class Screen:
         self.widgets: list[Widget] = []
         self.shortcuts: dict[str, Action] = {}  # fill it in `layout`, for keys without a button
 
+    def window_title(self) -> str:
+        """What the title bar says before the program's name."""
+        return ""
+
     def layout(self) -> None:
         """Called with no widgets: on coming to the top, after a resize, and after `refresh`."""
 

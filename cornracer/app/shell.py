@@ -1,5 +1,6 @@
 """The window, its one loop and its stack of screens."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,21 +8,26 @@ from typing import Any
 
 import pygame
 import pygame_gui
-from pygame import Event
+from pygame import Event, Surface
 
+from cornracer.app.pictures import save_png
+from cornracer.app.profile import Profile
+from cornracer.app.scene.sprites import window_icon
 from cornracer.app.screen import Screen
 from cornracer.app.tasks import Tasks
 from cornracer.app.ui import theme
 from cornracer.app.ui.dialogs import Loading
 from cornracer.app.ui.notices import Notices
-from cornracer.app.ui.painter import Painter
+from cornracer.app.ui.painter import Painter, printable
 from cornracer.app.ui.widgets import Action, now
 from cornracer.app.warmup import start_warming
 from cornracer.errors import CornRacerError
 from cornracer.store.home import Home
 
+TITLE = "Corn Racer"
 FRAME_RATE = 60
 LONGEST_FRAME_S = 0.1
+THREAD_TURN_S = 0.0003  # the longest that a working thread keeps a frame waiting at a time
 SMALLEST_WINDOW = (800, 500)
 
 
@@ -38,8 +44,10 @@ class App:
 
     def __init__(self, home: Home, size: tuple[int, int]) -> None:
         self.home, self.tasks, self.notices = home, Tasks(), Notices()
-        self.window = pygame.Window("Corn Racer", size, resizable=True, allow_high_dpi=True)
+        self.profile = Profile(home)
+        self.window = pygame.Window(TITLE, size, resizable=True, allow_high_dpi=True)
         self.window.minimum_size = SMALLEST_WINDOW
+        self.window.set_icon(window_icon())
         self.screens: list[Screen] = []
         self.mouse = (-1, -1)  # pixels
         self.held: set[int] = set()  # key codes
@@ -73,13 +81,28 @@ class App:
         self.notices.add(str(problem), problem=True)
 
     def load(
-        self, words: str, work: Callable[[], Any], done: Callable[[Any], object], core: bool = True
+        self,
+        words: str,
+        work: Callable[[], Any],
+        done: Callable[[Any], object],
+        core: bool = True,
+        failed: Callable[[CornRacerError], object] | None = None,
     ) -> None:
         """Run `work` on a thread behind a spinner that Esc cancels, then pass `done` its result.
 
         With `core`, it first waits until the compiled core is ready to use.
         """
-        self.push(Loading(self, words, work, done, start_warming() if core else None))
+        ready = start_warming() if core else None
+        self.push(Loading(self, words, work, done, failed or self.warn, ready))
+
+    def picture(self) -> Surface:
+        """The top screen as it looks now, without toasts or a tooltip."""
+        if self._prepare():
+            self._paint(0)
+        return self.ui.surface.copy()
+
+    def save_screenshot(self) -> None:
+        self.toast(f"Saved {save_png(self.home, 'screenshot', self.picture())}")
 
     def defer(self, action: Action) -> None:
         """Call this once the event in hand has been dealt with."""
@@ -87,7 +110,10 @@ class App:
 
     def run(self) -> None:
         clock = pygame.Clock()
+        sys.setswitchinterval(THREAD_TURN_S)
         try:
+            self.frame(0, [])
+            start_warming()  # only now, so that it does not hold up the first frame
             while self.screens:
                 self.frame(min(clock.tick(FRAME_RATE) / 1000, LONGEST_FRAME_S), pygame.event.get())
         finally:
@@ -144,6 +170,9 @@ class App:
             self.gui.clear_and_reset()
             self.screen.widgets, self.screen.shortcuts = [], {"escape": self.screen.back}
             self.screen.layout()
+            self.window.title = " - ".join(
+                filter(None, [printable(self.screen.window_title()), TITLE])
+            )
         return bool(self.screens)
 
     def _in_pixels(self, event: Event) -> Event:
@@ -166,7 +195,11 @@ class App:
         self.gui.process_events(event)
         used = any(widget.handle(event) for widget in screen.widgets)
         if event.type == pygame.KEYDOWN and not used:
-            shortcuts = {"f11": self.toggle_full_screen, **screen.shortcuts}
+            shortcuts = {
+                "f11": self.toggle_full_screen,
+                "f12": self.save_screenshot,
+                **screen.shortcuts,
+            }
             if used := (chord := _chord(event)) in shortcuts:
                 self.defer(shortcuts[chord])
         if event.type == pygame.MOUSEBUTTONDOWN:
@@ -199,6 +232,13 @@ class App:
             )
 
     def _draw(self, dt: float) -> None:
+        self._paint(dt)
+        tips = (now(w.tip) for w in self.screen.widgets[::-1] if w.rect.collidepoint(self.mouse))
+        self.notices.update(dt, next(tips, ""))
+        self.notices.draw(self.ui, self.mouse)
+        self.window.flip()
+
+    def _paint(self, dt: float) -> None:
         screen, ui = self.screen, self.ui
         screen.draw(ui.surface)
         for widget in screen.widgets:
@@ -209,10 +249,6 @@ class App:
         for widget in screen.widgets:
             widget.draw(ui)
         screen.draw_hud(ui)
-        tips = (now(w.tip) for w in screen.widgets[::-1] if w.rect.collidepoint(self.mouse))
-        self.notices.update(dt, next(tips, ""))
-        self.notices.draw(ui, self.mouse)
-        self.window.flip()
 
 
 def _chord(event: Event) -> str:

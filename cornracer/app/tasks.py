@@ -24,6 +24,7 @@ class Tasks:
         """An error that `failed` does not take is raised in the loop."""
 
         def run() -> None:
+            outcome: Callable[[], object]
             try:
                 outcome = partial(done, work())
             except CornRacerError as error:

@@ -1,13 +1,107 @@
-"""The commands that only open the window."""
+"""The commands that open the window."""
 
 import argparse
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from cornracer.cli import options
 
+if TYPE_CHECKING:
+    from cornracer.app.screen import Screen
+    from cornracer.app.shell import App
+    from cornracer.autopilot import Autopilot
+    from cornracer.evolve.run import Run
+    from cornracer.track.model import Track
+
 
 def add_commands(commands: options.Commands) -> None:
-    pass
+    options.add_command(commands, "draw", _draw, "draw a track")
+    parser = options.add_command(commands, "drive", _drive, "drive a track yourself")
+    parser.add_argument("track", metavar="TRACK", help="a name or a file")
+    parser.add_argument("--rival", metavar="AUTOPILOT", help="race against this one")
+    options.add_seed(parser)
+    options.add_track_options(parser)
+    options.add_conditions(parser)
 
 
 def open_home(args: argparse.Namespace) -> None:
-    pass
+    from cornracer.app.launch import launch
+
+    launch(options.home_of(args))
+
+
+def open_replay(args: argparse.Namespace, autopilot: "Autopilot", track: "Track") -> None:
+    conditions = options.conditions_of(args)
+
+    def prepare() -> "Callable[[App], Screen]":
+        from cornracer.app.playback import Playback
+        from cornracer.app.screens.replay import ReplayScreen
+
+        playback = Playback(autopilot, track, args.laps, conditions, args.seed)
+        return lambda app: ReplayScreen(app, playback)
+
+    _launch_prepared(args, prepare)
+
+
+def open_evolve(args: argparse.Namespace, open_run: Callable[[], "Run"]) -> "Run | None":
+    """Returns the closed run, or None if the window was closed before it began.
+
+    With `--json` a script is waiting, so the window closes when a limit is reached.
+    """
+    shown: list[Run] = []
+
+    def prepare() -> "Callable[[App], Screen]":
+        from cornracer.app.screens.evolve import EvolveScreen
+
+        run = open_run()
+
+        def show(app: "App") -> "Screen":
+            shown.append(run)
+            return EvolveScreen(app, run, bool(args.generations or args.seconds), args.json)
+
+        return show
+
+    _launch_prepared(args, prepare)
+    return shown[0] if shown else None
+
+
+def _draw(args: argparse.Namespace) -> None:
+    from cornracer.app.launch import launch
+
+    def first(app: "App") -> "Screen":
+        from cornracer.app.screens.editor import EditorScreen
+
+        return EditorScreen(app)
+
+    launch(options.home_of(args), first)
+
+
+def _drive(args: argparse.Namespace) -> None:
+    from cornracer.errors import CornRacerError
+
+    rival = options.home_of(args).autopilots.load(args.rival) if args.rival else None
+    track, conditions = options.track_of(args, args.track), options.conditions_of(args)
+    car = args.car or track.car
+    if rival and rival.car != car:
+        raise CornRacerError(f"{args.rival}: It drives the {rival.car} car, not {car}.")
+
+    def prepare() -> "Callable[[App], Screen]":
+        from cornracer.app.screens.drive import DriveScreen
+        from cornracer.app.stint import Stint
+
+        stint = Stint(track, car, rival, conditions, args.seed)
+        return lambda app: DriveScreen(app, stint)
+
+    _launch_prepared(args, prepare)
+
+
+def _launch_prepared(
+    args: argparse.Namespace, prepare: "Callable[[], Callable[[App], Screen]]"
+) -> None:
+    """`prepare` does the slow part on a thread, and returns what makes the screen."""
+    from cornracer.app.launch import launch
+
+    makers: list[Callable[[App], Screen]] = []
+    launch(
+        options.home_of(args), lambda app: makers[0](app), True, lambda: makers.append(prepare())
+    )

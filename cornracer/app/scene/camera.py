@@ -62,7 +62,7 @@ class Camera:
     def zoom(self, factor: float, about: Point | None = None) -> None:
         widest = self.fitting_scale / ZOOM_OUT
         scale = min(max(self.scale * factor, widest), max(CLOSEST, self.fitting_scale))
-        fixed = self.centre if about is None else self.to_world(tuple(about))
+        fixed = self.centre if about is None else self.to_world((about[0], about[1]))
         self.centre = fixed + (self.centre - fixed) * self.scale / scale
         self.scale, self.fitted = scale, False
 

@@ -46,7 +46,11 @@ def plant_corn(
 
 @lru_cache(maxsize=8)
 def _plants(size: int) -> list[Surface]:
-    return [pygame.transform.smoothscale(_plant(kind), (size, size)) for kind in range(KINDS)]
+    """Far away they fade into the ground, so that the field stays calm behind small cars."""
+    plants = [pygame.transform.smoothscale(_plant(kind), (size, size)) for kind in range(KINDS)]
+    for plant in plants:
+        plant.fill((255, 255, 255, min(110 + 3 * size, 255)), special_flags=pygame.BLEND_RGBA_MULT)
+    return plants
 
 
 @cache

@@ -6,9 +6,11 @@ from numpy.typing import ArrayLike
 from pygame import Rect, Surface
 
 from cornracer.app.scene.camera import Camera
+from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.ui import theme
 from cornracer.app.ui.painter import Painter, rounded
 from cornracer.app.ui.theme import Colour
+from cornracer.cars import Car
 from cornracer.track.line import Array, traced
 from cornracer.track.model import Track
 
@@ -50,6 +52,15 @@ def draw_marks(ui: Painter, camera: Camera, places: ArrayLike, sprite: Surface) 
     ui.surface.fblits([(sprite, (spot.real, spot.imag)) for spot in spots.tolist()])
 
 
+def draw_star_car(ui: Painter, camera: Camera, pose: ArrayLike, car: Car) -> None:
+    """The car that matters. Where it is small, a ring makes it easy to find."""
+    x, y = camera.to_pixel(pose)
+    if car.length * camera.scale < ui.px(20) and camera.viewport.collidepoint(x, y):
+        ui.place(rounded((ui.px(30),) * 2, ui.px(15), theme.NIGHT, 150), (x, y), "center")
+        pygame.draw.aacircle(ui.surface, theme.GOLD, (x, y), ui.px(15), ui.px(2))
+    draw_cars(ui.surface, camera, pose, car)
+
+
 def draw_tag(ui: Painter, camera: Camera, pose: ArrayLike, text: str, colour: Colour) -> None:
     """A name over a car."""
     x, y = camera.to_pixel(pose)
@@ -86,3 +97,10 @@ class Minimap:
             at = pygame.Vector2(self._camera.to_pixel(pose)) + self._box.topleft
             pygame.draw.aacircle(ui.surface, theme.NIGHT, at, ui.px(7))
             pygame.draw.aacircle(ui.surface, colour, at, ui.px(5))
+
+
+def pose_at(times: Array, poses: Array, time_s: float) -> Array:
+    """Where a recorded car was at any moment; it waits at either end."""
+    after = min(max(int(np.searchsorted(times, time_s)), 1), len(times) - 1)
+    share = (time_s - times[after - 1]) / max(times[after] - times[after - 1], 1e-9)
+    return pose_between(poses[after - 1], poses[after], min(max(share, 0), 1))

@@ -141,3 +141,11 @@ def _bale(diameter: int) -> Surface:
     coil = [middle + pygame.Vector2(turn / 17, 0).rotate(turn) for turn in range(0, 1440, 12)]
     pygame.draw.lines(master, (192, 148, 56), False, coil, 7)
     return pygame.transform.smoothscale(master, (round(diameter * 1.3),) * 2)
+
+
+def window_icon() -> Surface:
+    picture = Surface((128, 128), pygame.SRCALPHA)
+    pygame.draw.aacircle(picture, theme.SOIL, (64, 64), 62)
+    car = _turned(("car", theme.GOLD, 255), (100, 44), 40)
+    picture.blit(car, car.get_rect(center=(64, 64)))
+    return picture

@@ -1,8 +1,371 @@
-"""The home screen."""
+"""The home screen: choose a track, then what to do on it."""
 
+import importlib
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pygame import Event, Rect, Surface
+
+from cornracer.app import library, modes
+from cornracer.app.profile import best_time
+from cornracer.app.scene.banner import draw_banner
 from cornracer.app.screen import Screen
+from cornracer.app.screens.editor import EditorScreen
+from cornracer.app.screens.garage import GarageScreen
+from cornracer.app.screens.run_settings import RunSettingsDialog
+from cornracer.app.ui import theme
+from cornracer.app.ui.cards import paint_action_card, paint_track_card, summary
+from cornracer.app.ui.dialogs import Menu, Option, Pager, Prompt
+from cornracer.app.ui.layout import Space
+from cornracer.app.ui.painter import Painter, lap_time
+from cornracer.app.ui.widgets import Button, Label, Tile
+from cornracer.app.warmup import start_warming
+from cornracer.cars import CarName
+from cornracer.errors import CornRacerError
+from cornracer.evolve.settings import random_seed
+from cornracer.store.shelf import Entry
+from cornracer.track.model import Track
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+
+COLUMNS = 4
+# The module in this package, its screen, and the menu's words and icon.
+CHALLENGES = (
+    (
+        "race",
+        "RaceScreen",
+        "Race",
+        "Autopilots, rivals and you, on one track or in a league",
+        "flag",
+    ),
+    ("duel", "DuelScreen", "Duel", "Two cars chase the same waypoints", "target"),
+    ("route", "RouteScreen", "Route", "Watch six searches find a way across a map", "route"),
+    (
+        "grid_race",
+        "GridRaceScreen",
+        "Grid race",
+        "The pencil-and-paper race, against an adversary",
+        "grid",
+    ),
+)
 
 
 class HomeScreen(Screen):
+    def __init__(self, app: "App") -> None:
+        super().__init__(app)
+        self._pager, self._time_s = Pager(self), 0.0
+        self._trashed: Path | None = None
+        self._known: set[Path] = set()
+        self.resume()
+
+    def resume(self) -> None:
+        """A track that has just been made or imported becomes the chosen one."""
+        self.entries = library.track_entries(self.app.home)
+        self._autopilots = library.autopilots(self.app.home)
+        self._has_drawing = self.app.profile.drawing() is not None
+        added = [entry for entry in self.entries if self._known and entry.path not in self._known]
+        self._known = {entry.path for entry in self.entries}
+        if added:
+            self.app.profile.prefer(track=added[-1].path.name)
+        self._find_chosen = True
+        self.refresh()
+
+    @property
+    def chosen(self) -> Entry[Track]:
+        wanted = self.app.profile.preferences.track
+        return next((e for e in self.entries if e.path.name == wanted), self.entries[0])
+
+    def track(self) -> Track:
+        if self.chosen.item is None:
+            raise CornRacerError(self.chosen.problem)
+        return self.chosen.item
+
     def layout(self) -> None:
-        self.header("Corn Racer")
+        page = self.space(gap=0)
+        self._banner = page.top(150)
+        body = self.space(page.rect, pad=20, gap=20)
+        foot = self.space(body.bottom(32, gap=12))
+        side = self.space(body.right(310), gap=10)
+        extras = self.space(side.bottom(46)).columns(2)
+        Button(
+            self,
+            extras[0],
+            "Garage",
+            self._open_garage,
+            icon="garage",
+            key="g",
+            tip="Your autopilots and runs",
+        )
+        Button(
+            self,
+            extras[1],
+            "Challenges",
+            self._open_challenges,
+            icon="trophy",
+            key="c",
+            tip="Races, a duel and two kinds of search",
+        )
+        self._lay_out_choice(self.panel(side.rect, pad=18))
+        self._lay_out_cards(body.rect, self._lay_out_foot(foot))
+
+    def _lay_out_foot(self, foot: Space) -> Rect:
+        """Returns the room for the page buttons."""
+        Button(
+            self,
+            foot.right(32),
+            "",
+            self.app.quit,
+            icon="close",
+            key="ctrl+q",
+            tip="Quit",
+            style="quiet",
+            size=13,
+        )
+        Button(
+            self,
+            foot.right(32),
+            "",
+            self.app.toggle_full_screen,
+            icon="fit",
+            key="f11",
+            tip="Full screen",
+            style="quiet",
+            size=13,
+        )
+        self._status = foot.right(230, gap=20)
+        pages = foot.right(150)
+        if self._trashed:
+            Button(
+                self,
+                foot.right(150),
+                "Undo delete",
+                self._restore,
+                icon="undo",
+                key="ctrl+z",
+                size=13,
+            )
+        where = f"Your tracks, autopilots and logs are in {self.app.home.folder}"
+        Label(self, foot.rect, where, 13, theme.MUTED, tip=where)
+        return pages
+
+    def _lay_out_cards(self, room: Rect, page_controls: Rect) -> None:
+        cards = [partial(self._add_track_card, entry) for entry in self.entries]
+        chosen = cards[self.entries.index(self.chosen)]
+        drawing = "Carry on where you left off" if self._has_drawing else "Sketch your own track"
+        cards[COLUMNS:COLUMNS] = [
+            partial(self._add_action_card, "pencil", "Draw", drawing, "d"),
+            partial(self._add_action_card, "dice", "Random", "A new circuit every time", "r"),
+            partial(self._add_action_card, "folder", "Import", "A picture, map or GPS trace", "i"),
+        ]
+        self.shortcuts |= {"d": self._draw_own, "r": self._choose_random, "i": self._import}
+        self.shortcuts |= {"left": partial(self._step, -1), "right": partial(self._step, 1)}
+        rows = 2 if len(cards) <= 2 * COLUMNS else 3
+        if self._find_chosen:
+            self._pager.page, self._find_chosen = cards.index(chosen) // (rows * COLUMNS), False
+        shown = self._pager.shown(cards, rows * COLUMNS, page_controls)
+        for add, box in zip(shown, self.space(room, gap=14).grid(COLUMNS, rows), strict=False):
+            add(box)
+
+    def _add_action_card(self, icon: str, title: str, detail: str, key: str, box: Rect) -> None:
+        Tile(
+            self,
+            box,
+            partial(paint_action_card, icon, (title, detail), key),
+            lambda: self.shortcuts[key](),
+        )
+
+    def _add_track_card(self, entry: Entry[Track], box: Rect) -> None:
+        track, chosen = entry.item, entry is self.chosen
+        if track is None:
+            paint = partial(paint_action_card, "warning", (entry.path.stem, "Cannot be opened"), "")
+            Tile(self, box, paint, partial(self._choose, entry), entry.problem or "")
+            return
+        times = {"person": self._personal_best(track), "evolve": self._evolved_best(track)}
+
+        def paint_with_times(ui: Painter, rect: Rect, hovered: bool) -> None:
+            picture = paint_track_card(track, ui, rect, hovered, chosen)
+            _paint_times(ui, picture, times)
+
+        Tile(self, box, paint_with_times, partial(self._choose, entry))
+
+    def _lay_out_choice(self, side: Space) -> None:
+        entry, track = self.chosen, self.chosen.item
+        Label(self, side.top(32, gap=0), track.name if track else entry.path.stem, 26, bold=True)
+        Label(
+            self,
+            side.top(22, gap=12),
+            summary(track) if track else "Cannot be opened",
+            14,
+            theme.MUTED,
+        )
+        edit, rename, delete = self.space(side.top(34, gap=16), gap=6).columns(3)
+        own = not entry.shipped
+        Button(
+            self,
+            edit,
+            "Edit",
+            self._edit,
+            key="e",
+            enabled=bool(track),
+            size=13,
+            tip="Open it in the editor",
+        )
+        Button(self, rename, "Rename", self._rename, enabled=own and bool(track), size=13)
+        Button(self, delete, "Delete", self._delete, enabled=own, size=13)
+        last = self.space(side.bottom(58, gap=10), gap=6)
+        Button(
+            self,
+            last.right(50),
+            "",
+            self._set_up_run,
+            icon="settings",
+            key="s",
+            tip="Evolve with your own settings",
+            enabled=bool(track),
+        )
+        boxes = [last.rect, side.bottom(58, gap=10), side.bottom(58, gap=10)][::-1]
+        modes.mode_buttons(self, boxes, self.track, bool(track), size=19)
+        if track is None:
+            Label(self, side.rect, (entry.problem or "")[-200:], 13, theme.MUTED, wrap=True)
+            return
+        for words, seconds in (
+            ("Your best lap", self._personal_best(track)),
+            ("Best evolved lap", self._evolved_best(track)),
+        ):
+            row = side.top(26, gap=2)
+            Label(self, row, words, 14, theme.MUTED)
+            Label(
+                self,
+                row,
+                lap_time(seconds),
+                17,
+                theme.GOLD if seconds else theme.FAINT,
+                bold=True,
+                anchor="midright",
+            )
+
+    def handle(self, event: Event) -> None:
+        self._pager.handle(event)
+
+    def update(self, dt: float) -> None:
+        self._time_s += dt
+
+    def draw(self, surface: Surface) -> None:
+        surface.fill(theme.NIGHT)
+        draw_banner(self.ui, self._banner, self._time_s)
+
+    def draw_hud(self, ui: Painter) -> None:
+        if self._time_s and not start_warming().is_set():
+            words = ui.text(
+                "Warming up the engine…", self._status.midright, 13, theme.GOLD, anchor="midright"
+            )
+            ui.spinner((words.x - ui.px(16), words.centery), 20)
+
+    def back(self) -> None:
+        """There is nothing behind home, and one Esc too many should not quit."""
+
+    def _personal_best(self, track: Track) -> float | None:
+        return best_time(self.app.profile.best_laps(track, track.car))
+
+    def _evolved_best(self, track: Track) -> float | None:
+        pilots = (entry.item for entry in self._autopilots if entry.item)
+        return min((p.lap_s for p in pilots if p.lap_s and p.track == track.name), default=None)
+
+    def _choose(self, entry: Entry[Track]) -> None:
+        self.app.profile.prefer(track=entry.path.name)
+        self._find_chosen = True
+        self.refresh()
+
+    def _step(self, by: int) -> None:
+        self._choose(self.entries[(self.entries.index(self.chosen) + by) % len(self.entries)])
+
+    def _draw_own(self) -> None:
+        self.app.push(EditorScreen(self.app))
+
+    def _edit(self) -> None:
+        path = None if self.chosen.shipped else self.chosen.path
+        self.app.push(EditorScreen(self.app, self.track(), path))
+
+    def _choose_random(self) -> None:
+        options = [
+            Option(
+                "For the road car", partial(self._generate, "road"), "A full-size circuit", "dice"
+            ),
+            Option(
+                "For the F1TENTH car", partial(self._generate, "f1tenth"), "At 1/10 scale", "dice"
+            ),
+        ]
+        self.app.push(Menu(self.app, "A random track", options))
+
+    def _generate(self, car: CarName) -> None:
+        def generate() -> None:
+            from cornracer.track.generator import generate_track
+
+            track = generate_track(random_seed(), car)
+            self.app.home.tracks.add(track, track.name)
+
+        self.app.load("Cutting a road", generate, lambda _: None, core=False)
+
+    def _import(self) -> None:
+        from cornracer.app.screens.importing import ImportScreen
+
+        self.app.push(ImportScreen(self.app))
+
+    def _rename(self) -> None:
+        def rename(name: str) -> None:
+            self.app.home.tracks.rename(path, name)
+            self.resume()
+
+        path = self.chosen.path
+        self.app.push(Prompt(self.app, "Rename the track", self.track().name, rename, "Rename"))
+
+    def _delete(self) -> None:
+        self._trashed = self.app.home.tracks.delete(self.chosen.path)
+        self.resume()
+
+    def _restore(self) -> None:
+        trashed, self._trashed = self._trashed, None
+        if trashed:
+            self.app.home.tracks.restore(trashed)
+        self.resume()
+
+    def _set_up_run(self) -> None:
+        self.app.push(RunSettingsDialog(self.app, [self.track()]))
+
+    def _open_garage(self) -> None:
+        self.app.push(GarageScreen(self.app))
+
+    def _open_challenges(self) -> None:
+        def open_challenge(module: str, screen: str) -> None:
+            self.app.load(
+                "Setting up",
+                partial(importlib.import_module, f"{__package__}.{module}"),
+                lambda loaded: self.app.push(getattr(loaded, screen)(self.app)),
+                core=module in ("race", "duel"),
+            )
+
+        options = [
+            Option(title, partial(open_challenge, module, screen), detail, icon)
+            for module, screen, title, detail, icon in CHALLENGES
+        ]
+        self.app.push(Menu(self.app, "Challenges", options))
+
+
+def _paint_times(ui: Painter, picture: Rect, times: dict[str, float | None]) -> None:
+    x = picture.x + ui.px(6)
+    for icon, seconds in times.items():
+        if seconds:
+            box = Rect(
+                x,
+                picture.bottom - ui.px(28),
+                ui.text_width(lap_time(seconds), 12, True) + ui.px(32),
+                ui.px(22),
+            )
+            ui.panel(box, theme.NIGHT, 11, alpha=225)
+            ui.icon(icon, (box.x + ui.px(13), box.centery), 13, theme.GOLD)
+            ui.text(
+                lap_time(seconds), (box.x + ui.px(24), box.centery), 12, bold=True, anchor="midleft"
+            )
+            x = box.right + ui.px(4)

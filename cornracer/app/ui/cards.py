@@ -15,10 +15,10 @@ from cornracer.track.model import Track
 @lru_cache(maxsize=48)
 def thumbnail(track: Track | None, size: tuple[int, int], radius: int) -> Surface:
     """The whole track, or the bare field, with rounded corners."""
-    picture, view, camera = Surface(size), TrackView(track), Camera()
+    picture, view, camera = Surface((size[0] * 1.5, size[1] * 1.5)), TrackView(track), Camera()
     camera.show(picture.get_rect(), view.bounds)
     view.draw(picture, camera)
-    framed = picture.convert_alpha()
+    framed = pygame.transform.smoothscale(picture, size).convert_alpha()
     framed.blit(rounded(size, radius, (255, 255, 255)), special_flags=pygame.BLEND_RGBA_MULT)
     return framed
 
@@ -53,3 +53,19 @@ def paint_track_card(
 def summary(track: Track) -> str:
     scale = " · 1/10 scale" if track.car == "f1tenth" else ""
     return f"{distance(track.length_m)} {'loop' if track.closed else 'sprint'}{scale}"
+
+
+def paint_action_card(
+    icon: str, words: tuple[str, str], key: str, ui: Painter, box: Rect, hovered: bool
+) -> None:
+    """The bare field under an icon, for a track that is yet to be made."""
+    picture = paint_card(ui, box, None, words, hovered)
+    ui.panel(picture, theme.NIGHT, 8, alpha=70 if hovered else 130)
+    pygame.draw.aacircle(
+        ui.surface, theme.GOLD if icon == "pencil" else theme.TEXT, picture.center, ui.px(32)
+    )
+    ui.icon(icon, picture.center, 32, theme.NIGHT)
+    if key:
+        ui.keycap(
+            key.upper(), (picture.right - ui.px(6), picture.bottom + ui.px(18)), anchor="midright"
+        )

@@ -25,10 +25,11 @@ class Dialog(Screen):
     def __init__(self, app: "App") -> None:
         super().__init__(app)
         below = app.screens[-1] if app.screens else None
-        self._backdrop: Surface = app.ui.surface.copy()
-        self._backdrop.fill((95, 105, 100), special_flags=pygame.BLEND_RGB_MULT)
         if isinstance(below, Dialog):
-            self._backdrop = below._backdrop
+            self._backdrop: Surface = below._backdrop
+        else:
+            self._backdrop = app.picture()
+            self._backdrop.fill((95, 105, 100), special_flags=pygame.BLEND_RGB_MULT)
 
     def frame(self, title: Live[str], width: float, height: float) -> Space:
         """Add the dialog's panel, `height` units tall, and return the room under its title."""
@@ -74,6 +75,7 @@ class Loading(Dialog):
         words: str,
         work: Callable[[], Any],
         done: Callable[[Any], object],
+        failed: Callable[[CornRacerError], object],
         core: threading.Event | None,
     ) -> None:
         super().__init__(app)
@@ -84,10 +86,10 @@ class Loading(Dialog):
                 core.wait()
             return work()
 
-        self.background(when_ready, lambda result: self.finish(partial(done, result)), self._fail)
+        self.background(when_ready, partial(self._end, done), partial(self._end, failed))
 
-    def _fail(self, error: CornRacerError) -> None:
-        self.finish(partial(self.app.warn, error))
+    def _end(self, then: Callable[[Any], object], outcome: Any) -> None:
+        self.finish(partial(then, outcome))
 
     def layout(self) -> None:
         inside = self.frame(self._words, 460, 150)

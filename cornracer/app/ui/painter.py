@@ -146,13 +146,13 @@ def font(pixels: int, face: str = "Regular") -> pygame.Font:
     return pygame.Font(str(files("pygame_gui.data") / f"NotoSans-{face}.ttf"), pixels)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text[:600])
 
 
 @lru_cache(maxsize=1024)
 def _line(text: str, pixels: int, colour: Colour, bold: bool, width: int | None) -> Surface:
-    face, text = font(pixels, "Bold" if bold else "Regular"), _printable(text)
+    face, text = font(pixels, "Bold" if bold else "Regular"), printable(text)
     while width is not None and len(text) > 1 and face.size(text)[0] > width:
         text = text[: min(len(text) - 2, len(text) * width // face.size(text)[0] + 2)] + "…"
     return face.render(text if face.size(text)[0] else " ", True, colour)
@@ -160,5 +160,5 @@ def _line(text: str, pixels: int, colour: Colour, bold: bool, width: int | None)
 
 @lru_cache(maxsize=64)
 def _paragraph(text: str, pixels: int, colour: Colour, width: int) -> Surface:
-    lines = "\n".join(map(_printable, text.split("\n")))
+    lines = "\n".join(map(printable, text.split("\n")))
     return font(pixels).render(lines or " ", True, colour, wraplength=max(width, pixels))

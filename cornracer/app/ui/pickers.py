@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pygame import Event
 
+from cornracer.app.library import track_entries
 from cornracer.app.ui import theme
 from cornracer.app.ui.cards import paint_track_card
 from cornracer.app.ui.dialogs import Dialog, Menu, Option, Pager
@@ -34,13 +35,15 @@ class TrackPicker(Dialog):
     ) -> None:
         super().__init__(app)
         self._title, self._done, self._pager = title, done, Pager(self)
-        tracks = (entry.item for entry in app.home.tracks.entries())
+        tracks = (entry.item for entry in track_entries(app.home))
         self._tracks = [track for track in tracks if track and car in (None, track.car)]
 
     def layout(self) -> None:
         rows = 1 if len(self._tracks) <= 4 else 2
-        inside = self.frame(self._title, 1040, 130 + 210 * rows)
-        shown = self._pager.shown(self._tracks, 8, self.space(inside.bottom(36)).right(170))
+        inside = self.frame(self._title, 1040, (94 if len(self._tracks) <= 8 else 138) + 210 * rows)
+        shown = self._pager.shown(
+            self._tracks, 8, self.space(inside.bottom(36 * (len(self._tracks) > 8))).right(170)
+        )
         for box, track in zip(self.space(inside.rect, gap=12).grid(4, rows), shown, strict=False):
             Tile(
                 self,

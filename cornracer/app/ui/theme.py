@@ -23,7 +23,7 @@ BLUE = (30, 130, 200)
 WHITE = (245, 245, 240)
 CAR_COLOURS = (GOLD, SKY, PINK, GREEN, RED, WHITE, BLUE, (150, 120, 230))
 
-SOIL = (52, 76, 38)
+SOIL = (58, 86, 40)
 VERGE = (150, 128, 78)
 TARMAC = (57, 60, 68)
 
@@ -47,6 +47,12 @@ def ramp(shares: np.ndarray) -> np.ndarray:
     """(n, 3) colours from violet at 0 to yellow at 1; they also grow lighter."""
     stops = np.linspace(0, 1, len(_RAMP))
     return np.stack([np.interp(shares, stops, c) for c in _RAMP.T], axis=-1).astype(np.uint8)
+
+
+def swatches() -> list[Colour]:
+    """The colours of things that move, which a GIF's first frame may lack."""
+    cars = [mix(colour, TARMAC, share) for colour in CAR_COLOURS[:5] for share in (0, 0.3, 0.6)]
+    return [*cars, TEXT, NIGHT, *map(tuple, ramp(np.linspace(0, 1, 24)).tolist())]
 
 
 def gui_theme(scale: float) -> dict[str, Any]:

@@ -105,6 +105,16 @@ class Label(Widget):
             )
 
 
+class _Face(UIButton):
+    """Its `Button` chooses how it looks; left alone it would forget being lit when pointed at."""
+
+    def on_hovered(self) -> None:
+        pass
+
+    def on_unhovered(self) -> None:
+        pass
+
+
 class Button(Widget):
     """`key` is a shortcut as pygame names keys ("r", "space", "ctrl+z"). It is shown if it fits,
     and in the tooltip. `style` is one of `theme.BUTTON_STYLES`."""
@@ -129,7 +139,8 @@ class Button(Widget):
         )
         self.text, self._icon, self._key, self._style, self._size = text, icon, key, style, size
         self._action, self.enabled, self._selected = action, enabled, selected
-        self._element = UIButton(
+        self._state = "normal"
+        self._element = _Face(
             self.rect,
             "",
             screen.app.gui,
@@ -139,26 +150,33 @@ class Button(Widget):
         if key:
             screen.shortcuts[key] = self.press
 
+    def shown_width(self, ui: Painter) -> int:
+        """The pixels that it needs to show its icon and all of its words."""
+        text, icon = now(self.text), now(self._icon)
+        words = ui.text_width(text, self._size, True) + ui.px(16) if text else 0
+        return words + (ui.px(self._size * 1.25) + ui.px(8) * bool(text) if icon else 0)
+
     def press(self) -> None:
         if now(self.enabled):
             self._action()
 
     def draw_under(self, ui: Painter) -> None:
-        element, enabled, selected = self._element, now(self.enabled), now(self._selected)
-        if enabled != element.is_enabled:
-            element.enable() if enabled else element.disable()
-            element.is_selected = False
-        if enabled and selected and not element.held and not self._shows_selected():
-            element.select()
-        elif enabled and element.is_selected and not selected:
-            element.unselect()
-
-    def _shows_selected(self) -> bool:
-        shape = self._element.drawable_shape
-        return shape is not None and shape.active_state.state_id == "selected"
+        element = self._element
+        if now(self.enabled) != element.is_enabled:
+            element.disable() if element.is_enabled else element.enable()
+        states = {
+            "disabled": not element.is_enabled,
+            "selected": now(self._selected),
+            "active": element.held,
+            "hovered": element.hovered,
+            "normal": True,
+        }
+        self._state = next(state for state, holds in states.items() if holds)
+        if element.drawable_shape:
+            element.drawable_shape.set_active_state(self._state)
 
     def draw(self, ui: Painter) -> None:
-        colour = theme.NIGHT if self._shows_selected() else theme.BUTTON_STYLES[self._style][2]
+        colour = theme.NIGHT if self._state == "selected" else theme.BUTTON_STYLES[self._style][2]
         colour = colour if self._element.is_enabled else theme.FAINT
         text, icon, key, gap = now(self.text), now(self._icon), key_label(self._key), ui.px(8)
         room, icon_size = self.rect.width - ui.px(16), self._size * 1.25

@@ -1,0 +1,72 @@
+"""A run as pictures: a GIF of its progress, and its chart."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from pygame import Surface
+
+from cornracer.app.evolving.chart import Chart
+from cornracer.app.evolving.heat import Heat
+from cornracer.app.scene.film import Film
+from cornracer.app.screens.on_track import draw_traffic
+from cornracer.app.ui import theme
+from cornracer.app.ui.painter import Painter, lap_time
+from cornracer.evolve.run import Run
+from cornracer.sim.state import Floats
+
+MOST_SCENES = 6
+SCENE_FRAMES = 56
+FILMED_CARS = 200
+
+
+class Album:
+    """The populations of generations 1, 2, 4, 8 and so on, as far as they were seen."""
+
+    def __init__(self) -> None:
+        self._populations: dict[int, tuple[int, Floats]] = {}
+
+    def add(self, number: int, genomes: Floats) -> None:
+        self._latest = number, genomes[:FILMED_CARS].copy()
+        self._populations.setdefault(number.bit_length(), self._latest)
+
+    def scenes(self) -> list[tuple[int, Floats]]:
+        scenes = list(dict([*self._populations.values(), self._latest]).items())
+        picks = np.unique(np.linspace(0, len(scenes) - 1, MOST_SCENES).round().astype(int))
+        return [scenes[pick] for pick in picks]
+
+
+def film_evolution(run: Run, scenes: list[tuple[int, Floats]]) -> Iterator[Surface]:
+    film, world, settings = Film(run.tracks[0]), run.showcase.world, run.settings
+    lap_s = run.history[scenes[-1][0] - 1].lap_s or world.track.length_m / (
+        0.25 * world.car.top_speed
+    )
+    for number, genomes in scenes:
+        heat, best = (
+            Heat(run, run.champion_of(number), genomes, number),
+            run.history[number - 1].lap_s,
+        )
+        for _ in range(SCENE_FRAMES):
+            heat.advance(lap_s / SCENE_FRAMES)
+            draw_traffic(
+                film.begin(), film.camera, world, settings.conditions, settings.seed, heat.time_s
+            )
+            heat.draw(film.ui, film.camera)
+            yield film.captioned(
+                f"Generation {number}" + (f" · best lap {lap_time(best)}" if best else "")
+            )
+            if heat.is_decided:
+                break
+
+
+def chart_picture(run: Run) -> Surface:
+    ui, settings = Painter(Surface((1600, 1000)), 2.0), run.settings
+    ui.surface.fill(theme.PANEL)
+    ui.text(f"Evolution on {run.tracks[0].name}", (40, 24), 22, bold=True, width=1500)
+    ui.text(
+        f"{settings.pilot} pilot · {settings.population:,} cars · seed {settings.seed}",
+        (40, 84),
+        13,
+        theme.MUTED,
+    )
+    ui.place(Chart(run.history[:], (1520, 820), ui.scale).picture, (40, 150))
+    return ui.surface

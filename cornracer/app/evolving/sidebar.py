@@ -1,0 +1,152 @@
+"""The Evolve screen's figures, chart and picture of the car's mind."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pygame
+from pygame import Rect
+
+from cornracer.app.evolving import brain
+from cornracer.app.evolving.chart import Chart
+from cornracer.app.ui import theme
+from cornracer.app.ui.layout import Space
+from cornracer.app.ui.painter import Painter, distance, lap_time
+from cornracer.app.ui.widgets import Label, Tile, choice
+
+if TYPE_CHECKING:
+    from cornracer.app.screens.evolve import EvolveScreen
+
+CHART_EVERY_MS = 200
+NETWORK_HELP = "The gold car's network, firing. Gold signals are positive, and blue ones negative."
+RAYS_HELP = "Each ray pulls the car towards open road, or pushes it away. Point at one to see how."
+FIGURES = {
+    "Generation": "Each one is bred from the best cars of the one before",
+    "Best lap": "The champion's, from a standing start",
+    "Of reference": "That lap against an ideal racing line. Lower is better",
+    "Cars alive": "Still driving in the generation that you see",
+    "Lapped": "Cars of the latest generation that got all the way round",
+    "Memo hits": "Cars that were not simulated, because the same genes had been already",
+}
+
+
+class Sidebar:
+    def __init__(self, screen: "EvolveScreen") -> None:
+        self._screen, self._run = screen, screen.run
+        self.shows_network = self._run.settings.pilot == "net"
+        self._memo_hits = self._charted_at = 0
+
+    def layout(self, room: Space) -> None:
+        screen = self._screen
+        self._figures = screen.space(room.top(100, gap=10)).grid(3, 2)
+        for box, tip in zip(self._figures, FIGURES.values(), strict=True):
+            Label(screen, box, "", tip=tip)
+        self._chart_box = room.top(min(room.rect.height / screen.ui.scale * 0.47, 380), gap=10)
+        self._draw_up_chart()
+        Tile(
+            screen,
+            self._chart_box,
+            self._paint_chart,
+            lambda: screen.show_champion(self._pointed()),
+            self._chart_tip,
+        )
+        title = room.top(28)
+        if self._run.settings.pilot == "net":
+            choice(
+                screen,
+                title,
+                {True: "Network", False: "Coefficients"},
+                lambda: self.shows_network,
+                partial(setattr, self, "shows_network"),
+            )
+        else:
+            Label(screen, title, "THE GOLD CAR'S 20 COEFFICIENTS", 11, theme.MUTED, bold=True)
+        Label(
+            screen,
+            room.bottom(36, gap=4),
+            self._explanation,
+            13,
+            lambda: theme.MUTED if self.lit_ray is None else theme.TEXT,
+            wrap=True,
+        )
+        self._mind = room.rect
+
+    @property
+    def lit_ray(self) -> int | None:
+        heat = self._screen.heat
+        if heat is None or self.shows_network:
+            return None
+        return brain.ray_at(self._mind, heat.angles, self._screen.app.mouse)
+
+    def draw(self, ui: Painter) -> None:
+        for box, label, value in zip(self._figures, FIGURES, self._values(), strict=True):
+            ui.stat(
+                label,
+                value,
+                box,
+                theme.GOLD if label in ("Best lap", "Of reference") else theme.TEXT,
+            )
+        if heat := self._screen.heat:
+            car = heat.focus
+            if self.shows_network:
+                brain.draw_network(
+                    ui,
+                    self._mind,
+                    heat.genomes[car],
+                    heat.fleet["inputs"][car],
+                    heat.fleet["hidden"][car],
+                )
+            else:
+                brain.draw_coefficients(
+                    ui, self._mind, heat.angles, heat.genomes[car], self.lit_ray
+                )
+
+    def _values(self) -> list[str]:
+        heat, history = self._screen.heat, self._run.history
+        if not history:
+            return ["–"] * len(FIGURES)
+        last = history[-1]
+        alive = f"{heat.alive:,}" if heat else "–"
+        return [
+            f"{last.number:,}",
+            lap_time(last.lap_s),
+            self._screen.of_reference(last.lap_s),
+            alive,
+            f"{last.lapped:,}",
+            f"{self._memo_hits:,}",
+        ]
+
+    def _draw_up_chart(self) -> None:
+        self.chart = Chart(self._run.history[:], self._chart_box.size, self._screen.ui.scale)
+        self._memo_hits, self._charted_at = self._run.memo_hits, pygame.time.get_ticks()
+
+    def _paint_chart(self, ui: Painter, box: Rect, hovered: bool) -> None:
+        due = pygame.time.get_ticks() - self._charted_at > CHART_EVERY_MS
+        if due and self.chart.generations != len(self._run.history):
+            self._draw_up_chart()
+        ui.surface.blit(self.chart.picture, box)
+        plot = self.chart.plot.move(box.topleft)
+        for generation, colour in (
+            (hovered and self._pointed(), theme.MUTED),
+            (self._screen.revisited, theme.TEXT),
+        ):
+            if generation:
+                x = box.x + float(self.chart.x_of(generation))
+                pygame.draw.line(ui.surface, colour, (x, plot.top), (x, plot.bottom), ui.px(1.5))
+
+    def _pointed(self) -> int:
+        return self.chart.generation_at(self._screen.app.mouse[0] - self._chart_box.x)
+
+    def _chart_tip(self) -> str:
+        if not self.chart.generations:
+            return ""
+        past = self._run.history[self._pointed() - 1]
+        best = lap_time(past.lap_s) if past.lap_s else distance(past.best_m)
+        return f"Generation {past.number}: {best}. Click to see its champion"
+
+    def _explanation(self) -> str:
+        heat, ray = self._screen.heat, self.lit_ray
+        if self.shows_network:
+            return NETWORK_HELP
+        if heat is None or ray is None:
+            return RAYS_HELP
+        return brain.explain(heat.angles, heat.genomes[heat.focus], ray)

@@ -1,0 +1,81 @@
+"""What the window remembers: preferences, personal bests and the unsaved drawing."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from cornracer.cars import CarName
+from cornracer.errors import CornRacerError
+from cornracer.store.files import FORMAT, blamed_on, encode_json, read_json, write_atomically
+from cornracer.store.home import Home
+from cornracer.track.model import Track
+from cornracer.track.stored import encode_track, read_stored_track
+
+
+class Preferences(msgspec.Struct, frozen=True):
+    format: int = FORMAT
+    track: str = ""  # the file name of the one last chosen
+    muted: bool = False
+    chase: bool = True
+
+
+class BestLap(msgspec.Struct, frozen=True):
+    format: int
+    lap_s: float
+    ghost: list[tuple[float, float, float, float]]  # s into the lap, x, y, heading
+
+    def __post_init__(self) -> None:
+        if len(self.ghost) < 2 or self.lap_s <= 0:
+            raise ValueError("it holds no lap")
+
+
+class Profile:
+    """A file here that cannot be read counts as missing."""
+
+    def __init__(self, home: Home) -> None:
+        self._folder = home.folder / "profile"
+        self._preferences, self._drawing = (
+            self._folder / "preferences.json",
+            self._folder / "drawing.json",
+        )
+        self.preferences = Preferences()
+        with suppress(CornRacerError):
+            self.preferences = read_json(self._preferences, Preferences, "preferences")
+
+    def prefer(self, **changes: Any) -> None:
+        self.preferences = msgspec.structs.replace(self.preferences, **changes)
+        with suppress(CornRacerError):  # they still hold until the window closes
+            write_atomically(self._preferences, encode_json(self.preferences))
+
+    def best_laps(self, track: Track, car: CarName) -> dict[bool, BestLap]:
+        """By whether the lap was a flying one, so that a ghost starts as the car does."""
+        laps = {}
+        for flying in (False, True):
+            with suppress(CornRacerError):
+                laps[flying] = read_json(self._lap_path(track, car, flying), BestLap, "a lap")
+        return laps
+
+    def save_best_lap(self, track: Track, car: CarName, flying: bool, lap: BestLap) -> None:
+        write_atomically(self._lap_path(track, car, flying), encode_json(lap))
+
+    def drawing(self) -> Track | None:
+        with suppress(CornRacerError):
+            return read_stored_track(self._drawing)
+        return None
+
+    def keep_drawing(self, track: Track | None) -> None:
+        if track:
+            write_atomically(self._drawing, encode_track(track, track.name))
+        else:
+            with blamed_on(self._drawing):
+                self._drawing.unlink(missing_ok=True)
+
+    def _lap_path(self, track: Track, car: CarName, flying: bool) -> Path:
+        start = "flying" if flying else "standing"
+        return self._folder / "laps" / f"{track.fingerprint}-{car}-{start}.json"
+
+
+def best_time(laps: dict[bool, BestLap]) -> float | None:
+    return min((lap.lap_s for lap in laps.values()), default=None)

@@ -1,0 +1,293 @@
+"""Drive: a person at the wheel, against the clock, their ghost and any autopilot."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pygame
+from pygame import Event, Rect, Surface
+
+from cornracer.app import controls, modes
+from cornracer.app.profile import best_time
+from cornracer.app.scene.overlays import Minimap, draw_star_car, draw_tag, pose_at, pose_between
+from cornracer.app.scene.sprites import draw_cars
+from cornracer.app.screens.on_track import OnTrackScreen
+from cornracer.app.sound import Sounds
+from cornracer.app.stint import Lap, Runner, Stint
+from cornracer.app.ui import theme
+from cornracer.app.ui.conditions import ConditionsDialog, describe_conditions
+from cornracer.app.ui.dialogs import Option
+from cornracer.app.ui.gauges import draw_board, draw_speedometer, draw_verdict
+from cornracer.app.ui.painter import Painter, lap_time
+from cornracer.app.ui.pickers import autopilot_picker
+from cornracer.app.ui.widgets import Button
+from cornracer.sim.state import Status
+from cornracer.track.line import Array
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+
+SLIDING = 1.0  # tyre use above which the tyres leave marks
+PAD_RESTART = 3  # the top face button
+
+
+class DriveScreen(OnTrackScreen):
+    def __init__(self, app: "App", stint: Stint) -> None:
+        super().__init__(app, stint.world, stint.conditions, stint.seed)
+        self.stint, self.controls = stint, controls.Controls(app)
+        self.chasing = app.profile.preferences.chase
+        self.bests = app.profile.best_laps(self.track, self.world.car_name)
+        self._ghosts = {flying: np.array(lap.ghost) for flying, lap in self.bests.items()}
+        self._sounds: Sounds | None = None
+        self.started = self.paused = False
+        self._owed_s = 0.0  # since the last decision
+
+    @property
+    def sounds(self) -> Sounds:
+        self._sounds = self._sounds or Sounds(self.app.profile.preferences.muted)
+        return self._sounds
+
+    def window_title(self) -> str:
+        return f"Drive {self.track.name}"
+
+    def layout(self) -> None:
+        subtitle = describe_conditions(self.conditions) or "Drive"
+        bar, body = self.header(self.track.name, subtitle)
+        Button(
+            self,
+            bar.right(44, gap=4),
+            "",
+            self._toggle_sound,
+            icon=lambda: "mute" if self.sounds.muted else "sound",
+            key="m",
+            tip="Sound on or off",
+        )
+        Button(
+            self,
+            bar.right(44, gap=16),
+            "",
+            self.app.save_screenshot,
+            icon="camera",
+            key="f12",
+            tip="Save a screenshot",
+        )
+        self.view_buttons(bar, "Chase the car")
+        Button(self, bar.right(130, gap=4), "Conditions", self._ask_conditions, icon="settings")
+        Button(
+            self,
+            bar.right(120, gap=4),
+            "Rival",
+            self._ask_rival,
+            icon="trophy",
+            key="v",
+            tip="Race an autopilot",
+        )
+        Button(
+            self,
+            bar.right(44, gap=4),
+            "",
+            self._toggle_pause,
+            icon=lambda: "play" if self.paused else "pause",
+            key="p",
+            tip="Pause",
+        )
+        Button(self, bar.right(136), "Restart", self.restart, icon="restart", key="r")
+        self.shortcuts |= {
+            "space": self.restart,
+            "return": self.restart,
+            "2": partial(modes.replay, self.app, self.track, self.stint.rival_pilot, instead=True),
+            "3": partial(modes.evolve, self.app, self.track, instead=True),
+        }
+        self.show_track(body.rect)
+        corners = self.space(self.space(body.rect, pad=16).bottom(160))
+        self._dial = corners.right(160)
+        self._minimap = Minimap(self.ui, self.track, corners.left(220))
+
+    def restart(self) -> None:
+        self.stint.restart()
+        self.started = self.paused = False
+        self._owed_s = 0.0
+        if self.chasing:
+            self.camera.follow(self.chased_pose()[:2])
+
+    def resume(self) -> None:
+        self.controls = controls.Controls(self.app)  # a button may have been let go meanwhile
+
+    def close(self) -> None:
+        if self.chasing != self.app.profile.preferences.chase:
+            self.app.profile.prefer(chase=self.chasing)
+
+    def handle(self, event: Event) -> None:
+        self.controls.handle(event)
+        self.camera.handle(event, self.app.mouse, buttons=(pygame.BUTTON_MIDDLE,))
+        over = self.stint.me.status != Status.DRIVING
+        pad = event.type == pygame.JOYBUTTONDOWN
+        if (pad and event.button == PAD_RESTART) or (
+            over and (pad or event.type == pygame.MOUSEBUTTONDOWN)
+        ):
+            self.restart()
+        elif event.type == pygame.WINDOWFOCUSLOST and self.started and not over:
+            self.paused = True
+        elif event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN) and self.controls.pedal:
+            self.paused = False
+
+    def update(self, dt: float) -> None:
+        self.started = self.started or self.controls.pedal != 0
+        me, period = self.stint.me, self.world.car.period
+        if self.started and not self.paused:
+            self._owed_s += dt
+            while self._owed_s >= period and me.status == Status.DRIVING:
+                self._owed_s -= period
+                self._decide()
+        if me.status == Status.DRIVING and not self.paused:
+            slide = min(max(me.fleet["tyre_use"][0] - SLIDING, 0), 1)
+            self.sounds.engine(
+                abs(self._speed) / self.world.car.top_speed, max(self.controls.pedal, 0), slide
+            )
+        self.chase(self._speed, dt)
+
+    def _decide(self) -> None:
+        me = self.stint.me
+        self.controls.drive(me.fleet, self.camera)
+        lap = self.stint.step()
+        if me.fleet["tyre_use"][0] > SLIDING:
+            self._leave_rubber(me)
+        if me.status == Status.CRASHED:
+            self.sounds.crash()
+        if lap:
+            self._count(lap)
+
+    def _leave_rubber(self, me: Runner) -> None:
+        car = self.world.car
+        for side in (-0.4, 0.4):
+            wheel = complex(-car.rear_axle, side * car.width)
+            start, end = (
+                complex(x, y) + wheel * np.exp(1j * heading)
+                for x, y, heading in (me.before, me.pose)
+            )
+            self.view.skid((start.real, start.imag), (end.real, end.imag), car.width / 7)
+
+    def _count(self, lap: Lap) -> None:
+        seconds, best, held = lap.record.lap_s, best_time(self.bests), self.bests.get(lap.flying)
+        record = best is None or seconds < best
+        self.sounds.chime(record)
+        if record:
+            self.app.toast(f"A new personal best: {self._timed(seconds)}")
+        if held is None or seconds < held.lap_s:
+            self.bests[lap.flying], self._ghosts[lap.flying] = (
+                lap.record,
+                np.array(lap.record.ghost),
+            )
+            self.app.profile.save_best_lap(self.track, self.world.car_name, *lap)
+
+    @property
+    def _speed(self) -> float:
+        me = self.stint.me
+        return float(me.fleet["speed"][0]) if me.status == Status.DRIVING else 0.0
+
+    @property
+    def _share(self) -> float:
+        """How far the picture is from the last decision but one to the last."""
+        return min(self._owed_s / self.world.car.period, 1.0)
+
+    @property
+    def _shown_s(self) -> float:
+        return max(self.stint.time_s - (1 - self._share) * self.world.car.period, 0.0)
+
+    def _pose_of(self, runner: Runner) -> Array:
+        return pose_between(runner.before, runner.pose, self._share)
+
+    def chased_pose(self) -> Array:
+        return self._pose_of(self.stint.me)
+
+    def ghost_pose(self) -> Array | None:
+        ghost = self._ghosts.get(bool(self.stint.lap_times))
+        if ghost is None or self.stint.me.status == Status.FINISHED:
+            return None
+        return pose_at(ghost[:, 0], ghost[:, 1:], self._shown_s - self.stint.lap_began_s)
+
+    def draw(self, surface: Surface) -> None:
+        self.draw_track(surface, self._shown_s)
+        stint, car = self.stint, self.world.car
+        if (ghost := self.ghost_pose()) is not None:
+            draw_cars(surface, self.camera, ghost, car, theme.WHITE, alpha=110)
+        if stint.rival and stint.rival_pilot:
+            pose = self._pose_of(stint.rival)
+            draw_cars(surface, self.camera, pose, car, theme.SKY)
+            draw_tag(self.ui, self.camera, pose, stint.rival_pilot.name, theme.SKY)
+        draw_star_car(self.ui, self.camera, self.chased_pose(), car)
+
+    def draw_hud(self, ui: Painter) -> None:
+        stint, box = self.stint, self.camera.viewport
+        if self.chasing:
+            rivals = [(stint.rival.pose, theme.SKY)] if stint.rival else []
+            self._minimap.draw(ui, [*rivals, (self.chased_pose(), theme.GOLD)])
+        draw_speedometer(ui, self._dial, self._speed, self.world.car.top_speed)
+        self._draw_times(ui, box)
+        again = "Press R or click to go again"
+        if stint.me.status == Status.CRASHED:
+            draw_verdict(ui, box, "Crashed", again, theme.RED)
+        elif stint.me.status == Status.FINISHED:
+            draw_verdict(ui, box, lap_time(stint.lap_times[-1]), again, theme.GOLD)
+        elif self.paused:
+            draw_verdict(ui, box, "Paused", "Press P, or just drive on", theme.TEXT)
+        elif not self.started:
+            ui.pill(controls.HELP, (box.centerx, box.bottom - ui.px(34)))
+
+    def _draw_times(self, ui: Painter, box: Rect) -> None:
+        stint, finished = self.stint, self.stint.me.status == Status.FINISHED
+        last = stint.lap_times[-1] if stint.lap_times else None
+        rows = [
+            ("Last", self._timed(last), theme.TEXT),
+            ("Best", self._timed(best_time(self.bests)), theme.GOLD),
+        ]
+        if self.reference:
+            rows.append(("Reference", lap_time(self.reference.time_s), theme.MUTED))
+        if stint.rival and stint.rival_pilot and (gap := stint.gap_s) is not None:
+            out = stint.rival.status in (Status.CRASHED, Status.STALLED)
+            words = "is out" if out else f"{abs(gap):.2f} s {'ahead' if gap >= 0 else 'behind'}"
+            rows.append((stint.rival_pilot.name, words, theme.SKY))
+        caption = f"Lap {len(stint.lap_times) + 1}" if self.track.closed else "Sprint"
+        clock = last if finished else max(self._shown_s - stint.lap_began_s, 0)
+        draw_board(ui, (box.x + ui.px(16), box.y + ui.px(16)), caption, lap_time(clock), rows)
+
+    def _timed(self, lap_s: float | None) -> str:
+        return lap_time(lap_s) + (
+            f" · {self.of_reference(lap_s)}" if lap_s and self.reference else ""
+        )
+
+    def _toggle_pause(self) -> None:
+        self.paused = not self.paused
+
+    def _toggle_sound(self) -> None:
+        self.sounds.muted = not self.sounds.muted
+        self.app.profile.prefer(muted=self.sounds.muted)
+
+    def _ask_rival(self) -> None:
+        alone = Option(
+            "Nobody", partial(self._reopen, rival=None), "Just you and your ghost", "person"
+        )
+        self.app.push(
+            autopilot_picker(
+                self.app,
+                lambda pilot: self._reopen(rival=pilot),
+                "Choose a rival",
+                self.world.car_name,
+                [alone],
+            )
+        )
+
+    def _ask_conditions(self) -> None:
+        self.app.push(
+            ConditionsDialog(self.app, self.conditions, lambda new: self._reopen(conditions=new))
+        )
+
+    def _reopen(self, **changes: Any) -> None:
+        options: dict[str, Any] = {
+            "rival": self.stint.rival_pilot,
+            "conditions": self.conditions,
+            **changes,
+        }
+        modes.drive(
+            self.app, self.track, car=self.world.car_name, seed=self.seed, instead=True, **options
+        )

@@ -1,0 +1,249 @@
+"""The garage: saved autopilots, stopped runs, and what has been deleted."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pygame import Event, Rect
+
+from cornracer.app import library, modes
+from cornracer.app.screen import Screen
+from cornracer.app.ui import theme
+from cornracer.app.ui.dialogs import Pager, Prompt
+from cornracer.app.ui.layout import Space
+from cornracer.app.ui.painter import lap_time
+from cornracer.app.ui.pickers import TrackPicker
+from cornracer.app.ui.widgets import Action, Button, Label, Panel, choice
+from cornracer.autopilot import Autopilot
+from cornracer.errors import CornRacerError
+from cornracer.store.shelf import Entry, Shelf
+from cornracer.track.model import Track
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+    from cornracer.evolve.run import Run
+
+ROW_HEIGHT = 62
+MOST_RUNS = 60
+TABS = {
+    "Autopilots": "Nothing here yet. Evolve a driver on any track.",
+    "Runs": "No run yet. Any run that you stop can be resumed from here.",
+    "Deleted": "Deleted tracks and autopilots wait here, in case you want them back.",
+}
+
+
+class Deed(NamedTuple):
+    """A row's button. Without words it shows only its icon."""
+
+    words: str
+    icon: str
+    tip: str
+    action: Action
+    enabled: bool = True
+
+
+class Row(NamedTuple):
+    name: str
+    detail: str
+    deeds: list[Deed]
+    facts: tuple[str, ...] = ()  # track, lap time and date
+
+
+class GarageScreen(Screen):
+    def __init__(self, app: "App") -> None:
+        super().__init__(app)
+        self.tab, self._pager = "Autopilots", Pager(self)
+        self._runs: list[Row] | None = None
+        self._undo: Action | None = None
+
+    def window_title(self) -> str:
+        return "Garage"
+
+    def layout(self) -> None:
+        bar, body = self.header("Garage")
+        choice(self, bar.right(390), {tab: tab for tab in TABS}, lambda: self.tab, self._open_tab)
+        if self._undo:
+            Button(
+                self, bar.right(210, gap=16), "Undo delete", self._undo, icon="undo", key="ctrl+z"
+            )
+        page = self.space(body.rect, pad=20, gap=6)
+        foot = self.space(page.bottom(32))
+        rows = self.rows()
+        if rows and rows[0].facts:
+            self._lay_out_headings(page.top(20))
+        count = int(page.rect.height / self.ui.scale + 6) // (ROW_HEIGHT + 6)
+        for row in self._pager.shown(rows, count, foot.right(150)):
+            self._lay_out_row(row, page.top(ROW_HEIGHT))
+        Label(self, foot.rect, f"These are files in {self.app.home.folder}", 13, theme.MUTED)
+        if not rows:
+            waiting = self.tab == "Runs" and self._runs is None
+            Label(
+                self,
+                page.rect,
+                "Reading the runs…" if waiting else TABS[self.tab],
+                17,
+                theme.MUTED,
+                anchor="center",
+            )
+
+    def rows(self) -> list[Row]:
+        home = self.app.home
+        if self.tab == "Runs":
+            return self._runs or []
+        if self.tab == "Deleted":
+            return [*self._deleted(home.autopilots), *self._deleted(home.tracks)]
+        entries = sorted(home.autopilots.entries(), key=_recency, reverse=True)
+        return [self._autopilot_row(entry) for entry in entries]
+
+    def _lay_out_headings(self, box: Rect) -> None:
+        row = self.space(box.inflate(-2 * self.px(20), 0))
+        for words, cell in zip(("NAME", "TRACK", "LAP TIME", "DATE"), _cells(row), strict=True):
+            Label(self, cell, words, 11, theme.MUTED, bold=True)
+
+    def _lay_out_row(self, row: Row, box: Rect) -> None:
+        Panel(self, box, radius=10)
+        room = self.space(box.inflate(-2 * self.px(20), -2 * self.px(11)), gap=4)
+        for deed in reversed(row.deeds):
+            Button(
+                self,
+                room.right(108 if deed.words else 40),
+                deed.words,
+                deed.action,
+                icon=deed.icon,
+                tip=deed.tip,
+                enabled=deed.enabled,
+                size=14,
+            )
+        title, *cells = _cells(room) if row.facts else [room.rect]
+        lines = self.space(title, gap=0)
+        Label(self, lines.top(22), row.name, 17, bold=True)
+        Label(self, lines.rect, row.detail, 13, theme.MUTED, tip="" if row.facts else row.detail)
+        for cell, fact, colour in zip(
+            cells, row.facts, (theme.TEXT, theme.GOLD, theme.MUTED), strict=False
+        ):
+            Label(self, cell, fact, 15, colour, bold=colour == theme.GOLD)
+
+    def handle(self, event: Event) -> None:
+        self._pager.handle(event)
+
+    def resume(self) -> None:
+        if self.tab == "Runs":
+            self.background(self._read_runs, self._show_runs)
+
+    def _open_tab(self, tab: str) -> None:
+        self.tab, self._pager.page = tab, 0
+        self.resume()
+        self.refresh()
+
+    def _autopilot_row(self, entry: Entry[Autopilot]) -> Row:
+        pilot, own = entry.item, not entry.shipped
+        delete = Deed("", "trash", "Delete", partial(self._delete, entry.path), own)
+        if pilot is None:
+            return Row(entry.path.stem, entry.problem or "", [delete])
+        replay = partial(modes.replay, self.app, autopilot=pilot)
+        evolve = partial(modes.evolve, self.app, origin=pilot)
+        deeds = [
+            Deed(
+                "Replay",
+                "play",
+                "Watch it on its own track",
+                partial(self._on_its_track, pilot, replay),
+            ),
+            Deed(
+                "Try on",
+                "flag",
+                "Watch it on another track",
+                partial(self._on_any_track, pilot, replay),
+            ),
+            Deed(
+                "Evolve",
+                "evolve",
+                "Evolve it further, in a new run",
+                partial(self._on_its_track, pilot, evolve),
+            ),
+            Deed("", "pencil", "Rename", partial(self._rename, entry.path, pilot.name), own),
+            delete,
+        ]
+        detail = f"{pilot.pilot.capitalize()} · {pilot.car} car" + " · built in" * entry.shipped
+        date = (pilot.created or "")[:16].replace("T", " ")
+        return Row(pilot.name, detail, deeds, (pilot.track or "–", lap_time(pilot.lap_s), date))
+
+    def _on_its_track(self, pilot: Autopilot, open_mode: Callable[[Track], None]) -> None:
+        if track := library.track_named(self.app.home, pilot.track):
+            open_mode(track)
+        else:
+            self._on_any_track(pilot, open_mode)
+
+    def _on_any_track(self, pilot: Autopilot, open_mode: Callable[[Track], None]) -> None:
+        self.app.push(TrackPicker(self.app, open_mode, f"A track for {pilot.name}", pilot.car))
+
+    def _rename(self, path: Path, name: str) -> None:
+        rename = partial(self.app.home.autopilots.rename, path)
+        self.app.push(Prompt(self.app, "Rename the autopilot", name, rename, "Rename"))
+
+    def _delete(self, path: Path) -> None:
+        shelf = self.app.home.autopilots
+        self._undo = partial(self._restore, shelf, shelf.delete(path))
+        self.refresh()
+
+    def _deleted(self, shelf: Shelf[Any]) -> list[Row]:
+        return [
+            Row(
+                path.stem,
+                shelf.noun.capitalize(),
+                [Deed("Restore", "undo", "", partial(self._restore, shelf, path))],
+            )
+            for path in sorted((shelf.folder / "trash").glob("*.json"))
+        ]
+
+    def _restore(self, shelf: Shelf[Any], trashed: Path) -> None:
+        self._undo = None
+        self.refresh()
+        shelf.restore(trashed)
+
+    def _read_runs(self) -> list[Row]:
+        from cornracer.evolve.checkpoint import saved_runs
+
+        return [self._run_row(path) for path in saved_runs(self.app.home)[:MOST_RUNS]]
+
+    def _show_runs(self, rows: list[Row]) -> None:
+        self._runs = rows
+        self.refresh()
+
+    def _run_row(self, path: Path) -> Row:
+        from cornracer.evolve.checkpoint import read_checkpoint
+
+        try:
+            saved = read_checkpoint(path)
+        except CornRacerError as error:
+            return Row(path.name, str(error), [])
+        settings, lap_s = saved.settings, saved.history[-1].lap_s if saved.history else None
+        detail = f"{len(saved.history):,} generations · {settings.pilot} · seed {settings.seed}"
+        date = f"{datetime.fromtimestamp(path.stat().st_mtime):%Y-%m-%d %H:%M}"
+        resume = Deed(
+            "Resume",
+            "play",
+            "Carry on as if it had never stopped",
+            partial(modes.watch_run, self.app, partial(self._resume, path)),
+        )
+        return Row(
+            saved.name,
+            detail,
+            [resume],
+            (", ".join(t.name for t in saved.tracks), lap_time(lap_s), date),
+        )
+
+    def _resume(self, path: Path) -> "Run":
+        from cornracer.evolve.run import Run
+
+        return Run.resume(path, home=self.app.home)
+
+
+def _cells(row: Space) -> list[Rect]:
+    return [row.left(units, gap=8) for units in (300, 170, 110, 150)]
+
+
+def _recency(entry: Entry[Autopilot]) -> tuple[bool, str]:
+    return not entry.shipped, (entry.item and entry.item.created) or ""

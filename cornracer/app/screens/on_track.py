@@ -1,0 +1,121 @@
+"""What Drive, Replay and Evolve share: the track, the camera and the reference lap."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pygame import Rect, Surface
+
+from cornracer.app.scene.camera import Camera
+from cornracer.app.scene.overlays import draw_path
+from cornracer.app.scene.sprites import draw_tractors
+from cornracer.app.scene.view import TrackView
+from cornracer.app.screen import Screen
+from cornracer.app.ui import theme
+from cornracer.app.ui.layout import Space
+from cornracer.app.ui.widgets import Button
+from cornracer.conditions import Conditions
+from cornracer.sim.world import World
+from cornracer.track.line import Array, traced
+from cornracer.track.reference import ReferenceLap, reference_lap
+from cornracer.traffic import tractor_poses, tractor_size
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+
+CHASE_CAR_LENGTHS = 28  # from the top of the view to the bottom
+LOOK_AHEAD_S = 0.9
+
+
+class OnTrackScreen(Screen):
+    def __init__(self, app: "App", world: World, conditions: Conditions, seed: int) -> None:
+        super().__init__(app)
+        self.world, self.track, self.conditions, self.seed = world, world.track, conditions, seed
+        self.view, self.camera = TrackView(self.track), Camera()
+        self.reference: ReferenceLap | None = None
+        self.shows_line = self.chasing = False
+        self._reference_asked = False
+
+    def show_track(self, viewport: Rect) -> None:
+        """Call in `layout`."""
+        resized = viewport.size != self.camera.viewport.size
+        self.camera.show(viewport, self.view.bounds)
+        if resized and self.chasing:
+            self.set_chasing(True)
+        if not self._reference_asked:
+            self._reference_asked = True
+            work = partial(reference_lap, self.track, self.world.car_name)
+            self.background(work, partial(setattr, self, "reference"), lambda _: None)
+
+    def view_buttons(self, bar: Space, chase_tip: str) -> None:
+        Button(
+            self,
+            bar.right(44, gap=4),
+            "",
+            lambda: self.set_chasing(not self.chasing),
+            icon="target",
+            key="c",
+            tip=chase_tip,
+            selected=lambda: self.chasing,
+        )
+        Button(
+            self,
+            bar.right(44, gap=4),
+            "",
+            lambda: self.set_chasing(False),
+            icon="fit",
+            key="f",
+            tip="Show the whole track",
+        )
+        Button(
+            self,
+            bar.right(44),
+            "",
+            lambda: setattr(self, "shows_line", not self.shows_line),
+            icon="route",
+            key="l",
+            tip="Show the reference racing line",
+            selected=lambda: self.shows_line,
+            enabled=lambda: self.reference is not None,
+        )
+
+    def set_chasing(self, chasing: bool) -> None:
+        self.chasing, camera = chasing, self.camera
+        if chasing:
+            close = camera.viewport.height / (CHASE_CAR_LENGTHS * self.world.car.length)
+            camera.scale = max(close, camera.fitting_scale)
+            camera.follow(self.chased_pose()[:2])
+        else:
+            camera.refit()
+
+    def chased_pose(self) -> Array:
+        raise NotImplementedError
+
+    def chase(self, speed: float, dt: float, pace: float = 1.0) -> None:
+        """Keep the car in view, with more road ahead of it than behind."""
+        if self.chasing:
+            place, heading = self.chased_pose()[:2], self.chased_pose()[2]
+            room = 0.33 * np.array(self.camera.viewport.size) / self.camera.scale
+            ahead = speed * LOOK_AHEAD_S * np.array([np.cos(heading), np.sin(heading)])
+            lead = room * np.tanh(ahead / room)
+            self.camera.follow(place + lead, dt * pace)
+            self.camera.centre = np.clip(self.camera.centre, place - room, place + room)
+
+    def draw_track(self, surface: Surface, time_s: float) -> None:
+        self.view.draw(surface, self.camera)
+        if self.shows_line and self.reference:
+            line = traced(self.reference.line, self.track.closed)
+            draw_path(surface, self.camera, line, theme.WHITE, self.px(2))
+        draw_traffic(surface, self.camera, self.world, self.conditions, self.seed, time_s)
+
+    def of_reference(self, lap_s: float | None) -> str:
+        """A lap time as a percentage of the reference lap."""
+        return f"{100 * lap_s / self.reference.time_s:.0f} %" if lap_s and self.reference else "–"
+
+
+def draw_traffic(
+    surface: Surface, camera: Camera, world: World, conditions: Conditions, seed: int, time_s: float
+) -> None:
+    if conditions.traffic:
+        poses = tractor_poses(world, conditions, seed, time_s)
+        draw_tractors(surface, camera, poses, tractor_size(world.car))
