@@ -71,7 +71,7 @@ def _read(args: argparse.Namespace) -> "Reading":
     from cornracer.track.readers import read_file, refitted
 
     path = options.home_of(args).tracks.find(args.track)
-    reading = read_file(path, args.width, args.car, getattr(args, "road_at", None), args.scale)
+    reading = read_file(path, args.width, args.car, args.road_at, args.scale)
     if args.reverse:
         reading = replace(reading, track=reading.track.reversed())
     with blamed_on(path):

@@ -10,10 +10,11 @@ Labels = NDArray[np.uint8]
 
 MOST_COLOURS = 24
 CLEAR, OTHER = MOST_COLOURS, MOST_COLOURS + 1  # the labels of transparency and of rare colours
+_LABELS = OTHER + 1
 _RAREST = 0.002  # of the picture
 # Distances between colours, whose channels run from 0 to 255.
 _SAME, _REACH, _KINDRED = 22.0, 56.0, 64.0
-_FLAT, _GRAINY, _SOFT = 12, 4, 5.0
+_FLAT, _GRAINY, _SOFT = 12, 7, 4
 
 
 def surfaces(picture: Image.Image) -> tuple[Labels, NDArray[np.int16]]:
@@ -36,7 +37,7 @@ def _calmed(picture: Image.Image, clear: NDArray[np.bool_]) -> tuple[Pixels, NDA
     for radius in (0, 1, 2):
         pixels = np.asarray(picture.filter(ImageFilter.BoxBlur(radius)), np.int16)
         steps = _steps(pixels)
-        if clear.all() or np.percentile(steps[::3, ::3][~clear[::3, ::3]], 80) <= 3 * _GRAINY:
+        if clear.all() or np.percentile(steps[::3, ::3][~clear[::3, ::3]], 80) <= _GRAINY:
             break
     return pixels, steps
 
@@ -82,22 +83,25 @@ def _nearest(cube: np.ndarray, palette: np.ndarray) -> Labels:
 
 def _blends(labels: Labels, steps: np.ndarray, palette: np.ndarray) -> Labels:
     """A new label for each: kindred colours that fade or mingle into each other become one."""
-    count = OTHER + 1
-    meetings, sharpness = np.zeros(count**2), np.zeros(count**2)
-    for one, other, step in (
-        (labels, labels[1:], steps[1:]),
-        (labels.T, labels.T[1:], steps.T[1:]),
-    ):
-        differ = one[:-1] != other
-        pairs = one[:-1][differ].astype(int) * count + other[differ]
-        meetings += np.bincount(pairs, minlength=count**2)
-        sharpness += np.bincount(pairs, step[differ], count**2)
-    meetings, sharpness = (m + m.T for m in np.reshape([meetings, sharpness], (2, count, count)))
-    areas = np.bincount(labels.ravel(), minlength=count)
-    apart = np.full((count, count), np.inf)
+    apart = np.full((_LABELS, _LABELS), np.inf)
     apart[: len(palette), : len(palette)] = np.linalg.norm(palette[:, None] - palette, axis=2)
-    fading = (sharpness < _SOFT * meetings) & (meetings > 20)
-    mingling = meetings > 0.25 * np.minimum.outer(areas, areas)
-    joined = (apart < _KINDRED) & (fading | mingling)
-    groups = connected_components(joined, directed=False)[1]
+    meetings, soft = _meetings(labels, steps) * (apart < _KINDRED)
+    areas = np.bincount(labels.ravel(), minlength=_LABELS)[:, None]
+    fringe = meetings.sum(axis=1, keepdims=True) > 0.25 * areas
+    # A grain or a blurred edge joins only its main neighbour, or it would link road and ground.
+    mingling = fringe & (meetings > 0) & (meetings == meetings.max(axis=1, keepdims=True))
+    fading = (soft > 0.05 * meetings) & (soft > 12) & ~fringe & ~fringe.T
+    groups = connected_components(mingling | fading, directed=False)[1]
     return np.unique(groups, return_index=True)[1][groups].astype(np.uint8)
+
+
+def _meetings(labels: Labels, steps: np.ndarray) -> np.ndarray:
+    """(2, labels, labels): how many pixels of each two labels adjoin, and how many do so softly."""
+    counts = np.zeros((2, _LABELS**2))
+    for one, step in ((labels, steps), (labels.T, steps.T)):
+        differ = one[:-1] != one[1:]
+        pairs = one[:-1][differ].astype(int) * _LABELS + one[1:][differ]
+        soft = pairs[step[1:][differ] <= _SOFT]
+        counts += [np.bincount(some, minlength=_LABELS**2) for some in (pairs, soft)]
+    square = counts.reshape(2, _LABELS, _LABELS)
+    return square + square.transpose(0, 2, 1)

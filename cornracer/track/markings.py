@@ -9,12 +9,13 @@ from scipy.sparse.csgraph import dijkstra
 
 from cornracer.track.line import Array
 from cornracer.track.medial import medial_axis, rough_width
+from cornracer.track.regions import evenness, slenderness
 from cornracer.track.road import polygons_of
 
-THICKEST_BAR = 2.5  # road widths
+THICKEST_BAR = 2.0  # road widths
 _FACING = 0.75  # the least cosine between a dead end's direction and the way to its partner
 
-IsGround = Callable[[shapely.Polygon], bool]
+IsGround = Callable[[shapely.Geometry], bool]
 
 
 class DeadEnd(NamedTuple):
@@ -27,15 +28,16 @@ def paved_over(
     pieces: list[shapely.Polygon], shows_ground: IsGround
 ) -> tuple[list[shapely.Polygon], list[shapely.Polygon]]:
     """The regions that pieces of one colour make without markings, and the bars between them."""
-    pieces = [_without_paint(piece, shows_ground) for piece in pieces]
-    whole = shapely.union_all(pieces)
-    bridges = list(_bridges(_dead_ends(whole, rough_width(pieces[0])), whole))
+    pieces = [without_paint(piece, shows_ground) for piece in pieces]
+    whole = _lanes_joined(shapely.union_all(pieces), rough_width(pieces[0]))
+    width = rough_width(max(polygons_of(whole), key=lambda part: part.area))
+    bridges = list(_bridges(_dead_ends(whole, width), whole, shows_ground))
     joined = polygons_of(shapely.union_all([whole, *bridges]))
-    bars = [bridge.difference(whole) for bridge in bridges]
-    return _lanes_joined([_without_paint(region, shows_ground) for region in joined]), bars
+    bars = [span.difference(whole) for span in bridges]
+    return [without_paint(region, shows_ground) for region in joined], bars
 
 
-def _without_paint(region: shapely.Polygon, shows_ground: IsGround) -> shapely.Polygon:
+def without_paint(region: shapely.Polygon, shows_ground: IsGround) -> shapely.Polygon:
     width = rough_width(region)
     holes = shapely.polygons(shapely.get_rings(region)[1:])
     longest = max(region.exterior.length / 8, 4 * width)
@@ -51,7 +53,7 @@ def _without_paint(region: shapely.Polygon, shows_ground: IsGround) -> shapely.P
 
 def _dead_ends(road: shapely.Geometry, width: float) -> list[DeadEnd]:
     """Where the part of the medial axis that has walls on opposite sides stops."""
-    axis = medial_axis(road.simplify(width / 40), width)
+    axis = medial_axis(_without_slits(road.simplify(width / 40), width), width)
     rooms = axis.nodes[axis.links, 2]
     kept = (axis.gaps > 0.35 * width) & (axis.gaps > 1.6 * rooms.mean(axis=1)) & rooms.all(axis=1)
     graph = axis.graph(kept, axis.lengths())
@@ -60,54 +62,78 @@ def _dead_ends(road: shapely.Geometry, width: float) -> list[DeadEnd]:
     for tip in np.flatnonzero(np.bincount(axis.links[kept].ravel()) == 1)[:200]:
         along = dijkstra(graph, indices=tip, limit=1.5 * width)
         near = np.flatnonzero(np.isfinite(along))
-        near = axis.nodes[near[np.argsort(along[near])]]
-        last = near[np.argmax(near[:, 2] >= 0.97 * np.median(near[len(near) // 2 :, 2]))]
-        outward = last[:2] - near[-1, :2]
-        if np.hypot(*outward) > 0.3 * width:
-            ends.append(DeadEnd(last[:2], last[2], outward / np.hypot(*outward)))
+        trail, along = axis.nodes[near[np.argsort(along[near])]], np.sort(along[near])
+        if along[-1] > 0.3 * width:
+            ends.append(_dead_end(trail, along))
     return ends
 
 
-def _bridges(ends: list[DeadEnd], road: shapely.Geometry) -> Iterator[shapely.Polygon]:
+def _without_slits(road: shapely.Geometry, width: float) -> shapely.Geometry:
+    """A dash or a chequer that touches the bar cuts into the road's end and hides its shape."""
+    parts = np.array(polygons_of(_closed(road, width / 7).difference(road)), object)
+    slits = parts[(shapely.length(parts) < 4 * width) & (shapely.area(parts) > width**2 / 200)]
+    slits = shapely.buffer(slits, width / 50, quad_segs=1)
+    # What touches the road on two separate sides is a wall or the bar itself.
+    open_sides = shapely.line_merge(shapely.difference(shapely.boundary(slits), road))
+    return shapely.union_all([road, *slits[shapely.get_num_geometries(open_sides) == 1]])
+
+
+def _dead_end(trail: Array, along: Array) -> DeadEnd:
+    """The last place on a trail of axis nodes that has the road's whole width."""
+    roomiest = np.maximum.accumulate(trail[:, 2])
+    onward = np.minimum(np.searchsorted(along, along + 0.7 * roomiest), len(along) - 1)
+    last = np.argmax(trail[:, 2] >= 0.95 * roomiest[onward])
+    behind = np.interp(along[last] + 1.5 * trail[last, 2], along, np.arange(len(along)))
+    outward = trail[last if last < len(along) - 1 else 0, :2] - trail[int(np.ceil(behind)), :2]
+    return DeadEnd(trail[last, :2], trail[last, 2], outward / (np.hypot(*outward) + 1e-9))
+
+
+def _bridges(
+    ends: list[DeadEnd], road: shapely.Geometry, shows_ground: IsGround
+) -> Iterator[shapely.Polygon]:
     """Road across the gap between each two dead ends that face each other, nearest first."""
-    pairs = [
-        (np.hypot(*(a.place - b.place)), i, j)
-        for i, a in enumerate(ends)
-        for j, b in enumerate(ends[:i])
-        if _face_each_other(a, b)
-    ]
-    used: set[int] = set()
-    for _, i, j in sorted(pairs):
-        pair = ends[i], ends[j]
-        if not used & {i, j} and not road.contains(shapely.LineString([e.place for e in pair])):
-            used |= {i, j}
-            discs = [shapely.Point(end.place).buffer(end.radius) for end in pair]
-            yield shapely.GeometryCollection(discs).convex_hull
+    pairs = [(a, b) for i, a in enumerate(ends) for b in ends[:i] if _could_meet(a, b)]
+    used: list[DeadEnd] = []
+    for pair in sorted(pairs, key=lambda pair: np.hypot(*(pair[0].place - pair[1].place))):
+        if any(end is other for end in pair for other in used):
+            continue
+        gap = shapely.LineString([end.place for end in pair]).difference(road)
+        if not gap.is_empty and _is_bar(*pair, gap, shows_ground):
+            used += pair
+            yield bridge(np.array([e.place for e in pair]), np.array([e.radius for e in pair]))
 
 
-def _face_each_other(a: DeadEnd, b: DeadEnd) -> bool:
-    way = b.place - a.place
-    apart, width = np.hypot(*way), a.radius + b.radius
-    if apart > (1 + THICKEST_BAR) * width or not 0.4 < a.radius / b.radius < 2.5:
-        return False
-    return min(a.direction @ way, -b.direction @ way) > _FACING * apart
+def _could_meet(a: DeadEnd, b: DeadEnd) -> bool:
+    near = np.hypot(*(b.place - a.place)) < (1 + THICKEST_BAR) * (a.radius + b.radius)
+    return near and 0.4 < a.radius / b.radius < 2.5
 
 
-def _lanes_joined(regions: list[shapely.Polygon]) -> list[shapely.Polygon]:
-    """Two rings of like width with only a line between them are the lanes of one road."""
-    regions = sorted(regions, key=lambda region: -shapely.Polygon(region.exterior).area)
-    for i, outer in enumerate(regions):
-        for inner in regions[i + 1 :]:
-            if (road := _two_lanes(outer, inner)) is not None:
-                return _lanes_joined([road, *(r for r in regions if r not in (outer, inner))])
-    return regions
+def _is_bar(a: DeadEnd, b: DeadEnd, gap: shapely.Geometry, shows_ground: IsGround) -> bool:
+    """A bar may have the ground's colour, but then it must be thin and squarely faced."""
+    way = (b.place - a.place) / np.hypot(*(b.place - a.place))
+    worse, better = sorted((a.direction @ way, -b.direction @ way))
+    if shows_ground(gap):
+        return worse > _FACING and gap.length < a.radius + b.radius
+    return worse > 0.2 and (better > _FACING or gap.length < a.radius + b.radius)
 
 
-def _two_lanes(outer: shapely.Polygon, inner: shapely.Polygon) -> shapely.Polygon | None:
-    if not (outer.interiors and inner.interiors and 0.6 < outer.area / inner.area < 2.5):
-        return None
-    line = shapely.Polygon(max(outer.interiors, key=lambda ring: ring.length))
-    inside = shapely.Polygon(inner.exterior)
-    if line.area - inside.area > 0.4 * inner.area or not line.contains(inside):
-        return None
-    return outer.union(line).difference(inside.difference(inner))
+def _lanes_joined(lanes: shapely.Geometry, width: float) -> shapely.Geometry:
+    """A thin gap that makes up half of a band's edges is a line painted down its middle."""
+    plain = lanes.simplify(width / 20)
+    parts = shapely.get_parts(plain)
+    for band in polygons_of(_closed(plain, width / 4)):
+        edges = shapely.length(parts[shapely.intersects(band, parts)]).sum()
+        is_split = 0.4 * edges < band.length < 0.58 * edges
+        if is_split and slenderness(band) > 8 and evenness(band) > 0.6:
+            lanes = lanes.union(band)
+    return lanes
+
+
+def _closed(shape: shapely.Geometry, radius: float) -> shapely.Geometry:
+    """With gaps of up to twice `radius` filled."""
+    return shape.buffer(radius, quad_segs=2).buffer(-radius, join_style="mitre")
+
+
+def bridge(places: Array, radii: Array) -> shapely.Polygon:
+    """Road from one round place to another."""
+    return shapely.union_all(shapely.buffer(shapely.points(places), radii)).convex_hull

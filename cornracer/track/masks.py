@@ -65,7 +65,7 @@ def _rings(padded: Mask) -> list[Array]:
     band = max(1_000_000 // padded.shape[1], 2)
     for top in range(0, len(padded) - 1, band):
         lines = contourpy.contour_generator(z=padded[top : top + band + 1]).lines(_LEVEL)
-        pieces += [shapely.LineString(np.add(line, (0, top)).round(3)) for line in lines]
+        pieces += [shapely.LineString((line + np.array([0, top])).round(3)) for line in lines]
     merged = shapely.line_merge(shapely.multilinestrings(pieces))
     return [shapely.get_coordinates(ring) for ring in shapely.get_parts(merged)]
 

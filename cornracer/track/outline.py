@@ -12,22 +12,20 @@ from cornracer.track.line import (
     Array,
     cross,
     distances_along,
-    left_normals,
     resample,
     smooth,
-    tangents,
     wall_segments,
 )
 from cornracer.track.masks import is_sound
 from cornracer.track.medial import rough_width
 from cornracer.track.model import Track
+from cornracer.track.starts import started
 from cornracer.track.stroke import POINTS_PER_WIDTH, SMALL_ROAD_M, check_size, check_values
 
 CENTRE_SMOOTHING = 0.35  # road widths
 TIGHTEST_FIT = 3.5  # car widths that scaling leaves at the narrowest place
 MOST_ENLARGEMENT = 2.5  # of the usual road width, to get that
 NARROWEST_WAY = 0.15  # of the typical width, where there is no true scale
-LONGEST_RUN_UP = 12  # road widths of straight; more makes no better start
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ def track_from_layout(
     check_values(track.centre, np.array([track.width_m]))
     check_size(track.length_m, track.width_m, shortest=1.0)
     track = replace(track, widths=track.widths.clip(0.1, 500.0))
-    return _started(track, None if start is None else start * scale)
+    return started(track, None if start is None else start * scale)
 
 
 def fitted_track(
@@ -105,47 +103,3 @@ def _room(road: shapely.Polygon, points: Array) -> Array:
     """The distance from each point to the nearest wall."""
     walls = shapely.STRtree(shapely.linestrings(wall_segments(road)))
     return walls.query_nearest(shapely.points(points), return_distance=True, all_matches=False)[1]
-
-
-def _started(track: Track, wanted: Array | None) -> Track:
-    """From the nearest place to `wanted` where the car can set off."""
-    if not track.closed and wanted is not None:
-        first, last = np.hypot(*(track.centre[[0, -1]] - wanted).T)
-        track = track.reversed() if last < first else track
-    if not track.closed:
-        merit = -track.along
-    elif wanted is None:
-        merit = _straight_ahead(track) + 2 * LONGEST_RUN_UP * _between_walls(track)
-    else:
-        merit = -np.hypot(*(track.centre - wanted).T)
-    for point in np.argsort(-merit, kind="stable"):
-        if _can_set_off(track, int(point)):
-            return track.started_at(*track.centre[point])
-    raise CornRacerError(f"The {track.car} car has no room to start anywhere on this road.")
-
-
-def _can_set_off(track: Track, point: int) -> bool:
-    car, place, heading = CARS[track.car], track.centre[point], track.headings[point]
-    if track.widths[point] < 2 * car.radius:
-        return False
-    ahead = place + 2 * car.length * np.array([np.cos(heading), np.sin(heading)])
-    return track.tarmac.contains(shapely.LineString([place, ahead]).buffer(car.width))
-
-
-def _straight_ahead(track: Track) -> Array:
-    """Road widths of straight before each point, if a little lies behind it too."""
-    ahead = tangents(track.centre, closed=True)
-    straight, run = np.ones(len(ahead), bool), np.zeros(len(ahead))
-    for step in range(-POINTS_PER_WIDTH, LONGEST_RUN_UP * POINTS_PER_WIDTH):
-        straight &= (np.roll(ahead, -step, axis=0) * ahead).sum(axis=1) > 0.97
-        run += straight
-    return run / POINTS_PER_WIDTH
-
-
-def _between_walls(track: Track) -> Array:
-    """1 where a start line would reach from the outer wall to the infield, not down a side road."""
-    across = left_normals(track.centre, closed=True) * track.widths[:, None] * 0.7
-    lines = shapely.linestrings(np.stack([track.centre - across, track.centre + across], axis=1))
-    walls = track.tarmac.exterior, max(track.tarmac.interiors, key=lambda ring: ring.length)
-    shapely.prepare(walls)
-    return 1.0 * (shapely.intersects(walls[0], lines) & shapely.intersects(walls[1], lines))

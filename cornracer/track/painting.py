@@ -4,9 +4,10 @@ import numpy as np
 import shapely
 from PIL import Image
 
+from cornracer.track.circuit import find_way
 from cornracer.track.colours import OTHER, surfaces
 from cornracer.track.line import Array
-from cornracer.track.markings import paved_over
+from cornracer.track.markings import THICKEST_BAR, bridge, paved_over, without_paint
 from cornracer.track.masks import largest_parts, polygon_of, without_specks
 from cornracer.track.medial import rough_width
 from cornracer.track.regions import evenness, is_ground, is_loop, slenderness
@@ -28,7 +29,15 @@ class Painting:
     def likely_roads(self) -> list[shapely.Polygon]:
         commonest = np.argsort(-self._shares)[:MOST_SURFACES]
         labels = [label for label in commonest if self._shares[label] >= SMALLEST_ROAD]
-        return [r for label in labels for r in self._regions(label) if self._is_roadlike(r)]
+        found = [(at, r) for at in labels for r in self._regions(at) if self._is_roadlike(r)]
+        loops = [shapely.Polygon(r.exterior) for _, r in found if is_loop(r)]
+        edge = np.r_[self._labels[[0, -1]].ravel(), self._labels[:, [0, -1]].ravel()]
+        backdrop = np.bincount(edge).argmax()
+        return [
+            region
+            for label, region in found  # the backdrop's colour inside a loop is its infield
+            if is_loop(region) or label != backdrop or not shapely.contains(loops, region).any()
+        ]
 
     def region_at(self, x: float, y: float) -> shapely.Polygon | None:
         """The region under a point, which may lie on a dash or a bar."""
@@ -44,6 +53,22 @@ class Painting:
                 if shapely.contains_xy(region, x, y) and slenderness(region) > 5:
                     return region
         return None
+
+    def looped(self, region: shapely.Polygon) -> shapely.Polygon:
+        """A road whose two ends have only paint between them is a loop, even round a bend."""
+        if is_loop(region):
+            return region
+        width = rough_width(region)
+        ends = find_way(region, width / 3)[0][[0, -1]]
+        gap = shapely.LineString(ends[:, :2]).difference(region)
+        x, y = ends[0, :2].astype(int)
+        if not 0 < gap.length < THICKEST_BAR * width or self._shows_ground(
+            gap, self._labels.item(y, x)
+        ):
+            return region
+        span = bridge(ends[:, :2], ends[:, 2])
+        self._bars.append(span.difference(region))
+        return without_paint(region.union(span), lambda _: False)
 
     def start_bar(self, road: shapely.Polygon) -> Array | None:
         """The middle of the largest bar across the road."""
@@ -63,11 +88,15 @@ class Painting:
         self._bars += bars
         return ground + regions
 
-    def _shows_ground(self, hole: shapely.Polygon, road: int) -> bool:
-        """Whether a hole has the colour of the largest surface that is not the road's."""
+    def _shows_ground(self, shape: shapely.Geometry, road: int) -> bool:
+        """Whether a hole or a gap has the colour of the largest surface that is not the road's."""
         ground = next(label for label in np.argsort(-self._shares) if label != road)
-        x, y = hole.representative_point().coords[0]
-        return self._labels[int(y), int(x)] == ground
+        if not shape.area:
+            probes = shapely.line_interpolate_point(shape, [0.25, 0.5, 0.75], normalized=True)
+        else:
+            probes = shape.representative_point()
+        columns, rows = shapely.get_coordinates(probes).astype(int).T
+        return bool((self._labels[rows, columns] == ground).all())
 
     def _is_roadlike(self, region: shapely.Polygon) -> bool:
         if region.area < SMALLEST_ROAD * self._labels.size or not self._has_clear_edges(region):
@@ -80,7 +109,7 @@ class Painting:
 
     def _has_clear_edges(self, region: shapely.Polygon) -> bool:
         """A photograph's patches of colour fade out, or fray."""
-        if region.simplify(rough_width(region) / 5).length < 0.75 * region.length:
+        if region.simplify(rough_width(region) / 5).length < 0.65 * region.length:
             return False
         edge = shapely.get_coordinates(shapely.segmentize(region, 3))
         around = (edge[:, None] + [(0, 0), (1, 0), (0, 1), (1, 1)] - 0.5).astype(int)

@@ -12,7 +12,7 @@ from cornracer.track.line import Array, left_normals, tangents, traced
 from cornracer.track.model import Track
 from cornracer.track.readers.reading import Original, transformed
 
-PAPER, INK = (24, 33, 27), (240, 236, 220)
+PAPER, INK = (17, 28, 23), (240, 236, 220)
 ROAD, WALL, START = (60, 170, 255, 84), (70, 190, 255, 255), (255, 70, 110, 255)
 MIDDLE = (255, 205, 50, 255)
 _MAKER = "Corn Racer track drawing"
@@ -25,9 +25,6 @@ _ARROW_SPACING = 110  # pixels
 class Preview:
     image: Image.Image
     to_pixels: Array  # 3 × 3, from metres
-
-    def metres_at(self, x: float, y: float) -> Array:
-        return transformed(np.array([x, y], float), np.linalg.inv(self.to_pixels))
 
 
 def draw_preview(track: Track | None, original: Original, size: tuple[int, int]) -> Preview:

@@ -9,7 +9,7 @@ from cornracer.track.circuit import SMALLEST_INFIELD
 from cornracer.track.medial import rough_width
 
 RIVAL = 0.6  # of the best region's merit; a second one this good makes the choice a guess
-_GROUND_MERIT, _SPRINT_MERIT = 0.02, 0.1
+_GROUND_MERIT, _BLOB_MERIT = 0.02, 0.1
 
 
 def best_roads(regions: Sequence[shapely.Polygon], size: tuple[int, int]) -> list[shapely.Polygon]:
@@ -21,10 +21,11 @@ def best_roads(regions: Sequence[shapely.Polygon], size: tuple[int, int]) -> lis
 
 
 def _merit(region: shapely.Polygon, size: tuple[int, int]) -> float:
-    """High for a large loop of even width that is not the backdrop."""
-    kind = _GROUND_MERIT if is_ground(region, size) else 1.0 if is_loop(region) else _SPRINT_MERIT
-    slender = min(slenderness(region) / 8, 1.0)
-    return region.area * evenness(region) ** 2 * slender**2 * kind
+    """High for a large loop or ribbon of even width that is not the backdrop."""
+    even, slender = evenness(region), min(slenderness(region) / 10, 1.0)
+    is_road = is_loop(region) or (even > 0.8 and slender == 1)
+    kind = _GROUND_MERIT if is_ground(region, size) else 1.0 if is_road else _BLOB_MERIT
+    return region.area * (even * slender) ** 2 * kind
 
 
 def is_loop(region: shapely.Polygon) -> bool:
@@ -34,10 +35,10 @@ def is_loop(region: shapely.Polygon) -> bool:
 
 def is_ground(region: shapely.Polygon, size: tuple[int, int]) -> bool:
     """It fills corners of the picture, or of a frame in it, and is not a ring of that shape."""
-    hull, page = region.convex_hull, shapely.box(0, 0, *size)
+    hull, page = shapely.Polygon(region.exterior), shapely.box(0, 0, *size)
     framed = hull.area > 0.98 * region.envelope.area and hull.area > 0.6 * page.area
     at_edge = region.exterior.difference(page.buffer(-1.5)).length > 0.3 * page.length
-    return (framed or at_edge) and evenness(region) < 0.85
+    return (framed or at_edge) and evenness(region) < 0.78
 
 
 def slenderness(region: shapely.Polygon) -> float:

@@ -1,6 +1,7 @@
 """One reader per file format, each imported only when a file needs it."""
 
 import importlib
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -47,16 +48,23 @@ def read_file(
     scale: float = 1.0,
 ) -> Reading:
     """The track, with the original to draw it over and notes on what had to be decided."""
+    point = None if road_at is None else (float(road_at[0]), float(road_at[1]))
+    reading = read_unfitted(path, Wishes(width, car, point))
+    with blamed_on(path):
+        # Any car may try a saved track: it has been accepted once, and a crash is a result.
+        return reading if scale == 1 and _is_stored(path) else refitted(reading, scale, car)
+
+
+def read_unfitted(path: Path, wishes: Wishes) -> Reading:
+    """Before any check that the car suits the road."""
     with blamed_on(path):
         if _is_stored(path):
-            reading = Reading(read_stored_track(path))
-            return reading if scale == 1 else refitted(reading, scale, car)
-        if width is not None:
-            check_values(np.zeros(2), np.array([width]))
-        if road_at is not None and not np.isfinite(road_at).all():
+            return Reading(read_stored_track(path))
+        if wishes.width is not None:
+            check_values(np.zeros(2), np.array([wishes.width]))
+        if not np.isfinite(wishes.road_at or 0).all():
             raise CornRacerError("--road-at needs two finite numbers.")
-        point = None if road_at is None else (float(road_at[0]), float(road_at[1]))
-        return refitted(_read(path, Wishes(width, car, point)), scale, car)
+        return _read(path, wishes)
 
 
 def refitted(reading: Reading, scale: float = 1.0, car: CarName | None = None) -> Reading:
@@ -80,6 +88,11 @@ def refitted(reading: Reading, scale: float = 1.0, car: CarName | None = None) -
 
 def _read(path: Path, wishes: Wishes) -> Reading:
     reader = READER_OF.get(path.suffix.lower())
+    if reader == "picture" and (description := _map_beside(path)):
+        with blamed_on(description.name):
+            return _read(description, wishes).noting(
+                f"It was read as a map, by {description.name}."
+            )
     if reader is None:
         raise CornRacerError(
             f"A {path.suffix} file is not a track. Corn Racer reads CSV, pictures (PNG, JPEG), "
@@ -88,10 +101,21 @@ def _read(path: Path, wishes: Wishes) -> Reading:
     return importlib.import_module(f"{__name__}.{reader}").read(path, wishes)
 
 
+def _map_beside(image: Path) -> Path | None:
+    """The YAML that makes this image a ROS map."""
+    for path in (image.with_suffix(".yaml"), image.with_suffix(".yml")):
+        names_it = rb"(?m)^[^#\n]*image[\"']?\s*:.*" + re.escape(os.fsencode(image.name))
+        if path.is_file() and re.search(names_it, _head(path)):
+            return path
+    return None
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(1 << 20).replace(b"\0", b"")  # UTF-16 has a zero beside each letter
+
+
 def _is_stored(path: Path) -> bool:
     """A .json file is a saved track unless it has the keys of GeoJSON."""
-    if path.suffix.lower() != ".json":
-        return False
-    with path.open("rb") as file:
-        head = file.read(1 << 20).replace(b"\0", b"")
-    return not re.search(rb'"(coordinates|features|geometry)"\s*:', head)
+    geojson_keys = rb'"(coordinates|features|geometry)"\s*:'
+    return path.suffix.lower() == ".json" and not re.search(geojson_keys, _head(path))

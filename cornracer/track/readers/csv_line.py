@@ -31,9 +31,8 @@ Columns = dict[str, Array]
 
 def read(path: Path, wishes: Wishes) -> Reading:
     table = parse_table(read_text(path, MAX_CSV_BYTES))
-    columns, notes = _named(table), ()
-    if not columns:
-        columns, notes = _by_position(table)
+    named = _named(table)
+    columns, notes = (named, ()) if named else _by_position(table)
     sides = _sides(columns)
     if "x" in columns and "y" in columns:
         points = np.column_stack([columns["x"], columns["y"]])

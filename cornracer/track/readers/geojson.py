@@ -1,5 +1,6 @@
 """GeoJSON: a line, or a polygon's edge, in longitude and latitude."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,8 @@ def read(path: Path, wishes: Wishes) -> Reading:
         shapes = [shape for shape in shapes if "Line" in shape.type] or shapes
         lines = [line for s in shapes for line in _lines(s.coordinates, _NESTING[s.type])]
     except (msgspec.DecodeError, RecursionError) as error:
+        if word := re.search(r"[\[,:]\s*-?(NaN|Infinity)", text):
+            raise CornRacerError(f"It has {word[1]} where a finite number belongs.") from error
         raise CornRacerError(f"This is cut off, damaged or not GeoJSON: {error}.") from error
     if not lines:
         raise CornRacerError("It has no LineString or Polygon to use as a centre line.")

@@ -1,9 +1,11 @@
 """What the readers of centre lines share: pieces joined, degrees made metres, a car chosen."""
 
+from dataclasses import replace
+
 import numpy as np
 import shapely
 
-from cornracer.cars import ROAD
+from cornracer.cars import CARS, ROAD
 from cornracer.errors import CornRacerError
 from cornracer.track.line import Array, distances_along
 from cornracer.track.readers.reading import Original, Reading, Wishes
@@ -29,7 +31,7 @@ def from_metres(
     name: str,
     wishes: Wishes,
     sides: Array | None = None,
-    smoothing: float | None = None,
+    surveyed: bool = False,
 ) -> Reading:
     check_values(points, np.ones(1))
     if len(points) > 1 and np.ptp(points, axis=0).max() < 0.2 and np.abs(points).max() <= 180:
@@ -37,29 +39,45 @@ def from_metres(
             "The points all lie within 0.2 m. If they are degrees, name the columns lat and lon."
         )
     car, has_width = wishes.car, sides is not None or wishes.width is not None
-    if car is None and not has_width and _is_model(points):
+    if car is None and not has_width and _is_model(points, surveyed):
         car = "f1tenth"
-    track = track_from_line(
-        points, name, width=wishes.width, sides=sides, car=car, smoothing=smoothing
-    )
+    width, smoothing = wishes.width, SURVEY_SMOOTHING if surveyed else None
+    if surveyed and not has_width:
+        usual = CARS[car or "road"].road_width
+        width = round(separate_width(points, usual / 2, usual), 1)
+    track = track_from_line(points, name, width=width, sides=sides, car=car, smoothing=smoothing)
     note = f"The file gives no width, so the road is {track.width_m:g} m wide."
-    return Reading(track, Original(lines=(points,)), () if has_width else (note,))
+    return Reading(track, Original(lines=(points,)), () if has_width else (note,), sides is None)
 
 
-def _is_model(points: Array) -> bool:
+def _is_model(points: Array, surveyed: bool) -> bool:
     """Whether the line is so small that a full-size road would swamp it."""
     length, width = distances_along(points)[-1], ROAD.road_width
     if len(points) < 3 or not 0 < length < LONGEST_MODEL_M:
         return False
+    if np.ptp(points, axis=0).max() < 3 * width:
+        return True
     paved = shapely.LineString(points).simplify(0.1, preserve_topology=False).buffer(width / 2)
-    return np.ptp(points, axis=0).max() < 3 * width or paved.area < 0.93 * length * width
+    return not surveyed and paved.area < 0.93 * length * width
+
+
+def separate_width(line: Array, least: float, most: float) -> float:
+    """The widest road between those limits whose neighbouring stretches keep a verge between."""
+    shape = shapely.LineString(line).simplify(least / 10, preserve_topology=False)
+    thin, width = shape.buffer(least / 2, quad_segs=2), most
+    while width > least:
+        wide = shape.buffer(0.6 * width, quad_segs=2)
+        if len(wide.interiors) == len(thin.interiors) and wide.length > 0.95 * thin.length:
+            return width
+        width *= 0.875
+    return least
 
 
 def from_globe(
     pieces: list[Array], name: str, wishes: Wishes, sides: Array | None = None
 ) -> Reading:
     """Each piece is rows of longitude and latitude."""
-    import pymap3d
+    import pymap3d  # type: ignore[import-untyped]
 
     pieces = [piece for piece in pieces if len(piece) > 1]
     if not pieces:
@@ -74,9 +92,9 @@ def from_globe(
         raise CornRacerError("Its points are over 500 km apart. Remove the stray ones.")
     flat = np.split(np.column_stack([east, north]), np.cumsum([len(p) for p in pieces])[:-1])
     lines = joined(flat, GPS_GAP_M)
-    track = from_metres(lines[0], name, wishes, sides, SURVEY_SMOOTHING)
+    reading = from_metres(lines[0], name, wishes, sides, surveyed=True)
     others = [f"It has {len(lines)} separate lines; the longest was used."] * (len(lines) > 1)
-    return Reading(track.track, Original(lines=tuple(flat)), (*track.notes, *others))
+    return replace(reading, original=Original(lines=tuple(flat))).noting(*others)
 
 
 def joined(pieces: list[Array], gap: float) -> list[Array]:

@@ -22,9 +22,9 @@ _UNITS = "pixels from the top left"
 def read(path: Path, wishes: Wishes) -> Reading:
     picture, shrink = _shrunk(open_image(path))
     upright = np.array([[1, 0, 0], [0, -1, picture.height * shrink], [0, 0, 1]], float)
-    original = Original(upright, picture=picture, from_pixels=np.diag([shrink, shrink, 1.0]))
+    original = Original(upright, (), picture, np.diag([shrink, shrink, 1.0]), pickable=True)
     painting = Painting(picture)
-    region = _road(painting, wishes, original, shrink)
+    region = painting.looped(_road(painting, wishes, original, shrink))
     flip = np.array([1, -1]) * shrink, upright[:2, 2]
     road = shapely.transform(region, lambda xy: xy * flip[0] + flip[1])
     layout = lay_out(road, max(WALL_TOLERANCE * rough_width(road), 0.7 * shrink))

@@ -16,6 +16,8 @@ from cornracer.track.model import Track
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+
 
 @dataclass(frozen=True)
 class Wishes:
@@ -32,6 +34,7 @@ class Original:
     lines: tuple[Array, ...] = ()
     picture: "Image | None" = None
     from_pixels: Array = field(default_factory=lambda: np.eye(3))  # to the file's coordinates
+    pickable: bool = False  # whether `road_at` can choose among its shapes
 
     def scaled(self, factor: float) -> "Original":
         return replace(self, to_metres=np.diag([factor, factor, 1]) @ self.to_metres)
@@ -42,6 +45,7 @@ class Reading:
     track: Track
     original: Original = field(default_factory=Original)
     notes: tuple[str, ...] = ()  # whatever the file left to be decided
+    width_is_free: bool = False  # a line in true metres with no width of its own
 
     @property
     def summary(self) -> str:
@@ -49,7 +53,7 @@ class Reading:
         return f"a {kind} of {self.track.length_m:,.0f} m, {self.track.width_m:.3g} m wide"
 
     def scaled(self, factor: float) -> "Reading":
-        return Reading(self.track.scaled(factor), self.original.scaled(factor), self.notes)
+        return replace(self, track=self.track.scaled(factor), original=self.original.scaled(factor))
 
     def noting(self, *notes: str) -> "Reading":
         return replace(self, notes=(*self.notes, *notes))
@@ -63,14 +67,14 @@ class UnclearRoad(CornRacerError):
         self.cause, self.original = cause, original
 
 
-def transformed(points: Array, transform: Array) -> Array:
+def transformed(points: Array, transform: np.ndarray) -> Array:
     return points @ transform[:2, :2].T + transform[:2, 2]
 
 
 def read_text(path: Path, limit: int) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(read_bytes(path, limit)).best()
+    match = from_bytes(read_bytes(path, limit), threshold=1.0, cp_isolation=_ENCODINGS).best()
     if match is None:
         raise CornRacerError("This is not a text file.")
     text = str(match).strip("\ufeff\x1a")

@@ -1,6 +1,7 @@
 """A ROS map_server map: YAML that names an occupancy image."""
 
 import math
+import re
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal
 
@@ -53,7 +54,7 @@ def read(path: Path, wishes: Wishes) -> Reading:
     image_path = _image_path(path, spec.image)
     with blamed_on(f"Its image {image_path}"):
         image = open_image(image_path)
-    original = Original(picture=image, from_pixels=_placement(spec, image.height))
+    original = Original(picture=image, from_pixels=_placement(spec, image.height), pickable=True)
     region = _road(_open_regions(_free(image, spec), spec.resolution), original, wishes)
     road = shapely.transform(region, lambda xy: transformed(xy, original.from_pixels))
     layout = lay_out(road, WALL_TOLERANCE * spec.resolution, 1.3 * F1TENTH.width)
@@ -67,7 +68,7 @@ def read(path: Path, wishes: Wishes) -> Reading:
 
 def _parse(text: str) -> MapFile:
     try:
-        fields = yaml.load(text.expandtabs(), yaml.BaseLoader)  # all text: msgspec types it
+        fields = yaml.load(re.sub("[\t\xa0]", " ", text), yaml.BaseLoader)  # msgspec types it
         spec = msgspec.convert(fields, MapFile, strict=False)
     except (yaml.YAMLError, msgspec.ValidationError, RecursionError) as error:
         raise CornRacerError(f"This is not a ROS map: {' '.join(str(error).split())}.") from error

@@ -9,15 +9,16 @@ from cornracer.cars import CARS
 from cornracer.errors import CornRacerError
 from cornracer.track.line import Array, distances_along
 from cornracer.track.model import Track
-from cornracer.track.readers.lines import joined
+from cornracer.track.readers.lines import joined, separate_width
 from cornracer.track.readers.reading import Original, Reading, UnclearRoad, Wishes, read_xml
 from cornracer.track.readers.svg_shapes import Stroke, strokes_in
+from cornracer.track.starts import started
 from cornracer.track.stroke import SURVEY_SMOOTHING, track_from_line
 
 MAX_SVG_BYTES = 10_000_000
 JOINING_GAP = 0.01  # of the drawing's size
 RIVAL = 0.8  # of the longest line's length
-FEWEST_WIDTHS, PEN_LINE_WIDTHS, MOST_WIDTHS = 20, 200, 600  # the track's length over its width
+FEWEST_WIDTHS, PEN_LINE_WIDTHS, MOST_WIDTHS = 12, 200, 600  # the track's length over its width
 _UP = np.array([1, -1])  # SVG's y points down
 
 
@@ -27,7 +28,7 @@ def read(path: Path, wishes: Wishes) -> Reading:
         raise CornRacerError("It has no path or shape. Embedded and linked pictures are not read.")
     size = np.ptp(np.concatenate([stroke.points for stroke in strokes]), axis=0).max()
     lines = joined([stroke.points for stroke in strokes], JOINING_GAP * size)
-    original = Original(np.diag([1.0, -1.0, 1.0]), tuple(lines))
+    original = Original(np.diag([1.0, -1.0, 1.0]), tuple(lines), pickable=len(lines) > 1)
     line, road = _chosen(lines, wishes, original)
     if road is None:
         track, scale = _along(line * _UP, _pen_width(line, strokes), path.stem, wishes)
@@ -110,23 +111,12 @@ def _pen_width(line: Array, strokes: list[Stroke]) -> float:
 
 
 def _along(line: Array, pen: float, name: str, wishes: Wishes) -> tuple[Track, float]:
+    """As wide as the pen, if that is a road's width and keeps neighbouring stretches apart."""
+    length = distances_along(line)[-1]
+    drawn = min(max(pen, length / PEN_LINE_WIDTHS), length / FEWEST_WIDTHS)
     width = wishes.width or CARS[wishes.car or "road"].road_width
-    scale = width / _road_width(line, pen)
+    scale = width / separate_width(line, length / MOST_WIDTHS, drawn)
     track = track_from_line(
         line * scale, name, width=width, car=wishes.car, smoothing=SURVEY_SMOOTHING
     )
-    return track, scale
-
-
-def _road_width(line: Array, pen: float) -> float:
-    """The pen's width if it is a road's, narrowed until neighbouring stretches stay apart."""
-    length = distances_along(line)[-1]
-    width = min(max(pen, length / PEN_LINE_WIDTHS), length / FEWEST_WIDTHS)
-    shape = shapely.LineString(line).simplify(length / 20_000, preserve_topology=False)
-    loops = len(shape.buffer(length / MOST_WIDTHS / 2).interiors)
-    while width > length / MOST_WIDTHS:
-        with_verge = shape.buffer(0.6 * width)
-        if len(with_verge.interiors) == loops and with_verge.length > 2 * 0.95 * length:
-            break
-        width *= 0.9
-    return width
+    return started(track) if track.closed else track, scale

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
@@ -13,7 +14,7 @@ from cornracer.track.readers.lines import check_count
 
 _DELIMITERS = ("\t", ";", "|", ",", " ")  # a comma may be decimal, so the others come first
 _NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
-_GROUPED = re.compile(r"[-+]?\d{1,3}([,. '’\xa0\u202f])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+_GROUPED = re.compile(r"[-+]?\d{1,3}([,. '’])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _COMMENT = ("#", "//", "%")
 _SAMPLE = 200  # lines
 
@@ -32,8 +33,7 @@ class Table:
 
     def column(self, index: int) -> Array:
         cells = [row[index] if index < len(row) else "" for _, row in self.rows]
-        decimal = _decimal_mark(cells)
-        values = np.array([_value(cell, decimal) for cell in cells])
+        values = _values(cells)
         for bad in np.flatnonzero(~np.isfinite(values))[:1]:
             found = repr(cells[bad][:30]) if cells[bad] else "nothing"
             raise CornRacerError(
@@ -45,7 +45,7 @@ class Table:
 
 def parse_table(text: str) -> Table:
     check_count(max(text.count("\n"), text.count("\r")) - _SAMPLE)
-    lines = text.replace("−", "-").splitlines()
+    lines = unicodedata.normalize("NFKC", text).replace("−", "-").splitlines()
     try:
         rows = _split(lines, max(_DELIMITERS, key=lambda mark: _suits(lines, mark)))
     except csv.Error as error:
@@ -53,8 +53,10 @@ def parse_table(text: str) -> Table:
     first = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells)), None)
     if first is None:
         raise CornRacerError("No line has two numbers, x and y, so this is not a centre line.")
+    while first and _is_damaged_data(rows[first - 1][1], rows[first][1]):
+        first -= 1
     headers = [cells for _, cells in rows[:first]]
-    body = [row for row in rows[first:] if not _is_aside(row[1], headers)]
+    body = [row for row in rows[first:] if not _is_comment(row[1]) and row[1] not in headers[-3:]]
     while not any(map(_is_number, body[-1][1])):  # a closing remark
         body.pop()
     return Table(headers, body)
@@ -79,13 +81,26 @@ def _is_number(cell: str) -> bool:
 
 
 def _is_data(cells: list[str]) -> bool:
-    return not cells[0].startswith(_COMMENT) and sum(map(_is_number, cells)) >= 2
+    return not _is_comment(cells) and sum(map(_is_number, cells)) >= 2
 
 
-def _is_aside(cells: list[str], headers: list[list[str]]) -> bool:
-    """A comment, or the header again. A spreadsheet's #N/A is neither."""
-    is_error = re.match(r"#[A-Z/0]+[!?A]$", cells[0])
-    return (cells[0].startswith(_COMMENT) and not is_error) or cells in headers[-3:]
+def _is_comment(cells: list[str]) -> bool:
+    """A spreadsheet's #N/A is not one."""
+    return cells[0].startswith(_COMMENT) and not re.fullmatch(r"#[A-Z/0]+[!?A]", cells[0])
+
+
+def _is_damaged_data(cells: list[str], following: list[str]) -> bool:
+    """Taken for a title, it would lose a point in silence."""
+    return len(cells) == len(following) and not _is_comment(cells) and any(map(_is_number, cells))
+
+
+def _values(cells: list[str]) -> Array:
+    """NaN where a cell is no number."""
+    try:
+        return np.array(cells, float)
+    except ValueError:
+        decimal = _decimal_mark(cells)
+        return np.array([_value(cell, decimal) for cell in cells])
 
 
 def _decimal_mark(cells: list[str]) -> str:

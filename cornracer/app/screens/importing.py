@@ -1,0 +1,258 @@
+"""A file becomes a track: a preview over the original, to adjust and save."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pygame
+from pygame import Event, Rect, Surface
+
+from cornracer.app.screen import Screen
+from cornracer.app.screens.importing_draft import Choices, Draft, Shown, prepare
+from cornracer.app.ui import theme
+from cornracer.app.ui.layout import Space
+from cornracer.app.ui.painter import Painter, distance
+from cornracer.app.ui.pickers import FilePicker
+from cornracer.app.ui.widgets import Button, Label, TextField, choice, stepper
+from cornracer.track.readers import READER_OF
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+
+SIDE_WIDTH = 340
+SCALES = (0.05, 0.1, 0.125, 0.2, 0.25, 0.33, 0.5, 0.67, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2, 3, 5, 8, 10)
+WIDTHS = (1, 1.25, 1.5, 1.75, 2, 2.5, 3, 4, 6, 8, 10, 12, 14, 16, 20, 24, 32)  # m
+KINDS = "Pictures (PNG, JPEG)  ·  ROS maps (YAML)  ·  CSV  ·  GPX  ·  GeoJSON  ·  SVG"
+
+
+class ImportScreen(Screen):
+    def __init__(self, app: "App", path: Path | None = None) -> None:
+        super().__init__(app)
+        self.name, self.choices = "", Choices()
+        self.draft: Draft | None = None
+        self.shown: Shown | None = None
+        self.picking_road = self.busy = False
+        self._asked: object = None  # what `shown` answers, or soon will
+        self._picture: Surface | None = None
+        self._view = Rect()
+        if path is not None:
+            self.open(Path(path))
+
+    def open(self, path: Path) -> None:
+        self.draft, self.name, self.choices = Draft(path), path.stem, Choices()
+        self.shown, self._picture, self.picking_road = None, None, False
+        self.refresh()
+
+    def layout(self) -> None:
+        bar, body = self.header("Import a track", self.draft.path.name if self.draft else "")
+        if self.draft is None:
+            self._view = body.rect
+            self._invite()
+            return
+        Button(self, bar.right(220), "Another file", self._browse, icon="folder", key="ctrl+o")
+        self._settings(self.panel(body.right(SIDE_WIDTH), pad=20, radius=0))
+        self._view = body.rect
+
+    def _invite(self) -> None:
+        box = Rect(0, 0, self.px(720), self.px(330))
+        box.center = self._view.center
+        inside = self.panel(box, pad=44, radius=20)
+        self._invitation_icon = inside.top(64).center
+        Label(self, inside.top(44), "Drop a track file here", 28, bold=True, anchor="center")
+        Label(self, inside.top(28), KINDS, 15, theme.MUTED, anchor="center")
+        button = self.space(inside.bottom(48)).rect.inflate(-self.px(380), 0)
+        Button(self, button, "Choose a file", self._browse, key="return", style="primary")
+
+    def _settings(self, side: Space) -> None:
+        def caption(words: str) -> None:
+            side.top(6, gap=0)
+            Label(self, side.top(20, gap=4), words.upper(), 11, theme.MUTED, bold=True)
+
+        caption("Name")
+        TextField(self, side.top(40), self.name, partial(setattr, self, "name"), submit=self.save)
+        caption("Car")
+        cars = {"road": "Road car", "f1tenth": "F1TENTH"}
+        choice(self, side.top(38), cars, self._car, self._choose_car, enabled=self._has_track)
+        caption("Scale")
+        self._scale_stepper(side.top(38))
+        if self.draft and self.draft.takes_width:
+            caption("Road width")
+            self._width_stepper(side.top(38))
+        caption("Course")
+        self._course_buttons(self.space(side.top(38)))
+        side.top(6)
+        self._figures = side.top(46, gap=12)
+        save = side.bottom(48)
+        Button(
+            self,
+            save,
+            "Save track",
+            self.save,
+            icon="save",
+            key="return",
+            style="primary",
+            enabled=self._can_save,
+        )
+        self._notes = side.rect
+
+    def _scale_stepper(self, box: Rect) -> None:
+        stepper(
+            self,
+            box,
+            SCALES,
+            lambda: self.choices.scale,
+            lambda scale: self._choose(scale=scale),
+            lambda scale: f"{scale:.0%}",
+            keys=("-", "="),
+            tip="Make the whole track smaller or larger",
+            enabled=self._has_track,
+        )
+
+    def _width_stepper(self, box: Rect) -> None:
+        def width() -> float:
+            return self.choices.width or (self.shown.file_width if self.shown else 0)
+
+        stepper(
+            self,
+            box,
+            WIDTHS,
+            width,
+            lambda metres: self._choose(width=metres),
+            lambda metres: f"{metres * self.choices.scale:.3g} m",
+            tip="The file gives none",
+        )
+
+    def _course_buttons(self, row: Space) -> None:
+        pickable = self.shown is not None and self.shown.has_other_roads
+        boxes = row.columns(1 + pickable)
+        Button(
+            self,
+            boxes[0],
+            "Reverse",
+            lambda: self._choose(reverse=not self.choices.reverse),
+            icon="swap",
+            key="r",
+            tip="Drive it the other way",
+            enabled=self._has_track,
+        )
+        if pickable:
+            Button(
+                self,
+                boxes[1],
+                "Pick road",
+                lambda: setattr(self, "picking_road", not self.picking_road),
+                icon="target",
+                key="p",
+                tip="Wrong shape? Click the right one",
+                selected=self._wants_road,
+            )
+
+    def _has_track(self) -> bool:
+        return self.shown is not None and self.shown.track is not None
+
+    def _wants_road(self) -> bool:
+        return self.picking_road or (self.shown is not None and self.shown.needs_road)
+
+    def _can_save(self) -> bool:
+        sound = self.shown is not None and not self.shown.problem
+        return (
+            sound and self._asked == self._request() and not self.busy and bool(self.name.strip())
+        )
+
+    def _car(self) -> str | None:
+        return (
+            self.choices.car or (self.shown and self.shown.track and self.shown.track.car) or None
+        )
+
+    def _choose_car(self, car: str) -> None:
+        self._choose(car=car, width=None, scale=1.0)
+
+    def _choose(self, **changes: object) -> None:
+        self.choices = replace(self.choices, **changes)  # type: ignore[arg-type]
+
+    def _browse(self) -> None:
+        folder = self.draft.path.parent if self.draft else None
+        self.app.push(FilePicker(self.app, self.open, set(READER_OF) - {""}, "Import", folder))
+
+    def save(self) -> None:
+        if self._can_save() and self.shown and self.shown.track:
+            _, name = self.app.home.tracks.add(self.shown.track, self.name)
+            self.app.pop()
+            self.app.toast(f"Saved {name} with your tracks.")
+
+    def handle(self, event: Event) -> None:
+        clicked = event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT
+        if not (
+            clicked and self.shown and self.shown.preview and self._view.collidepoint(event.pos)
+        ):
+            return
+        point = self.shown.in_file(event.pos[0] - self._view.x, event.pos[1] - self._view.y)
+        if self._wants_road():
+            self._choose(road_at=point, start=None)
+            self.picking_road = False
+        else:
+            self._choose(start=point)
+
+    def _request(self) -> tuple[Draft | None, Choices, tuple[int, int], bool]:
+        return self.draft, self.choices, self._view.size, self.picking_road
+
+    def update(self, dt: float) -> None:
+        """One piece of work at a time, always for the latest choices."""
+        if self.draft and not self.busy and self._asked != self._request():
+            self._asked, self.busy = self._request(), True
+            work = partial(prepare, self.draft, self.choices, self._view.size, self.picking_road)
+            self.background(work, partial(self._show, self.draft))
+
+    def _show(self, draft: Draft, shown: Shown) -> None:
+        self.busy = False
+        if draft is not self.draft:
+            return
+        if self.shown is None:
+            self.refresh()  # only now is it known which settings this file has
+        self.shown, self._picture = shown, None
+        if shown.preview:
+            image = shown.preview.image
+            self._picture = pygame.image.frombytes(image.tobytes(), image.size, "RGB").convert(
+                self.ui.surface
+            )
+
+    def draw(self, surface: Surface) -> None:
+        surface.fill(theme.NIGHT)
+        if self._picture is not None:
+            surface.blit(self._picture, self._view, ((0, 0), self._view.size))
+
+    def draw_hud(self, ui: Painter) -> None:
+        if self.draft is None:
+            ui.icon("folder", self._invitation_icon, 60, theme.GOLD)
+            return
+        if self.busy:
+            corner = self._view.move(-ui.px(32), ui.px(32)).topright
+            ui.spinner(corner if self.shown else self._view.center, 36)
+        if self.shown is not None:
+            self._draw_facts(ui, self.shown)
+            self._draw_advice(ui, self.shown)
+
+    def _draw_facts(self, ui: Painter, shown: Shown) -> None:
+        if track := shown.track:
+            length, width = self.space(self._figures).columns(2)
+            ui.stat("Loop" if track.closed else "Sprint", distance(track.length_m), length)
+            ui.stat("Road width", f"{track.width_m:.3g} m", width)
+        if shown.preview:
+            colour = theme.RED if shown.problem else theme.MUTED
+            ui.paragraph(shown.problem or "\n".join(shown.notes), self._notes, 14, colour)
+
+    def _draw_advice(self, ui: Painter, shown: Shown) -> None:
+        foot = self._view.centerx, self._view.bottom - ui.px(28)
+        if shown.preview is None:
+            x, y = self._view.center
+            ui.icon("warning", (x, y - ui.px(90)), 52, theme.RED)
+            ui.text(
+                "This file cannot be imported", (x, y - ui.px(36)), 22, bold=True, anchor="center"
+            )
+            width = min(ui.text_width(shown.problem, 16) + 2, ui.px(620))
+            ui.place(ui.wrapped(shown.problem, width, 16), (x, y), "midtop")
+        elif self._wants_road():
+            ui.pill("Click on the road", foot, theme.GOLD, size=18)
+        else:
+            ui.pill("Click the road to move the start", foot)

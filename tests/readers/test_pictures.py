@@ -1,0 +1,199 @@
+import numpy as np
+import pytest
+import shapely
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from readers.scenes import (
+    BEAN,
+    BLACK,
+    CLEAR,
+    GRASS,
+    GREY,
+    RED,
+    ROAD_PIXELS,
+    SIZE,
+    WAVE,
+    WHITE,
+    chequered,
+    dashed,
+    eight,
+    ellipse,
+    fill,
+    in_pixels,
+    painted,
+    saved,
+)
+from scipy import ndimage
+
+from cornracer.cars import CARS
+from cornracer.errors import CornRacerError
+from cornracer.track.readers import images, read_track
+from cornracer.track.readers.reading import UnclearRoad
+
+BAR = (240, 265)  # on the bean, where it runs level
+
+
+def assert_follows(path, line, holes=1, **options):
+    track, centre, pixels = in_pixels(path, **options)
+    assert track.closed
+    assert shapely.LinearRing(centre).hausdorff_distance(line) < ROAD_PIXELS / 3
+    assert track.length_m * pixels == pytest.approx(line.length, rel=0.04)
+    assert track.width_m * pixels == pytest.approx(ROAD_PIXELS, rel=0.12)
+    assert track.widths.min() > 0.7 * track.width_m
+    assert len(track.road.interiors) == holes
+    assert track.road.contains(shapely.LinearRing(track.centre))
+    return centre
+
+
+def doodled():
+    image = painted(edge=WHITE)
+    fill(image, shapely.Point(240, 160).buffer(45), (40, 160, 230))
+    ImageDraw.Draw(image).text((10, 5), "Loop 808", GREY, ImageFont.load_default(30))
+    return fill(image, shapely.Point(BAR).buffer(7), RED)
+
+
+def grainy(sigma):
+    noise = np.random.default_rng(0).normal(0, sigma, (*SIZE[::-1], 3))
+    return Image.fromarray((np.asarray(painted())[..., :3] + noise).clip(0, 255).astype(np.uint8))
+
+
+def shaded():
+    light = np.linspace(-25, 25, SIZE[0])[:, None]
+    return Image.fromarray((np.asarray(painted())[..., :3] + light).astype(np.uint8))
+
+
+def framed():
+    image = painted()
+    ImageDraw.Draw(image).rectangle((0, 0, SIZE[0] - 1, SIZE[1] - 1), outline=BLACK, width=6)
+    return image
+
+
+STYLES = {
+    "grey on green": painted,
+    "black on white": lambda: painted(road=BLACK, ground=WHITE),
+    "white on black": lambda: painted(road=WHITE, ground=BLACK),
+    "faint": lambda: painted(road=(205,) * 3, ground=WHITE),
+    "transparent road": lambda: painted(road=CLEAR, ground=GREY),
+    "transparent ground": lambda: painted(road=BLACK, ground=CLEAR),
+    "line drawing": lambda: painted(road=WHITE, ground=WHITE, edge=BLACK),
+    "dashes": lambda: dashed(painted()),
+    "dashes of the ground's colour": lambda: dashed(painted(road=BLACK, ground=WHITE)),
+    "solid centre line": lambda: fill(painted(), BEAN.buffer(1.2), WHITE),
+    "kerbs": lambda: dashed(painted(edge=WHITE), offset=17, colours=(RED, WHITE)),
+    "doodles": doodled,
+    "frame": framed,
+    "soft edges": lambda: painted().filter(ImageFilter.GaussianBlur(1.2)),
+    "grain": lambda: grainy(12),
+    "shading": shaded,
+    "palette": lambda: painted().convert("RGB").quantize(8),
+    "16 bits": lambda: Image.fromarray(np.asarray(painted().convert("L"), np.uint16) * 257),
+}
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_the_road_is_found_in_any_style(tmp_path, style):
+    assert_follows(saved(STYLES[style](), tmp_path / "a.png"), BEAN)
+
+
+def test_a_coarse_jpeg_reads_like_its_original(tmp_path):
+    assert_follows(saved(dashed(painted(edge=WHITE)), tmp_path / "a.jpg", quality=40), BEAN)
+
+
+def test_a_photo_is_turned_upright_as_its_exif_says(tmp_path):
+    exif = Image.Exif()
+    exif[274] = 6
+    assert_follows(saved(painted().rotate(90, expand=True), tmp_path / "a.jpg", exif=exif), BEAN)
+
+
+BARS = {
+    "red": lambda: fill(painted(), shapely.box(237, 245, 243, 285), RED),
+    "the edges' white": lambda: fill(painted(edge=WHITE), shapely.box(237, 245, 243, 283), WHITE),
+    "chequer": lambda: chequered(painted(), *BAR),
+    "chequer of road and ground": lambda: chequered(painted(road=BLACK, ground=WHITE), *BAR),
+    "chequer over dashes": lambda: chequered(dashed(painted()), *BAR),
+}
+
+
+@pytest.mark.parametrize("bar", BARS)
+def test_a_bar_across_the_road_is_the_start(tmp_path, bar):
+    centre = assert_follows(saved(BARS[bar](), tmp_path / "a.png"), BEAN)
+    assert np.hypot(*(centre[0] - BAR)) < ROAD_PIXELS / 2
+
+
+@pytest.mark.parametrize("shape", [(190, 130), (200, 55), (130, 150)])
+def test_a_figure_eight_is_driven_straight_through_its_crossing(tmp_path, shape):
+    assert_follows(saved(painted(eight(*shape)), tmp_path / "a.png"), eight(*shape), holes=2)
+
+
+def test_a_kerb_between_two_straights_stays_a_wall(tmp_path):
+    corners = [(60, 60), (420, 60), (420, 162), (160, 162), (160, 198), (420, 198), (420, 300)]
+    line = shapely.LinearRing([*corners, (60, 300)])
+    track, _, pixels = in_pixels(saved(painted(line, edge=RED), tmp_path / "a.png"))
+    assert track.length_m * pixels == pytest.approx(line.length, rel=0.06)
+
+
+def test_a_fork_leaves_an_island_and_the_lap_takes_the_wider_branch(tmp_path):
+    lane = shapely.LineString([(110, 275), (140, 330), (340, 330), (370, 275)])
+    path = saved(fill(painted(), lane.buffer(8), GREY), tmp_path / "a.png")
+    assert_follows(path, BEAN, holes=2)
+
+
+@pytest.mark.parametrize("edge", [None, WHITE])
+def test_a_road_with_two_ends_is_a_sprint(tmp_path, edge):
+    track, _, pixels = in_pixels(saved(painted(WAVE, edge=edge), tmp_path / "a.png"))
+    assert not track.closed
+    assert track.length_m * pixels == pytest.approx(WAVE.length, rel=0.08)
+
+
+def test_two_like_loops_need_a_point_and_then_give_that_one(tmp_path):
+    left, right = (shapely.LinearRing(ellipse(80, 130) + np.array([x, 180])) for x in (120, 360))
+    path = saved(painted(shapely.union(left, right)), tmp_path / "two.png")
+    with pytest.raises(UnclearRoad, match=r"two\.png.*More than one.*--road-at"):
+        read_track(path)
+    assert_follows(path, right, road_at=(440, 180))
+    for off_road in ((360, 180), (5, 5), (-3, 900)):
+        with pytest.raises(UnclearRoad, match="no road at that point"):
+            read_track(path, road_at=off_road)
+
+
+@pytest.mark.parametrize("car", CARS)
+def test_a_picture_is_scaled_to_the_car(tmp_path, car):
+    track = read_track(saved(painted(), tmp_path / "a.png"), car=car)
+    assert (track.car, track.width_m) == (car, pytest.approx(CARS[car].road_width))
+
+
+def test_a_large_picture_keeps_its_own_pixel_coordinates(tmp_path):
+    path = saved(painted().resize((2400, 1800)), tmp_path / "a.png", compress_level=1)
+    _, centre, _ = in_pixels(path, road_at=np.multiply(BAR, 5))
+    assert shapely.LinearRing(centre / 5).hausdorff_distance(BEAN) < 3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_photograph_is_refused(tmp_path, seed):
+    noise = np.random.default_rng(seed).normal(size=(3, *SIZE[::-1], 3))
+    layers = [
+        ndimage.gaussian_filter(n, (s, s, 0)) * s for n, s in zip(noise, (40, 8, 1), strict=True)
+    ]
+    photo = 128 + 170 * layers[0] + 50 * layers[1] + 15 * layers[2]
+    with pytest.raises(CornRacerError, match="No road was found"):
+        read_track(saved(Image.fromarray(photo.clip(0, 255).astype(np.uint8)), tmp_path / "a.jpg"))
+
+
+@pytest.mark.parametrize("ground", [GRASS, CLEAR])
+def test_a_blank_picture_is_refused(tmp_path, ground):
+    with pytest.raises(CornRacerError, match="No road was found"):
+        read_track(saved(Image.new("RGBA", SIZE, ground), tmp_path / "a.png"))
+
+
+@pytest.mark.parametrize("suffix", [".png", ".jpg"])
+def test_a_cut_off_picture_is_refused(tmp_path, suffix):
+    path = saved(painted(), tmp_path / f"a{suffix}")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(CornRacerError, match="cut off"):
+        read_track(path)
+
+
+def test_too_many_pixels_are_refused_from_the_header_alone(tmp_path):
+    path = tmp_path / "a.pgm"
+    path.write_bytes(b"P5 9000 9000 255\n")
+    with pytest.raises(CornRacerError, match=f"limit is {images.MAX_PIXELS:,}"):
+        read_track(path)
