@@ -1,7 +1,94 @@
 """`cornracer duel`"""
 
+import argparse
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
 from cornracer.cli import options
+from cornracer.cli.race import table_report
+from cornracer.errors import CornRacerError
+
+if TYPE_CHECKING:
+    from cornracer.challenges.duel.evolution import DuelEvolution
+
+_EVOLVING = ("generations", "population", "name")
 
 
 def add_commands(commands: options.Commands) -> None:
-    pass
+    parser = options.add_command(commands, "duel", _duel, "play the waypoint duel")
+    parser.add_argument(
+        "drivers",
+        nargs="*",
+        metavar="DRIVER",
+        help="heuristic, fuzzy, a duelist, a .py file, or me; alone, it meets the built-in three",
+    )
+    whole = options.ranged(int, 1)
+    parser.add_argument(
+        "--rounds", type=whole, metavar="N", help="duels for each pair; headless default: 20"
+    )
+    options.add_output(parser)
+    options.add_seed(parser)
+    group = parser.add_argument_group("a duelist of your own")
+    group.add_argument("--evolve", action="store_true", help="evolve one, save it and enter it")
+    group.add_argument("--generations", type=whole, metavar="N", help="default: 150")
+    group.add_argument("--population", type=int, metavar="N", help="default: 64")
+    group.add_argument("--name", help="to save it under")
+
+
+def _duel(args: argparse.Namespace) -> options.Report:
+    from cornracer.challenges.duel.entrant import entrants_of, with_rivals
+    from cornracer.challenges.duel.tournament import ROUNDS, Tournament
+
+    rounds = args.rounds or (ROUNDS if args.headless else 1)
+    entrants = entrants_of(with_rivals(args.drivers), options.home_of(args))
+    tournament = Tournament(entrants, rounds, args.seed)
+    if args.evolve:
+        return _evolve(args, rounds)
+    if any(getattr(args, name) is not None for name in _EVOLVING):
+        raise CornRacerError("--generations, --population and --name go with --evolve.")
+    if args.headless:
+        tournament.finish()
+    else:
+        _open_window(args, tournament=tournament)
+    return table_report(tournament)
+
+
+def _evolve(args: argparse.Namespace, rounds: int) -> options.Report:
+    from cornracer.challenges.duel import duel
+    from cornracer.challenges.duel.evolution import DuelEvolution
+
+    given = {name: getattr(args, name) for name in _EVOLVING if getattr(args, name) is not None}
+    evolution, home = DuelEvolution(args.seed, **given), options.home_of(args)
+    if args.headless:
+        _step_with_progress(evolution)
+        evolution.save(home)
+    else:
+        _open_window(args, evolution=evolution)
+    if evolution.saved is None:
+        return options.Report({"duelist": None, "table": []}, "No duelist was saved.")
+    rivals = [name for name in args.drivers if name != "me"]
+    report = table_report(duel([evolution.champion, *rivals], rounds, seed=args.seed, home=home))
+    fields = {"duelist": str(evolution.saved), "generations": len(evolution.history)}
+    return options.Report(report.fields | fields, f"{report.text}\nDuelist: {evolution.saved}")
+
+
+def _step_with_progress(evolution: "DuelEvolution") -> None:
+    """Ctrl-C keeps the champion so far."""
+    from rich.console import Console
+    from rich.progress import track
+
+    with suppress(KeyboardInterrupt):
+        for _ in track(range(evolution.generations), "Evolving", console=Console(file=sys.stderr)):
+            evolution.step()
+
+
+def _open_window(args: argparse.Namespace, **what: Any) -> None:
+    from cornracer.app.launch import launch
+
+    def first(app: Any) -> Any:
+        from cornracer.app.screens.duel import DuelScreen
+
+        return DuelScreen(app, **what)
+
+    launch(options.home_of(args), first)

@@ -1,7 +1,63 @@
 """`cornracer race`"""
 
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 from cornracer.cli import options
+
+if TYPE_CHECKING:
+    from cornracer.challenges.duel import Tournament
+    from cornracer.challenges.race import League
 
 
 def add_commands(commands: options.Commands) -> None:
-    pass
+    parser = options.add_command(commands, "race", _race, "race drivers on one track or a league")
+    parser.add_argument(
+        "drivers", nargs="+", metavar="DRIVER", help="an autopilot, gap, a .py file, or me"
+    )
+    parser.add_argument(
+        "--track", action="append", required=True, help="a name or a file; repeat it for a league"
+    )
+    parser.add_argument("--laps", type=options.ranged(int, 1), default=1, metavar="N")
+    parser.add_argument("--csv", type=Path, metavar="FILE.csv", help="write the table here")
+    options.add_output(parser)
+    options.add_seed(parser)
+    options.add_track_options(parser)
+    options.add_conditions(parser)
+
+
+def _race(args: argparse.Namespace) -> options.Report:
+    from cornracer.challenges.race import League
+    from cornracer.challenges.race.entrant import entrants_of, shared_car
+    from cornracer.challenges.tables import table_csv
+    from cornracer.store.files import write_output
+
+    entrants = entrants_of(args.drivers, options.home_of(args))
+    car = shared_car(entrants, args.car)
+    tracks = [options.track_of(args, name, car) for name in args.track]
+    league = League(entrants, tracks, args.laps, options.conditions_of(args), args.seed, car)
+    if args.headless:
+        league.finish()
+    else:
+        _watch(args, league)
+    if args.csv:
+        write_output(args.csv, table_csv(league))
+    return table_report(league)
+
+
+def _watch(args: argparse.Namespace, league: "League") -> None:
+    from cornracer.app.launch import launch
+
+    def first(app: Any) -> Any:
+        from cornracer.app.screens.race import RaceScreen
+
+        return RaceScreen(app, league)
+
+    launch(options.home_of(args), first)
+
+
+def table_report(contest: "League | Tournament") -> options.Report:
+    from cornracer.challenges.tables import table_text
+
+    return options.Report(contest.fields(), table_text(contest))

@@ -122,7 +122,7 @@ def _meets(marked: Flags, offsets: Array, lane: Array) -> Flags:
 
 def _widened(here: Flags) -> Flags:
     around = np.arange(-LANE_CHANGE_STATIONS, LANE_CHANGE_STATIONS + 1)
-    return here.take(np.arange(len(here))[:, None] + around, mode="wrap").any(axis=1)
+    return here.take(np.arange(len(here))[:, None] + around, mode="wrap").max(axis=1)
 
 
 def _cheapest_way(costs: Array, closed: bool) -> NDArray[np.intp]:

@@ -1,0 +1,198 @@
+"""A race as it happens. Rivals are driven ahead on threads, and shown beside the user's car."""
+
+import math
+import threading
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pygame
+from pygame import Event, Rect, Surface
+
+from cornracer.app.controls import HELP, Controls
+from cornracer.app.scene.overlays import Minimap, draw_tag, pose_between
+from cornracer.app.scene.sprites import draw_cars
+from cornracer.app.screens.on_track import OnTrackScreen
+from cornracer.app.screens.race_parts import Clock, colours_of, label_of, paint_stripe
+from cornracer.app.screens.race_table import Onward, TableScreen
+from cornracer.app.ui import theme
+from cornracer.app.ui.conditions import describe_conditions
+from cornracer.app.ui.gauges import draw_speedometer, draw_verdict
+from cornracer.app.ui.painter import Painter, distance, lap_time
+from cornracer.app.ui.widgets import Button, Tile
+from cornracer.challenges.race import League
+from cornracer.challenges.race.broadcast import Broadcast
+from cornracer.challenges.race.racer import Racer
+from cornracer.track.line import Array
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+
+LINGER_S = 2.0  # on a car that has stopped
+BOARD_ROWS = 8
+
+
+def start_race(app: "App", league: League) -> None:
+    """Open the league's next race."""
+    app.load("Lining up", league.line_up, lambda racers: app.push(LiveRace(app, league, racers)))
+
+
+class LiveRace(OnTrackScreen):
+    def __init__(self, app: "App", league: League, racers: list[Racer]) -> None:
+        self.league, self.fixture, self.race = league, league.next_fixture, Broadcast(racers)
+        super().__init__(app, racers[0].fleet.world, self.fixture.conditions, self.fixture.seed)
+        self.human = next((racer for racer in racers if racer.entrant.is_human), None)
+        self.clock, self.chasing, self._controls = Clock(self._is_driven), True, Controls(app)
+        self._colours = colours_of([racer.entrant.name for racer in racers])
+        self._watched: Racer | None = None
+        self._stop, self._skipping = threading.Event(), False
+        for racer in self.race.unfinished_rivals:
+            self.background(partial(racer.run, self._stop), lambda _: None)
+
+    def layout(self) -> None:
+        number = f"Race {len(self.league.results) + 1} of {len(self.league.fixtures)}"
+        about = filter(None, (number, describe_conditions(self.conditions)))
+        bar, body = self.header(self.track.name, " · ".join(about))
+        Button(self, bar.right(180, gap=16), "To the result", self._skip, icon="skip", key="n")
+        self.view_buttons(bar, "Chase a car")
+        self.clock.layout(self, bar)
+        if self.human:
+            Button(self, bar.right(136), "Restart", self._restart, icon="restart", key="r")
+        side = self.panel(body.right(280), radius=0)
+        self._stats = side.top(52, gap=12)
+        self._minimap = Minimap(self.ui, self.track, side.bottom(190))
+        for place in range(min(len(self.race.racers), BOARD_ROWS)):
+            paint, watch = partial(self._paint_place, place), partial(self._watch, place)
+            Tile(self, side.top(50, gap=5), paint, watch, "Follow this car")
+        self.show_track(body.rect)
+        self._dial = self.space(self.space(body.rect, pad=16).top(140)).right(140)
+
+    def handle(self, event: Event) -> None:
+        self._controls.handle(event)
+        self.clock.handle(event)
+        self.camera.handle(event, self.app.mouse, buttons=(pygame.BUTTON_MIDDLE,))
+
+    def update(self, dt: float) -> None:
+        race, human = self.race, self.human
+        self.clock.advance(dt, race.known_s)
+        while human and not human.result and race.driven_s(human) < self.clock.time_s:
+            self._controls.drive(human.fleet, self.camera)
+            human.step()
+        race.show(self.clock.time_s)
+        self.chase(race.speed(self._focus()), dt, self.clock.pace)
+        if race.time_s >= race.end_s + LINGER_S or (self._skipping and race.end_s < math.inf):
+            self._show_table()
+
+    def chased_pose(self) -> Array:
+        return self._pose(self._focus())
+
+    def draw(self, surface: Surface) -> None:
+        self.draw_track(surface, self.race.time_s)
+        focus = self._focus()
+        for racer in (*(other for other in self.race.order[::-1] if other is not focus), focus):
+            colour, alpha = self._colour(racer), 140 if self.race.result(racer) else 255
+            draw_cars(surface, self.camera, self._pose(racer), self.world.car, colour, alpha)
+        self._draw_tags(focus)
+
+    def draw_hud(self, ui: Painter) -> None:
+        race, view, focus, laps = self.race, self.camera.viewport, self._focus(), self.fixture.laps
+        time, lap = self.space(self._stats).columns(2)
+        ui.stat("Time", lap_time(min(race.time_s, race.end_s)), time)
+        ui.stat("Lap", f"{min(race.moment(focus).laps + 1, laps)} of {laps}", lap)
+        draw_speedometer(ui, self._dial, race.speed(focus), self.world.car.top_speed)
+        self._minimap.draw(ui, [(self._pose(r), self._colour(r)) for r in race.order[::-1]])
+        self.clock.draw(ui, view)
+        if focus is self.human and race.result(focus) and not self.clock.paused:
+            words, colour = self._standing(focus)
+            draw_verdict(ui, view, words, "R tries again, and N goes to the result", colour)
+        if hint := self._hint():
+            ui.pill(hint, (view.centerx, view.bottom - ui.px(16)), anchor="midbottom", size=14)
+
+    def close(self) -> None:
+        self._stop.set()
+
+    def _is_driven(self) -> bool:
+        return bool(self.human and not self.human.result)
+
+    def _pose(self, racer: Racer) -> Array:
+        before, after = (np.array(self.race.moment(racer, later)[:3]) for later in (0, 1))
+        return pose_between(before, after, self.race.time_s / self.race.period % 1)
+
+    def _colour(self, racer: Racer) -> theme.Colour:
+        return self._colours[racer.entrant.name]
+
+    def _focus(self) -> Racer:
+        """The user while driving or just stopped, else the chosen car, else the leader."""
+        race = self.race
+        if self.human and race.time_s < race.driven_s(self.human) + LINGER_S:
+            return self.human
+        running = (racer for racer in race.order if not race.result(racer))
+        return self._watched or next(running, max(race.order, key=race.driven_s))
+
+    def _watch(self, place: int) -> None:
+        self._watched = self.race.order[place]
+        self.set_chasing(True)
+
+    def _draw_tags(self, focus: Racer) -> None:
+        """The followed car's first, and none that would cover another."""
+        taken: list[Rect] = []
+        for racer in (focus, *self.race.order):
+            pose, label = self._pose(racer), label_of(racer.entrant.name)
+            box = Rect(0, 0, self.ui.text_width(label[:24], 12) + self.px(24), self.px(28))
+            box.center = np.clip(self.camera.to_pixel(pose), -1e6, 1e6).tolist()
+            if box.collidelist(taken) < 0:
+                taken.append(box)
+                draw_tag(self.ui, self.camera, pose, label, self._colour(racer))
+
+    def _paint_place(self, place: int, ui: Painter, box: Rect, hovered: bool) -> None:
+        racer = self.race.order[place]
+        ui.panel(box, theme.HOVER if hovered or racer is self._focus() else theme.RAISED, 10)
+        ui.text(str(place + 1), (box.x + ui.px(20), box.centery), 18, bold=True, anchor="center")
+        paint_stripe(ui, box, 40, self._colour(racer))
+        x, width = box.x + ui.px(56), box.width - ui.px(64)
+        ui.text(label_of(racer.entrant.name), (x, box.y + ui.px(4)), 16, bold=True, width=width)
+        words, colour = self._standing(racer)
+        ui.text(words, (x, box.y + ui.px(26)), 13, colour, width=width)
+
+    def _standing(self, racer: Racer) -> tuple[str, theme.Colour]:
+        race = self.race
+        if result := race.result(racer):
+            if result.time_s is not None:
+                return lap_time(result.time_s), theme.GREEN
+            return str(result).capitalize(), theme.RED
+        if race.time_s == 0:
+            return "On the line", theme.MUTED
+        behind = race.moment(race.order[0]).distance_m - race.moment(racer).distance_m
+        return "Leading" if racer is race.order[0] else f"{distance(behind)} behind", theme.MUTED
+
+    def _hint(self) -> str:
+        for racer in self.race.unfinished_rivals:
+            if self._skipping or self.race.driven_s(racer) <= self.clock.time_s:
+                return f"Waiting for {label_of(racer.entrant.name)[:40]} to decide…"
+        return HELP if self._is_driven() and self.clock.time_s < 4 else ""
+
+    def _restart(self) -> None:
+        assert self.human
+        seat = self.race.racers.index(self.human)
+        self.human = self.race.racers[seat] = Racer(self.human.entrant, self.fixture)
+        self.clock, self._skipping, self._watched = Clock(self._is_driven), False, None
+        self.race.show(0.0)
+        self.set_chasing(self.chasing)
+        self.refresh()
+
+    def _skip(self) -> None:
+        self._skipping = True
+        if self.human and not self.human.result:
+            self.human.end("retired")
+
+    def _show_table(self) -> None:
+        app, league = self.app, self.league
+        league.score(self.race.racers)
+
+        def onward() -> None:
+            app.pop()
+            start_race(app, league.again() if league.is_over else league)
+
+        words = "Race again" if league.is_over else "Next race"
+        title = "League table" if len(league.fixtures) > 1 else "Result"
+        app.replace(TableScreen(app, title, league, Onward(words, onward)))

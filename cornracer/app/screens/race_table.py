@@ -1,0 +1,119 @@
+"""The table of a league or a round robin of duels."""
+
+import itertools
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
+
+from pygame import Event, Rect
+
+from cornracer.app.screen import Screen
+from cornracer.app.screens.race_parts import colours_of, label_of, paint_stripe
+from cornracer.app.ui import theme
+from cornracer.app.ui.dialogs import Pager
+from cornracer.app.ui.painter import Painter
+from cornracer.app.ui.widgets import Action, Button, Label
+from cornracer.challenges.tables import Contest, table_csv
+from cornracer.store.files import write_new
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+
+ROWS, ROW_HEIGHT = 8, 50
+LAST_COLUMNS = 5  # after the points and wins; a long league shows its latest races
+NOTES = 3
+
+
+class Onward(NamedTuple):
+    """The main button."""
+
+    words: str
+    action: Action
+
+
+class TableScreen(Screen):
+    def __init__(self, app: "App", title: str, contest: Contest, onward: Onward) -> None:
+        super().__init__(app)
+        self._title, self.contest, self._onward, self._pager = title, contest, onward, Pager(self)
+        self._colours = colours_of([entrant.name for entrant in contest.entrants])
+        self._headings, *self._rows = (row[:4] + row[4:][-LAST_COLUMNS:] for row in contest.rows())
+
+    def layout(self) -> None:
+        bar, body = self.header(self._title, self.contest.progress)
+        words, action = self._onward
+        Button(self, bar.right(200), words, action, icon="play", key="return", style="primary")
+        tip = "Write the table to the logs folder as CSV"
+        Button(self, bar.right(140), "Save", self._save, icon="save", key="ctrl+s", tip=tip)
+        notes = self.contest.forfeits()[-NOTES:]
+        rows = min(len(self._rows), ROWS)
+        box = Rect(0, 0, self.px(1160), self.px(146 + ROW_HEIGHT * rows + 42 * len(notes)))
+        box.center = body.rect.center
+        inside = self.panel(box, pad=24, radius=16)
+        top = self.space(inside.top(56, gap=10))
+        self._shown = self._pager.shown(self._rows, ROWS, top.right(160).inflate(0, -self.px(20)))
+        self._trophy = top.left(48, gap=12).center
+        Label(self, top.rect, self._verdict(), 28, bold=True)
+        for note in reversed(notes):
+            Label(
+                self, inside.bottom(42, gap=0).move(0, self.px(8)), note, 14, theme.RED, wrap=True
+            )
+        self._grid = inside.rect
+
+    def handle(self, event: Event) -> None:
+        self._pager.handle(event)
+
+    def draw_hud(self, ui: Painter) -> None:
+        ui.icon("trophy", self._trophy, 44, theme.GOLD)
+        grid = self.space(self._grid, gap=6)
+        for box, heading in zip(self._cells(grid.top(26)), self._headings, strict=True):
+            ui.text(
+                heading.upper(),
+                box.midleft,
+                12,
+                theme.MUTED,
+                bold=True,
+                anchor="midleft",
+                width=box.width,
+            )
+        for row in self._shown:
+            self._draw_row(ui, grid.top(ROW_HEIGHT - 6), row)
+
+    def _draw_row(self, ui: Painter, box: Rect, row: list[str]) -> None:
+        ui.panel(box, theme.RAISED, 10)
+        paint_stripe(ui, box, 58, self._colours[row[1]])
+        for column, (cell, text) in enumerate(zip(self._cells(box), row, strict=True)):
+            colour = (
+                theme.GOLD
+                if column == 2
+                else theme.TEXT
+                if text[:1].isdigit() or column < 2
+                else theme.MUTED
+            )
+            ui.text(
+                label_of(text) if column == 1 else text,
+                cell.midleft,
+                17 if column < 3 else 14,
+                colour,
+                bold=column < 3,
+                anchor="midleft",
+                width=cell.width,
+            )
+
+    def _cells(self, box: Rect) -> list[Rect]:
+        row = self.space(box.inflate(-self.px(32), 0))
+        fixed = [row.left(width) for width in (52, 220, 70, 56)]
+        return fixed + row.columns(max(len(self._headings) - 4, 3))[: len(self._headings) - 4]
+
+    def _verdict(self) -> str:
+        (_, name, points, *_), *others = self._rows
+        if points == "0":
+            return "Nobody has scored"
+        verb = ("win" if self.contest.is_over else "lead") + "s" * (label_of(name) != "You")
+        level = ", level on points" * bool(others and others[0][2] == points)
+        return f"{label_of(name)} {verb}{level}"
+
+    def _save(self) -> None:
+        stem = f"table-{datetime.now():%Y-%m-%d-%H%M%S}"
+        paths = (self.app.home.logs / f"{stem}-{number}.csv" for number in itertools.count(1))
+        path = next(path for path in paths if write_new(path, table_csv(self.contest)))
+
+        self.app.toast(f"Saved {path}")

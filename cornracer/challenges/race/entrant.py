@@ -1,0 +1,66 @@
+"""Who is in a race, from the words that name them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cornracer.autopilot import Autopilot
+from cornracer.cars import CarName
+from cornracer.challenges.entrants import HUMAN, distinct_names, script_path
+from cornracer.errors import CornRacerError
+from cornracer.store.home import Home
+
+GAP_NAMES = ("gap", "follow-the-gap")
+
+DriverLike = Autopilot | str | Path
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """With neither an autopilot nor a script it is the user, or else the built-in rival."""
+
+    name: str
+    autopilot: Autopilot | None = None
+    script: Path | None = None
+
+    @property
+    def is_human(self) -> bool:
+        return self == Entrant(HUMAN)
+
+
+def entrants_of(
+    drivers: Sequence[DriverLike], home: Home, present: Sequence[Entrant] = ()
+) -> list[Entrant]:
+    """Their names differ from those of the entrants who are `present`."""
+    if not drivers:
+        raise CornRacerError("Name at least one driver.")
+    words = [d.name if isinstance(d, Autopilot) else str(d) for d in drivers]
+    names = distinct_names(words, [entrant.name for entrant in present])
+    return [_entrant(name, driver, home) for name, driver in zip(names, drivers, strict=True)]
+
+
+def _entrant(name: str, driver: DriverLike, home: Home) -> Entrant:
+    if isinstance(driver, Autopilot):
+        return Entrant(name, driver)
+    if driver in (HUMAN, *GAP_NAMES):
+        return Entrant(name)
+    if path := script_path(str(driver)):
+        return Entrant(name, script=path)
+    try:
+        path = home.autopilots.find(driver)
+    except CornRacerError as error:
+        raise CornRacerError(f"{error} A driver can also be gap, me or a .py file.") from error
+    return Entrant(name, home.autopilots.read(path))
+
+
+def shared_car(entrants: Sequence[Entrant], car: CarName | None = None) -> CarName | None:
+    """The car that everyone drives: `car`, or the autopilots'. None leaves it to each track."""
+    for entrant in entrants:
+        if entrant.autopilot:
+            car = car or entrant.autopilot.car
+            if entrant.autopilot.car != car:
+                raise CornRacerError(
+                    f"{entrant.name}: It drives the {entrant.autopilot.car} car, "
+                    f"and this race is for the {car} car."
+                )
+    return car

@@ -1,0 +1,165 @@
+"""A league: the same entrants on several tracks, and the table of their points."""
+
+import copy
+from collections.abc import Sequence
+from pathlib import Path
+from threading import Event
+from typing import Any, NamedTuple
+
+from cornracer.cars import CarName
+from cornracer.challenges.race.entrant import DriverLike, Entrant, entrants_of, shared_car
+from cornracer.challenges.race.racer import Fixture, Racer, Result
+from cornracer.conditions import IDEAL, Conditions
+from cornracer.errors import CornRacerError
+from cornracer.sim.recording import MAX_LAPS
+from cornracer.store.home import Home
+from cornracer.track.model import Track
+from cornracer.track.readers import read_track
+
+POINTS = (25, 18, 15, 12, 10, 8, 6, 4, 2, 1)  # by place; any later finisher gets the last
+
+
+class Standing(NamedTuple):
+    driver: str
+    points: int
+    wins: int
+    results: list[Result]  # of each race so far
+
+
+def points_for(result: Result, field: Sequence[Result]) -> int:
+    """Only finishers score. A dead heat gives both the better place."""
+    if result.time_s is None:
+        return 0
+    return POINTS[min(sum(other.rank < result.rank for other in field), len(POINTS) - 1)]
+
+
+class League:
+    def __init__(
+        self,
+        entrants: Sequence[Entrant],
+        tracks: Sequence[Track],
+        laps: int = 1,
+        conditions: Conditions = IDEAL,
+        seed: int = 0,
+        car: CarName | None = None,
+    ) -> None:
+        """The first race has this seed, as a replay would, and each later one the next."""
+        if not tracks:
+            raise CornRacerError("Name at least one track.")
+        if not 1 <= laps <= MAX_LAPS:
+            raise CornRacerError(f"The number of laps must be 1 to {MAX_LAPS}, not {laps}.")
+        self.entrants, car = list(entrants), shared_car(entrants, car)
+        self.fixtures = [
+            Fixture(track, car or track.car, laps if track.closed else 1, conditions, seed + number)
+            for number, track in enumerate(tracks)
+        ]
+        self.results: list[list[Result]] = []  # of each race so far, in the entrants' order
+
+    @property
+    def is_over(self) -> bool:
+        return len(self.results) == len(self.fixtures)
+
+    @property
+    def progress(self) -> str:
+        return f"After race {len(self.results)} of {len(self.fixtures)}"
+
+    @property
+    def next_fixture(self) -> Fixture:
+        return self.fixtures[len(self.results)]
+
+    def again(self) -> "League":
+        """The same league, not yet run."""
+        league = copy.copy(self)
+        league.results = []
+        return league
+
+    def line_up(self) -> list[Racer]:
+        """Everyone at the start of the next race."""
+        return [Racer(entrant, self.next_fixture) for entrant in self.entrants]
+
+    def score(self, racers: Sequence[Racer]) -> None:
+        results = [racer.result for racer in racers if racer.result]
+        assert len(results) == len(self.entrants)
+        self.results.append(results)
+
+    def finish(self) -> "League":
+        """Run every race that is left."""
+        if any(entrant.is_human for entrant in self.entrants):
+            raise CornRacerError("`me` drives in the window, so it cannot race headless.")
+        while not self.is_over:
+            self.results.append([_result(one, self.next_fixture) for one in self.entrants])
+        return self
+
+    @property
+    def table(self) -> list[Standing]:
+        """Best first: by points, then wins, fewer forfeits, distance and time."""
+        return sorted(map(self._standing, range(len(self.entrants))), key=_order)
+
+    def fields(self) -> dict[str, Any]:
+        """For JSON."""
+        table = [
+            row._asdict() | {"results": [result._asdict() for result in row.results]}
+            for row in self.table
+        ]
+        return {"table": table, "tracks": self._tracks_raced(), "forfeits": self.forfeits()}
+
+    def rows(self) -> list[list[str]]:
+        """The table as text, under its headings."""
+        return [["place", "driver", "points", "wins", *self._tracks_raced()]] + [
+            [str(place), row.driver, str(row.points), str(row.wins), *map(str, row.results)]
+            for place, row in enumerate(self.table, 1)
+        ]
+
+    def forfeits(self) -> list[str]:
+        return [
+            f"{entrant.name} forfeits on {track}. {result.message}"
+            for track, results in zip(self._tracks_raced(), self.results, strict=True)
+            for entrant, result in zip(self.entrants, results, strict=True)
+            if result.message
+        ]
+
+    def _tracks_raced(self) -> list[str]:
+        return [fixture.track.name for fixture in self.fixtures[: len(self.results)]]
+
+    def _standing(self, entrant: int) -> Standing:
+        points = [points_for(field[entrant], field) for field in self.results]
+        results = [field[entrant] for field in self.results]
+        return Standing(self.entrants[entrant].name, sum(points), points.count(POINTS[0]), results)
+
+
+def _result(entrant: Entrant, fixture: Fixture) -> Result:
+    racer = Racer(entrant, fixture, keep_trail=False)
+    racer.run(Event())
+    assert racer.result
+    return racer.result
+
+
+def _order(row: Standing) -> tuple[float, ...]:
+    return (
+        -row.points,
+        -row.wins,
+        sum(result.outcome == "forfeit" for result in row.results),
+        -sum(result.distance_m for result in row.results),
+        sum(result.time_s or 0 for result in row.results),
+    )
+
+
+def race(
+    drivers: Sequence[DriverLike],
+    tracks: Track | str | Path | Sequence[Track | str | Path],
+    laps: int = 1,
+    *,
+    conditions: Conditions = IDEAL,
+    seed: int = 0,
+    car: CarName | None = None,
+    home: Home | None = None,
+) -> League:
+    """Run a league to its end. A driver is an autopilot, "gap", or the path of a .py file."""
+    home = home or Home()
+    entrants = entrants_of(drivers, home)
+    car = shared_car(entrants, car)
+    loaded = [
+        track if isinstance(track, Track) else read_track(home.tracks.find(track), car=car)
+        for track in ([tracks] if isinstance(tracks, Track | str | Path) else tracks)
+    ]
+    return League(entrants, loaded, laps, conditions, seed, car).finish()

@@ -1,0 +1,77 @@
+"""A user's `Driver` file, run in a process of its own so that its faults stay its own.
+
+This guards against accidents. It is no sandbox: the file can do whatever its user can.
+"""
+
+import queue
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+import msgspec
+import numpy as np
+
+from cornracer.challenges.entrants import Forfeit
+
+TIME_BANK_S = 10.0  # the most that a driver can save up, and what it has for loading
+TIME_EACH_S = 0.1  # added for each decision
+
+_HOST = Path(__file__).with_name("script_host.py")
+
+
+class Script:
+    def __init__(self, path: Path) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-B", "-P", str(_HOST), str(path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._bank_s = TIME_BANK_S
+        threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True).start()
+
+    def begin(self) -> None:
+        """Make a new `Driver` object."""
+        self._bank_s = TIME_BANK_S
+        self._ask(None)
+        self._bank_s = TIME_BANK_S
+
+    def plan(self, *arguments: object) -> tuple[float, float]:
+        """Arrays arrive as arrays, and dicts as named tuples. Raises `Forfeit`."""
+        steer, speed = self._ask(arguments)
+        return steer, speed
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        assert self._process.stdin
+        with suppress(OSError):
+            self._process.stdin.close()
+
+    def _ask(self, question: object) -> list[float]:
+        assert self._process.stdin
+        began = time.monotonic()
+        with suppress(OSError, ValueError):  # it has ended, as the listener will say
+            self._process.stdin.write(
+                msgspec.json.encode(question, enc_hook=np.ndarray.tolist) + b"\n"
+            )
+            self._process.stdin.flush()
+        try:
+            line = self._answers.get(timeout=max(self._bank_s, 0))
+        except queue.Empty:
+            raise Forfeit("It took too long to answer.") from None
+        self._bank_s = min(self._bank_s - (time.monotonic() - began) + TIME_EACH_S, TIME_BANK_S)
+        answer = msgspec.json.decode(line)
+        if isinstance(answer, str):
+            raise Forfeit(answer)
+        return list(answer)
+
+    def _listen(self, lines: IO[bytes]) -> None:
+        with lines:
+            for line in lines:
+                self._answers.put(line)
+        self._answers.put(b'"Its process ended without an answer."')
