@@ -18,12 +18,11 @@ class Retreat(NamedTuple):
 def retreat(board: Board, errors_needed: int) -> Retreat:
     """An aim wins once `errors_needed` of its nine outcomes do: 9 is a certainty, 1 a hope."""
     moves, winning = np.zeros(board.size, np.uint16), np.zeros(board.size, np.uint8)
-    aims, levels = board.finishes(), []
-    winning[aims] = winning[NOWHERE] = errors_needed
-    while len(aims):
-        levels.append(aims)
-        states = _claim(board, aims, moves, len(levels))
-        aims = _newly_winning(board.causes(states), winning, errors_needed)
+    levels = [board.finishes()]
+    winning[levels[0]] = winning[NOWHERE] = errors_needed
+    while len(levels[-1]):
+        states = _claim(board, levels[-1], moves, len(levels))
+        levels.append(_newly_winning(board.causes(states), winning, errors_needed))
     return Retreat(moves, levels)
 
 

@@ -1,0 +1,125 @@
+from dataclasses import replace
+
+import pytest
+from harness import Window
+
+from cornracer.app.screens.grid_race import GridRaceScreen
+from cornracer.app.screens.route import RouteScreen
+from cornracer.app.screens.route_dialogs import NewTrack
+from cornracer.challenges.grid_race.game import Result
+from cornracer.challenges.route.finder import find_route, load_map
+from cornracer.challenges.route.journey import Journey
+from cornracer.challenges.route.methods import METHODS
+from cornracer.challenges.route.penalties import Penalties
+
+
+@pytest.fixture
+def route(home):
+    journey = Journey.across(load_map("corn-maze"), cell_m=5)
+    window = Window(home, lambda app: RouteScreen(app, journey))
+    window.settle()
+    yield window
+    window.close()
+
+
+@pytest.fixture
+def race(home):
+    window = Window(home, GridRaceScreen)
+    window.settle()
+    yield window
+    window.close()
+
+
+def pixel(window, place):
+    return tuple(map(round, window.screen.camera.to_pixel(place)))
+
+
+def test_two_clicks_set_the_ends_and_the_table_fills(route):
+    route.click(pixel(route, (-160, 160)))
+    route.click(pixel(route, (0, -160)))
+    route.click("Penalised")
+    route.settle()
+    journey, routes = route.screen.journey, route.screen.session.routes
+    assert [*journey.start, *journey.goal] == pytest.approx([-160, 160, 0, -160], abs=1)
+    for method in METHODS:
+        ends = journey.area, journey.start, journey.goal
+        assert routes[method][:3] == find_route(*ends, method, cell_m=5, penalties=Penalties())[:3]
+
+
+def test_step_pops_one_node_of_the_chosen_search(route):
+    route.press("2")
+    route.press("s")
+    search = route.screen.session.search("bfs")
+    before = search.popped
+    route.press("s")
+    route.frames(5)
+    assert search.popped == before + 1
+    assert list(route.screen.panes) == ["bfs"]
+
+
+def test_the_rival_changes_the_route_until_it_is_taken_off(route):
+    screen = route.screen
+    clear = screen.session.routes["astar"].cost
+    route.drag([screen.markers.dock.center, pixel(route, (56, -124))])
+    route.settle()
+    assert screen.session.search("astar").cost > clear
+    route.click(screen.markers.dock.center)
+    route.settle()
+    assert screen.session.search("astar").cost == clear
+
+
+def test_one_click_saves_the_route_as_a_sprint(route, home):
+    route.click("Make a track")
+    route.settle()
+    assert isinstance(route.screen, NewTrack)
+    assert not home.tracks.load("corn-maze route").closed
+
+
+def test_frames_go_on_during_a_very_long_search_and_leaving_stops_it(route):
+    screen = route.screen
+    screen.change(replace(screen.journey, cell_m=0.4))
+    screen.set_method("ids")
+    route.until(lambda: screen.session.scoring and screen.session.scoring.popped > 200_000)
+    route.press("e")
+    search = screen.session.search("ids")
+    before = search.popped
+    route.frames(3)
+    assert search.popped > before
+    route.press("escape")
+    route.settle()
+    assert not search.finished
+
+
+def test_clicking_the_safest_moves_wins(race):
+    race.click("Perfect")
+    race.press("h")
+    race.settle()
+    promised = race.screen.outlook.moves_left
+    while offers := [offer for offer in race.screen.outlook.offers if offer.moves]:
+        race.click(pixel(race, min(offers, key=lambda offer: offer.moves).aim))
+        race.settle()
+    assert (race.screen.outlook.result, len(race.screen.outlook.turns)) == (Result.WON, promised)
+
+
+def test_a_crash_can_be_undone_and_the_strategy_takes_over(race):
+    race.click("Wall")
+    race.settle()
+    while race.screen.outlook.offers:
+        race.click(pixel(race, max(offer.aim for offer in race.screen.outlook.offers)))
+        race.settle()
+    race.frames(3, dt=0.1)
+    assert race.screen.outlook.result is Result.CRASHED
+    while not race.screen.outlook.moves_left:
+        race.press("ctrl+z")
+        race.settle()
+    race.press("space")
+    race.until(lambda: race.screen.outlook.result, dt=0.1)
+    assert race.screen.outlook.result is Result.WON
+
+
+@pytest.mark.parametrize("name", ["route", "race"])
+def test_random_input_leaves_the_screen_standing(request, name):
+    window = request.getfixturevalue(name)
+    screen = window.screen
+    window.storm(seed=1, actions=100)
+    assert screen in window.app.screens
