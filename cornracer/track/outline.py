@@ -22,7 +22,7 @@ from cornracer.track.model import Track
 from cornracer.track.starts import started
 from cornracer.track.stroke import POINTS_PER_WIDTH, SMALL_ROAD_M, check_size, check_values
 
-CENTRE_SMOOTHING = 0.35  # road widths
+CENTRE_SMOOTHING = 0.25  # road widths
 TIGHTEST_FIT = 3.5  # car widths that scaling leaves at the narrowest place
 MOST_ENLARGEMENT = 2.5  # of the usual road width, to get that
 NARROWEST_WAY = 0.15  # of the typical width, where there is no true scale

@@ -50,9 +50,15 @@ class Painting:
         nearby = np.argsort(-np.bincount(around.ravel()))[:2]
         for label in dict.fromkeys([self._labels[row, column], *nearby]):
             for region in self._regions(label) if self._shares[label] else []:
-                if shapely.contains_xy(region, x, y) and slenderness(region) > 5:
+                if shapely.contains_xy(region, x, y) and self._may_be_pointed_at(region):
                     return region
         return None
+
+    def _may_be_pointed_at(self, region: shapely.Polygon) -> bool:
+        """The backdrop is road only where nothing else is, as in a maze."""
+        return slenderness(region) > 5 and not (
+            is_ground(region, self.size) and self.likely_roads()
+        )
 
     def looped(self, region: shapely.Polygon) -> shapely.Polygon:
         """A road whose two ends have only paint between them is a loop, even round a bend."""

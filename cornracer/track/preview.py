@@ -13,7 +13,7 @@ from cornracer.track.model import Track
 from cornracer.track.readers.reading import Original, transformed
 
 PAPER, INK = (17, 28, 23), (240, 236, 220)
-ROAD, WALL, START = (60, 170, 255, 84), (70, 190, 255, 255), (255, 70, 110, 255)
+ROAD, WALL, START = (10, 95, 200, 120), (70, 190, 255, 255), (255, 70, 110, 255)
 MIDDLE = (255, 205, 50, 255)
 _MAKER = "Corn Racer track drawing"
 _MARGIN = 0.05  # of the picture's side
@@ -35,13 +35,13 @@ def draw_preview(track: Track | None, original: Original, size: tuple[int, int])
         placed = view @ original.to_metres @ original.from_pixels
         image.alpha_composite(_warped(original.picture, placed, size))
     layer = Image.new("RGBA", fine_size)
-    pen = ImageDraw.Draw(layer)
+    pen, dot = ImageDraw.Draw(layer), _FINER * max(min(size) / 600, 1)  # marks grow with the view
     if track is not None:
-        _draw_road(pen, track, fine)
+        _draw_road(pen, track, fine, dot)
     for line in original.lines:
-        pen.line(_dots(line, fine @ original.to_metres), INK, _FINER)
+        pen.line(_dots(line, fine @ original.to_metres), INK, round(dot))
     if track is not None:
-        _draw_course(pen, track, fine)
+        _draw_course(pen, track, fine, dot)
     image.alpha_composite(layer.reduce(_FINER))
     return Preview(image.convert("RGB"), view)
 
@@ -87,18 +87,18 @@ def _dots(points: Array, transform: Array) -> list[float]:
     return transformed(points, transform).clip(-1e5, 1e5).ravel().tolist()
 
 
-def _draw_road(pen: ImageDraw.ImageDraw, track: Track, view: Array) -> None:
+def _draw_road(pen: ImageDraw.ImageDraw, track: Track, view: Array, dot: float) -> None:
     rings = [_dots(shapely.get_coordinates(ring), view) for ring in shapely.get_rings(track.road)]
     for number, ring in enumerate(rings):
         pen.polygon(ring, (0, 0, 0, 0) if number else ROAD)
     for ring in rings:
-        pen.line(ring, WALL, 3)
+        pen.line(ring, WALL, round(1.5 * dot))
 
 
-def _draw_course(pen: ImageDraw.ImageDraw, track: Track, view: Array) -> None:
+def _draw_course(pen: ImageDraw.ImageDraw, track: Track, view: Array, dot: float) -> None:
     """The middle of the road with arrows along it, the start, and a sprint's finish."""
-    pen.line(_dots(traced(track.centre, track.closed), view), MIDDLE, _FINER)
-    pixel = _FINER / view[0, 0]  # m
+    pen.line(_dots(traced(track.centre, track.closed), view), MIDDLE, round(1.3 * dot))
+    pixel = dot / view[0, 0]  # m
     ahead, left = tangents(track.centre, track.closed), left_normals(track.centre, track.closed)
 
     def arrow(point: int, size: float, colour: tuple[int, ...]) -> None:
@@ -111,5 +111,7 @@ def _draw_course(pen: ImageDraw.ImageDraw, track: Track, view: Array) -> None:
         arrow(point, 6, MIDDLE)
     for point, colour in [(0, START)] if track.closed else [(0, START), (-1, (*INK, 255))]:
         across = left[point] * max(track.widths[point] / 2, 10 * pixel)
-        pen.line(_dots(track.centre[point] + np.array([across, -across]), view), colour, 8)
+        pen.line(
+            _dots(track.centre[point] + np.array([across, -across]), view), colour, round(4 * dot)
+        )
     arrow(0, 12, START)

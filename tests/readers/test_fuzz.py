@@ -30,7 +30,8 @@ TEXTS = {
     "a.geojson": json.dumps({"type": "LineString", "coordinates": lon_lat(OVAL).round(5).tolist()}),
     "a.gpx": gpx(lon_lat(OVAL)),
     "a.svg": svg(
-        '<g transform="scale(2)"><path d="M0 0h200c50 0 50 90 0 90H0a45 45 0 0 1 0-90z" stroke="red" stroke-width="9"/></g>'
+        '<g transform="scale(2)"><path d="M0 0h200c50 0 50 90 0 90H0a45 45 0 0 1 0-90z"'
+        ' stroke="red" stroke-width="9"/></g>'
     ),
     "b.svg": svg('<g fill="none" stroke="red"><circle r="110"/><ellipse rx="90" ry="80"/></g>'),
 }

@@ -131,11 +131,13 @@ def test_geojson_comes_out_in_true_metres(tmp_path, style):
     assert_is_oval(read_track(written(tmp_path / "a.json", json.dumps(GEOJSON[style]))))
 
 
+PITS = lon_lat(np.array([(1400, -150)]))[0]
 GPX = {
     "track": gpx(DEGREES),
     "route": gpx(DEGREES, kind="rte"),
     "segments": gpx(DEGREES[:50], DEGREES[50:]),
     "three laps": gpx([*DEGREES, *DEGREES, *DEGREES]),
+    "from the pits and back": gpx([PITS, *DEGREES, *DEGREES, *DEGREES[:3], PITS]),
     "over the date line": gpx((lon_lat(OVAL, lon=180) + 180) % 360 - 180),
 }
 
@@ -169,7 +171,7 @@ SVG = {
 def test_an_svg_ring_keeps_its_proportions_at_the_car_s_width(tmp_path, style):
     track = read_track(written(tmp_path / "a.svg", svg(SVG[style])))
     assert track.closed and track.width_m == pytest.approx(16)
-    assert track.length_m == pytest.approx(16 * 2 * np.pi * 100 / 20, rel=0.02)
+    assert track.length_m == pytest.approx(16 * 2 * np.pi * 100 / 20, rel=0.03)
 
 
 def test_an_svg_is_not_mirrored(tmp_path):

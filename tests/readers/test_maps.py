@@ -17,7 +17,7 @@ PIXEL = 0.05
 def assert_is_corridor(track, corridor=CORRIDOR):
     assert track.closed
     assert track.road.boundary.hausdorff_distance(corridor.boundary) < 0.6 * PIXEL
-    assert track.length_m == pytest.approx(2 * (8 + 5), rel=0.08)
+    assert track.length_m == pytest.approx(2 * (6 + 3) + 2 * math.pi, rel=0.03)
 
 
 @pytest.mark.parametrize("outside", [0, 205, 254])
@@ -35,7 +35,8 @@ def test_curved_walls_stay_near_their_pixels_without_bias(tmp_path):
     pixels = shapely.coverage_union_all(shapely.box(columns, 199 - rows, columns + 1, 200 - rows))
     assert abs(road.area / PIXEL**2 - free.sum()) / (road.length / PIXEL) < 0.1
     walls = shapely.points(shapely.get_coordinates(road.segmentize(0.02)) / PIXEL)
-    assert shapely.distance(walls, pixels.boundary).max() < 0.6
+    strays = shapely.distance(walls, pixels.boundary)
+    assert strays.mean() < 0.25 and strays.max() < 0.5**0.5
     assert shapely.get_num_coordinates(road) < 150
 
 

@@ -34,6 +34,7 @@ class ImportScreen(Screen):
         self.shown: Shown | None = None
         self.picking_road = self.busy = False
         self._asked: object = None  # what `shown` answers, or soon will
+        self._last_read = self.choices  # to go back to when a choice spoils the file
         self._picture: Surface | None = None
         self._view = Rect()
         if path is not None:
@@ -52,6 +53,7 @@ class ImportScreen(Screen):
             return
         Button(self, bar.right(220), "Another file", self._browse, icon="folder", key="ctrl+o")
         self._settings(self.panel(body.right(SIDE_WIDTH), pad=20, radius=0))
+        self._advice = body.bottom(44, gap=0).center
         self._view = body.rect
 
     def _invite(self) -> None:
@@ -202,14 +204,20 @@ class ImportScreen(Screen):
         if self.draft and not self.busy and self._asked != self._request():
             self._asked, self.busy = self._request(), True
             work = partial(prepare, self.draft, self.choices, self._view.size, self.picking_road)
-            self.background(work, partial(self._show, self.draft))
+            self.background(work, partial(self._show, self.draft, self.choices))
 
-    def _show(self, draft: Draft, shown: Shown) -> None:
+    def _show(self, draft: Draft, choices: Choices, shown: Shown) -> None:
         self.busy = False
         if draft is not self.draft:
             return
+        if self.shown and self.shown.preview and not shown.preview:
+            self.app.warn(shown.problem)
+            self.choices = self._last_read
+            self._asked = self._request()
+            return
         if self.shown is None:
             self.refresh()  # only now is it known which settings this file has
+        self._last_read = choices
         self.shown, self._picture = shown, None
         if shown.preview:
             image = shown.preview.image
@@ -243,7 +251,6 @@ class ImportScreen(Screen):
             ui.paragraph(shown.problem or "\n".join(shown.notes), self._notes, 14, colour)
 
     def _draw_advice(self, ui: Painter, shown: Shown) -> None:
-        foot = self._view.centerx, self._view.bottom - ui.px(28)
         if shown.preview is None:
             x, y = self._view.center
             ui.icon("warning", (x, y - ui.px(90)), 52, theme.RED)
@@ -253,6 +260,6 @@ class ImportScreen(Screen):
             width = min(ui.text_width(shown.problem, 16) + 2, ui.px(620))
             ui.place(ui.wrapped(shown.problem, width, 16), (x, y), "midtop")
         elif self._wants_road():
-            ui.pill("Click on the road", foot, theme.GOLD, size=18)
+            ui.text("Click on the road", self._advice, 18, theme.GOLD, bold=True, anchor="center")
         else:
-            ui.pill("Click the road to move the start", foot)
+            ui.text("Click the road to move the start", self._advice, anchor="center")

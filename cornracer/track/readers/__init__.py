@@ -13,7 +13,7 @@ from cornracer.cars import CARS, CarName
 from cornracer.errors import CornRacerError
 from cornracer.store.files import blamed_on
 from cornracer.track.model import Track
-from cornracer.track.readers.reading import Reading, Wishes
+from cornracer.track.readers.reading import Reading, UnclearRoad, Wishes
 from cornracer.track.stored import read_stored_track
 from cornracer.track.stroke import check_size, check_values
 
@@ -58,6 +58,8 @@ def read_file(
 def read_unfitted(path: Path, wishes: Wishes) -> Reading:
     """Before any check that the car suits the road."""
     with blamed_on(path):
+        path = _map_beside(path) or path
+    with blamed_on(path):
         if _is_stored(path):
             return Reading(read_stored_track(path))
         if wishes.width is not None:
@@ -88,21 +90,22 @@ def refitted(reading: Reading, scale: float = 1.0, car: CarName | None = None) -
 
 def _read(path: Path, wishes: Wishes) -> Reading:
     reader = READER_OF.get(path.suffix.lower())
-    if reader == "picture" and (description := _map_beside(path)):
-        with blamed_on(description.name):
-            return _read(description, wishes).noting(
-                f"It was read as a map, by {description.name}."
-            )
     if reader is None:
         raise CornRacerError(
             f"A {path.suffix} file is not a track. Corn Racer reads CSV, pictures (PNG, JPEG), "
             "ROS maps (YAML), GeoJSON, GPX and SVG."
         )
-    return importlib.import_module(f"{__name__}.{reader}").read(path, wishes)
+    try:
+        return importlib.import_module(f"{__name__}.{reader}").read(path, wishes)
+    except UnclearRoad as unclear:
+        unclear.args = (f"{path}: {unclear}",)  # already blamed, it keeps its type on the way out
+        raise
 
 
 def _map_beside(image: Path) -> Path | None:
     """The YAML that makes this image a ROS map."""
+    if READER_OF.get(image.suffix.lower()) != "picture":
+        return None
     for path in (image.with_suffix(".yaml"), image.with_suffix(".yml")):
         names_it = rb"(?m)^[^#\n]*image[\"']?\s*:.*" + re.escape(os.fsencode(image.name))
         if path.is_file() and re.search(names_it, _head(path)):

@@ -7,7 +7,8 @@ import numpy as np
 
 from cornracer.errors import CornRacerError
 from cornracer.track.line import Array
-from cornracer.track.readers.lines import from_globe, from_metres
+from cornracer.track.readers.globe import from_globe
+from cornracer.track.readers.lines import from_metres
 from cornracer.track.readers.reading import Reading, Wishes, read_text
 from cornracer.track.readers.table import Table, parse_table
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from cornracer.errors import CornRacerError
 from cornracer.track.line import Array
-from cornracer.track.readers.lines import check_count, from_globe
+from cornracer.track.readers.globe import from_globe
+from cornracer.track.readers.lines import check_count
 from cornracer.track.readers.reading import Reading, Wishes, read_text
 
 MAX_GEOJSON_BYTES = 50_000_000

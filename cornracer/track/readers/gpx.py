@@ -7,7 +7,7 @@ import numpy as np
 from gpxpy.gpx import GPXException
 
 from cornracer.errors import CornRacerError
-from cornracer.track.readers.lines import from_globe
+from cornracer.track.readers.globe import from_globe
 from cornracer.track.readers.reading import Reading, Wishes, read_xml
 
 MAX_GPX_BYTES = 30_000_000

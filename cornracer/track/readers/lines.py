@@ -1,24 +1,24 @@
-"""What the readers of centre lines share: pieces joined, degrees made metres, a car chosen."""
+"""What the readers of centre lines share: pieces joined, and a car and a width chosen."""
 
-from dataclasses import replace
 
 import numpy as np
 import shapely
 
 from cornracer.cars import CARS, ROAD
 from cornracer.errors import CornRacerError
-from cornracer.track.line import Array, distances_along
+from cornracer.track.line import Array, distances_along, traced
 from cornracer.track.readers.reading import Original, Reading, Wishes
 from cornracer.track.stroke import (
     MAX_POINTS,
     SURVEY_SMOOTHING,
+    check_size,
     check_values,
+    close_loop,
     track_from_line,
 )
 
 MAX_PIECES = 2_000
 LONGEST_MODEL_M = 700.0  # the longest real circuits, at 1/10
-GPS_GAP_M = 50.0  # between two pieces of one line
 
 
 def check_count(points: int) -> None:
@@ -44,6 +44,7 @@ def from_metres(
     width, smoothing = wishes.width, SURVEY_SMOOTHING if surveyed else None
     if surveyed and not has_width:
         usual = CARS[car or "road"].road_width
+        check_size(distances_along(points)[-1], usual)
         width = round(separate_width(points, usual / 2, usual), 1)
     track = track_from_line(points, name, width=width, sides=sides, car=car, smoothing=smoothing)
     note = f"The file gives no width, so the road is {track.width_m:g} m wide."
@@ -63,7 +64,9 @@ def _is_model(points: Array, surveyed: bool) -> bool:
 
 def separate_width(line: Array, least: float, most: float) -> float:
     """The widest road between those limits whose neighbouring stretches keep a verge between."""
-    shape = shapely.LineString(line).simplify(least / 10, preserve_topology=False)
+    loop = close_loop(line, most)
+    shape = shapely.LineString(line if loop is None else traced(loop, closed=True))
+    shape = shape.simplify(least / 10, preserve_topology=False)
     thin, width = shape.buffer(least / 2, quad_segs=2), most
     while width > least:
         wide = shape.buffer(0.6 * width, quad_segs=2)
@@ -71,30 +74,6 @@ def separate_width(line: Array, least: float, most: float) -> float:
             return width
         width *= 0.875
     return least
-
-
-def from_globe(
-    pieces: list[Array], name: str, wishes: Wishes, sides: Array | None = None
-) -> Reading:
-    """Each piece is rows of longitude and latitude."""
-    import pymap3d  # type: ignore[import-untyped]
-
-    pieces = [piece for piece in pieces if len(piece) > 1]
-    if not pieces:
-        raise CornRacerError("It holds no line of two points or more.")
-    degrees = np.concatenate(pieces)
-    check_count(len(degrees))
-    for bad in degrees[~(np.abs(degrees) <= (360, 90)).all(axis=1)][:1]:
-        raise CornRacerError(f"{bad[0]:g}, {bad[1]:g} is not a longitude and latitude in degrees.")
-    lon, lat = max(pieces, key=len)[0]
-    east, north, up = pymap3d.geodetic2enu(degrees[:, 1], degrees[:, 0], 0, lat, lon, 0)
-    if np.min(up) < -20_000:  # the ground has curved away
-        raise CornRacerError("Its points are over 500 km apart. Remove the stray ones.")
-    flat = np.split(np.column_stack([east, north]), np.cumsum([len(p) for p in pieces])[:-1])
-    lines = joined(flat, GPS_GAP_M)
-    reading = from_metres(lines[0], name, wishes, sides, surveyed=True)
-    others = [f"It has {len(lines)} separate lines; the longest was used."] * (len(lines) > 1)
-    return replace(reading, original=Original(lines=tuple(flat))).noting(*others)
 
 
 def joined(pieces: list[Array], gap: float) -> list[Array]:

@@ -16,7 +16,7 @@ from cornracer.track.model import Track
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from cornracer.errors import CornRacerError
 from cornracer.track.line import Array
 
 MAX_ELEMENTS, MAX_PATH_CHARACTERS = 10_000, 1_000_000
-_ALONG_CURVE = np.linspace(0, 1, 25)
+_ALONG_CURVE = np.linspace(0, 1, 33)
 # svgelements lets through whatever bad numbers and references happen to raise.
 _TROUBLE = (ElementTree.ParseError, ValueError, TypeError, LookupError, AttributeError)
 
