@@ -6,7 +6,7 @@ import sys
 import threading
 from typing import TYPE_CHECKING
 
-from cornracer.cli import options
+from cornracer.cli import options, window
 from cornracer.errors import CornRacerError
 
 if TYPE_CHECKING:
@@ -49,7 +49,10 @@ def add_commands(commands: options.Commands) -> None:
     options.add_conditions(parser)
 
 
-def _evolve(args: argparse.Namespace) -> options.Report:
+def _evolve(args: argparse.Namespace) -> options.Report | None:
+    if not args.headless:
+        watched = window.open_evolve(args, lambda: _open_run(args))
+        return _report(watched) if watched else None
     with _open_run(args) as run:
         _step_with_progress(run)
     return _report(run)

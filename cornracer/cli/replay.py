@@ -2,9 +2,14 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cornracer.cli import options
+from cornracer.cli import options, window
 from cornracer.errors import CornRacerError
+
+if TYPE_CHECKING:
+    from cornracer.autopilot import Autopilot
+    from cornracer.track.model import Track
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -19,17 +24,25 @@ def add_commands(commands: options.Commands) -> None:
     options.add_conditions(parser)
 
 
-def _replay(args: argparse.Namespace) -> options.Report:
-    from cornracer.sim.recording import record
-    from cornracer.sim.state import Status
-    from cornracer.store.files import write_output
-
+def _replay(args: argparse.Namespace) -> options.Report | None:
     autopilot = options.home_of(args).autopilots.load(args.autopilot)
     if args.car not in (None, autopilot.car):
         raise CornRacerError(
             f"{args.autopilot}: It drives the {autopilot.car} car, not {args.car}."
         )
     track = options.track_of(args, args.track, autopilot.car)
+    if not args.headless:
+        window.open_replay(args, autopilot, track)
+        if not args.json and not args.telemetry:
+            return None
+    return _report(args, autopilot, track)
+
+
+def _report(args: argparse.Namespace, autopilot: "Autopilot", track: "Track") -> options.Report:
+    from cornracer.sim.recording import record
+    from cornracer.sim.state import Status
+    from cornracer.store.files import write_output
+
     recording = record(autopilot, track, args.laps, options.conditions_of(args), args.seed)
     if args.telemetry:
         write_output(args.telemetry, recording.telemetry_csv().encode())

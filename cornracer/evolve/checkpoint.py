@@ -45,6 +45,17 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     history: list[Generation] = []
     tracks: list[StoredTrack]
 
+    def __post_init__(self) -> None:
+        if not self.tracks:
+            raise ValueError("it holds no track")
+        crowned = [past.champion for past in self.history if past.champion is not None]
+        sizes = {len(genes) / 4 for genes in crowned}
+        if self.champion:
+            sizes.add(len(self.champion.genes))
+        begun = {bool(self.champion), bool(self.search), bool(self.history), bool(crowned)}
+        if sizes - {len(self.origin.genes)} or len(begun) > 1:
+            raise ValueError("its champion, search and history do not agree")
+
 
 def saved_runs(home: Home) -> list[Path]:
     """The most recently active first."""

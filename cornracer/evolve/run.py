@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from cornracer.autopilot import Autopilot, blank_autopilot
+from cornracer.cars import CarName
 from cornracer.conditions import IDEAL
 from cornracer.errors import CornRacerError
 from cornracer.evolve import log
@@ -26,12 +27,14 @@ from cornracer.sim.fleet import Fleet
 from cornracer.sim.state import Floats
 from cornracer.store.files import FORMAT, blamed_on
 from cornracer.store.home import Home
+from cornracer.track.generator import generate_track
 from cornracer.track.model import Track
 from cornracer.track.stored import from_stored, to_stored
 
 CHECKPOINT_EVERY_S = 2.0
 PLATEAU_GENERATIONS = 20
 PLATEAU_GAIN = 0.002
+GENERATED_SEEDS_FROM = 2**32  # above those of `track generate`, whose tracks therefore stay unseen
 
 
 class Run:
@@ -73,9 +76,10 @@ class Run:
 
         `sources` are the command-line words for the tracks and `origin`, if not their names.
         """
-        if not tracks:
+        settings = settings or Settings()
+        if not tracks and not settings.generated:
             raise CornRacerError("Name a track to evolve on.")
-        settings = _filled_in(settings or Settings(), tracks[0], origin)
+        settings = _filled_in(settings, tracks[0].car if tracks else "road", origin)
         assert settings.pilot and settings.car
         if sources is None:
             sources = [track.name for track in tracks] + (["--from", origin.name] if origin else [])
@@ -91,7 +95,9 @@ class Run:
             ),
             generations_wanted=generations,
             seconds_wanted=seconds,
-            tracks=[to_stored(track, track.name) for track in tracks],
+            tracks=[
+                to_stored(track, track.name) for track in (*tracks, *_generated_tracks(settings))
+            ],
         )
         return cls(saved, home or Home(), workers, None)
 
@@ -112,8 +118,6 @@ class Run:
         if generations or seconds:
             saved.generations_wanted, saved.seconds_wanted = generations, seconds
         with blamed_on(path):
-            if not saved.tracks:
-                raise CornRacerError("This is damaged: it holds no track.")
             return cls(saved, home, workers, path)
 
     def step(self) -> Generation:
@@ -241,15 +245,21 @@ class Run:
         self._checkpointed = time.monotonic()
 
 
-def _filled_in(settings: Settings, track: Track, origin: Autopilot | None) -> Settings:
+def _filled_in(settings: Settings, car: CarName, origin: Autopilot | None) -> Settings:
     pilot = settings.pilot or (origin.pilot if origin else "classic")
     return replace(
         settings,
         pilot=pilot,
-        car=settings.car or (origin.car if origin else track.car),
+        car=settings.car or (origin.car if origin else car),
         search=settings.search or ("cma" if pilot == "net" else "tournament"),
         starts=settings.starts or (1 if settings.conditions == IDEAL else 2),
     )
+
+
+def _generated_tracks(settings: Settings) -> list[Track]:
+    first = GENERATED_SEEDS_FROM + settings.seed * 1000
+    car, numbers = settings.car or "road", range(1, settings.generated + 1)
+    return [generate_track(first + number, car, f"generated-{number}") for number in numbers]
 
 
 def _search_for(saved: Checkpoint) -> GeneticSearch | CmaSearch:

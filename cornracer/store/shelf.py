@@ -63,7 +63,7 @@ class Shelf(Generic[T]):
         """Save under `name`, numbered if that is taken. Returns the path and the name used."""
         name = tidy_name(name)
         for number in itertools.count(1):
-            free = name if number == 1 else f"{name}-{number}"
+            free = name if number == 1 else f"{name[: LONGEST_NAME - 6]}-{number}"
             path = self._path_of(free)
             taken = path in self.shipped.values() or self._is_stranger(path)
             if not taken and write_new(path, self.encode(item, free)):

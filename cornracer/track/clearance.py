@@ -16,7 +16,9 @@ def clear_start_gates(track: Track, car: Car) -> list[int]:
     points = np.r_[0, track.gates.points[:-1]]
     places, headings = track.centre[points], track.headings[points]
     ahead = places + 2 * car.length * np.column_stack([np.cos(headings), np.sin(headings)])
-    runways = shapely.buffer(shapely.linestrings(np.stack([places, ahead], axis=1)), car.radius, 2)
+    runways = shapely.buffer(
+        shapely.linestrings(np.stack([places, ahead], axis=1)), car.radius, quad_segs=2
+    )
     shapely.prepare(track.road)
     return sorted({0, *np.flatnonzero(shapely.contains(track.road, runways)).tolist()})
 

@@ -59,7 +59,7 @@ def test_a_ray_through_a_corner_does_not_slip_between_its_walls():
 
 def test_a_track_far_from_the_origin_is_as_exact():
     track = finger(40)
-    far = type(track)("far", track.centre + (6e5, 5e6), track.widths, True)
+    far = type(track)("far", track.centre + np.array([6e5, 5e6]), track.widths, True)
     x, y, heading = far.start
     assert car_at(World(far), x, y, heading).scan([-np.pi / 2, np.pi / 2]) == pytest.approx(
         8, abs=0.1

@@ -1,0 +1,133 @@
+import csv
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from cornracer import api
+from cornracer.cli import main
+from cornracer.store.home import PRESETS
+
+ROOT = Path(__file__).parents[2]
+SMALL = ["--headless", "--seed", "3", "--population", "30"]
+
+
+@pytest.fixture
+def run(capsys):
+    def call(*words):
+        assert main([*map(str, words), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return call
+
+
+def python(*words, **options):
+    return subprocess.Popen([sys.executable, *words], cwd=ROOT, text=True, **options)
+
+
+def test_a_replay_repeats_the_trained_lap_and_its_telemetry_adds_up(run, tmp_path):
+    evolved = run("evolve", "oval", *SMALL, "--generations", 12)
+    file = tmp_path / "lap.csv"
+    replayed = run("replay", evolved["autopilot"], "oval", "--headless", "--telemetry", file)
+    assert replayed["lap_s"] == [evolved["lap_s"]]
+    assert (replayed["laps"], replayed["crashed"], evolved["generations"]) == (1, False, 12)
+    rows = list(csv.DictReader(file.read_text().splitlines()))
+    t, x, y, speed = (np.array([float(row[n]) for row in rows]) for n in ("t", "x", "y", "speed"))
+    assert np.diff(t) == pytest.approx(0.05)
+    assert t[-2] < evolved["lap_s"] <= t[-1]
+    assert np.hypot(np.diff(x), np.diff(y)).sum() == pytest.approx(
+        np.trapezoid(speed, t), rel=0.002
+    )
+
+
+def test_the_logs_command_repeats_the_run(run):
+    first = run(
+        "evolve", "clover", "--headless", "--population", 20, "--generations", 4, "--mutation", 0
+    )
+    champion = api.load_autopilot(first["autopilot"])
+    assert champion.command.rsplit(" --generations")[0] in Path(first["log"]).read_text()
+    second = run(*shlex.split(champion.command)[1:])
+    assert second["autopilot"] != first["autopilot"]
+    assert api.load_autopilot(second["autopilot"]).genes == champion.genes
+
+
+@pytest.mark.parametrize("track", PRESETS)
+@pytest.mark.parametrize("autopilot", ["rookie"])
+def test_the_shipped_autopilots_keep_lapping_the_presets(run, autopilot, track):
+    assert run("replay", autopilot, track, "--headless", "--laps", 5)["laps"] == 5
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("replay nobody oval", "nobody: There is no such file or autopilot"),
+        ("replay rookie nowhere", "nowhere: There is no such file or track"),
+        ("replay rookie oval --car f1tenth", "drives the road car"),
+        ("replay rookie oval --sensor-noise nan", "Sensor noise"),
+        ("evolve", "Name a track"),
+        ("evolve oval --population 1", "population must be 4 to"),
+        ("evolve --resume last", "no run to resume"),
+        ("evolve --resume last --seed 4", "keeps its own"),
+    ],
+)
+def test_bad_input_exits_with_2_and_its_cause(words, cause, capsys, home):
+    assert main([*words.split(), "--headless"]) == 2
+    printed = capsys.readouterr()
+    assert cause in printed.err
+    assert not printed.out
+    assert not list(home.folder.rglob("*.json"))
+
+
+def test_an_output_file_never_replaces_saved_work(home, capsys):
+    path, _ = home.autopilots.add(api.load_autopilot("rookie"), "mine")
+    assert main(["export", "mine", "-o", str(path)]) == 2
+    assert api.load_autopilot("mine").genes
+
+
+def test_a_home_that_cannot_be_written_gets_a_message(home, capsys):
+    home.folder.write_text("a file in the way")
+    assert main(["evolve", "oval", *SMALL]) == 2
+    assert str(home.logs) in capsys.readouterr().err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+def test_an_interrupted_run_resumes_to_the_champion_of_an_unbroken_one(stop, run, home):
+    words = ["main.py", "evolve", "oval", *SMALL, "--generations", "100000"]
+    process = python(*words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    while not any("generation    5" in log.read_text() for log in home.logs.glob("*.log")):
+        assert process.poll() is None
+        time.sleep(0.01)
+    process.send_signal(getattr(signal, stop))
+    assert "Traceback" not in process.communicate()[1]
+    assert all(entry.item for entry in home.autopilots.entries())
+    generations = next(home.logs.glob("*.log")).read_text().count("\ngeneration") + 5
+    resumed = run("evolve", "--resume", "last", "--headless", "--generations", generations)
+    whole = run("evolve", "oval", *SMALL, "--generations", generations)
+    champions = [api.load_autopilot(result["autopilot"]).genes for result in (resumed, whole)]
+    assert champions[0] == champions[1]
+
+
+def test_the_api_never_imports_pygame():
+    script = "import sys; from cornracer import api; api.replay('rookie', 'oval'); print('pygame' in sys.modules)"
+    assert python("-c", script, stdout=subprocess.PIPE).communicate()[0] == "False\n"
+
+
+def test_the_core_stays_within_its_arrays():
+    """Compiled code checks no index, so run it once with the checks on."""
+    script = """if True:
+        from cornracer import api
+        from cornracer.sim.fleet import Fleet
+        hard = api.Conditions(sensor_noise=1.0, control_error="adversarial", traffic=3)
+        api.evolve("hairpins", pilot="net", population=21, generations=2, seed=1, conditions=hard)
+        run = api.evolve(api.track_from_line([(0, 0), (90, 9), (150, 90)]), generations=2, seed=1)
+        Fleet(run.showcase.world).scan([0.1] * 50)
+    """
+    assert python("-c", script, env={**os.environ, "NUMBA_BOUNDSCHECK": "1"}).wait() == 0
