@@ -17,11 +17,11 @@ OFFSET_STEP = 0.125  # car lengths between the offsets that it picks from
 OFFSET_STEPS = 24  # to each side of the centre line
 LANE_OFFSETS = (2.0, 3.3)  # car widths from the centre line: room to pass, yet in the way
 VERGE = 0.45  # car widths that a tractor likes to have beside it
-LANE_CHANGE_STATIONS = 5  # before and after a bale
+LANE_CHANGE_STATIONS = 7  # before and after a bale
 TRIES = 3
 
 _SIDESTEPS = np.arange(-2, 3)  # offset steps from one station to the next
-_SIDESTEP_COSTS = np.array([4.0, 0.3, 0.0, 0.3, 4.0])
+_SIDESTEP_COSTS = np.array([1.6, 0.3, 0.0, 0.3, 1.6])
 _CRAMPED_COST, _BLOCKED_COST = 100.0, 1e5
 
 

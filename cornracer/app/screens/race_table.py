@@ -4,8 +4,10 @@ import itertools
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
-from pygame import Event, Rect
+from pygame import Event, Rect, Surface
 
+from cornracer.app.scene.camera import Camera
+from cornracer.app.scene.view import TrackView
 from cornracer.app.screen import Screen
 from cornracer.app.screens.race_parts import colours_of, label_of, paint_stripe
 from cornracer.app.ui import theme
@@ -34,11 +36,13 @@ class TableScreen(Screen):
     def __init__(self, app: "App", title: str, contest: Contest, onward: Onward) -> None:
         super().__init__(app)
         self._title, self.contest, self._onward, self._pager = title, contest, onward, Pager(self)
+        self._field, self._camera = TrackView(None), Camera()
         self._colours = colours_of([entrant.name for entrant in contest.entrants])
         self._headings, *self._rows = (row[:4] + row[4:][-LAST_COLUMNS:] for row in contest.rows())
 
     def layout(self) -> None:
         bar, body = self.header(self._title, self.contest.progress)
+        self._camera.show(body.rect, (-100, -60, 100, 60))
         words, action = self._onward
         Button(self, bar.right(200), words, action, icon="play", key="return", style="primary")
         tip = "Write the table to the logs folder as CSV"
@@ -60,6 +64,9 @@ class TableScreen(Screen):
 
     def handle(self, event: Event) -> None:
         self._pager.handle(event)
+
+    def draw(self, surface: Surface) -> None:
+        self._field.draw(surface, self._camera)
 
     def draw_hud(self, ui: Painter) -> None:
         ui.icon("trophy", self._trophy, 44, theme.GOLD)

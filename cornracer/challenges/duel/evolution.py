@@ -64,7 +64,7 @@ class DuelEvolution:
         number, genomes = len(self.history) + 1, self._search.ask()
         scores = self._scores(genomes, number, DUELS)
         self._search.tell(scores, self._best)
-        if number % PROOF_EVERY == 0 or number in (1, self.generations):
+        if number % PROOF_EVERY == 0 or number in (1, 3, 6, self.generations):
             self._prove(self._search.ask()[0])
         lead = float(np.mean([score.distance_m for score in scores]))
         self.history.append(Progress(number, lead, self._best_lead))

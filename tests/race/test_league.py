@@ -1,0 +1,144 @@
+import csv
+import io
+import json
+
+import pytest
+from msgspec.structs import replace
+from shapes import ring
+
+from cornracer import api
+from cornracer.challenges import script as scripts
+from cornracer.challenges.race import race
+from cornracer.challenges.race.league import points_for
+from cornracer.challenges.race.racer import Result
+from cornracer.challenges.tables import table_csv
+from cornracer.cli import main
+from cornracer.export import driver_source
+
+
+def only_result(league):
+    return league.table[0].results[0]
+
+
+def test_an_autopilots_race_is_its_replay(pilot):
+    conditions = api.Conditions(0.1, "random", 2)
+    replay = api.replay(pilot, "oval", conditions=conditions, seed=7)
+    result = only_result(race([pilot], "oval", conditions=conditions, seed=7))
+    assert result.distance_m == replay.distance_m > 100
+    two_laps = api.replay(pilot, "oval", 2).lap_s
+    assert only_result(race([pilot], "oval", 2)).time_s == pytest.approx(sum(two_laps))
+
+
+def test_finishers_score_by_place_and_a_dead_heat_shares_it():
+    field = [Result("finished", s, 100) for s in (30, 20, 20, 40)] + [Result("crashed", None, 99)]
+    assert [points_for(result, field) for result in field] == [15, 25, 25, 12, 0]
+
+
+def test_the_gap_rival_laps_with_both_cars_and_through_traffic():
+    tracks = ["hairpins", ring(10, width=2)]
+    league = race(["gap"], tracks, conditions=api.Conditions(traffic=6))
+    assert [result.outcome for result in league.table[0].results] == ["finished", "finished"]
+
+
+def test_the_manuals_fifteen_line_driver_laps_the_oval(manuals_drivers):
+    assert len(manuals_drivers[0].read_text().splitlines()) <= 15
+    assert only_result(race([manuals_drivers[0]], "oval", 2)).outcome == "finished"
+
+
+def test_an_exported_driver_races_like_its_autopilot(pilot, tmp_path):
+    (tmp_path / "exported.py").write_text(driver_source(api.load_autopilot(pilot)))
+    first, second = race([pilot, tmp_path / "exported.py"], "oval").results[0]
+    assert second.time_s == pytest.approx(first.time_s, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("body", "top", "words"),
+    [
+        ("return 1 / 0", "", "ZeroDivisionError on line 4"),
+        ("sys.exit(3)", "import sys", "SystemExit"),
+        ("os._exit(0)", "import os", "ended without an answer"),
+        ("return input()", "", "EOFError"),
+        ("pass", "", "returned None"),
+        ("return 0.0, float('nan')", "", "returned (0.0, nan)"),
+        ("return '1', '2'", "", "returned ('1', '2')"),
+        ("return 1, 2, 3", "", "returned (1, 2, 3)"),
+        ("return seen[0], 5", "", "not two finite numbers"),
+        ("return (", "", "SyntaxError"),
+        ("pass", "import no_such_module", "no_such_module"),
+        ("pass\ndel Driver", "", "no class Driver"),
+    ],
+)
+def test_a_faulty_driver_forfeits_with_its_cause_and_the_race_goes_on(
+    pilot, script, body, top, words
+):
+    winner, loser = race([script(body, top), pilot], "oval").table
+    assert (winner.driver, winner.points, loser.points) == (pilot, 25, 0)
+    assert loser.results[0].outcome == "forfeit"
+    assert words in loser.results[0].message
+
+
+def test_a_driver_that_hangs_forfeits(script, monkeypatch):
+    begin = scripts.Script.begin
+
+    def begin_with_little_time(self):
+        begin(self)
+        monkeypatch.setattr(scripts, "TIME_BANK_S", 0.2)
+        self._bank_s = 0.2
+
+    monkeypatch.setattr(scripts.Script, "begin", begin_with_little_time)
+    assert "too long" in only_result(race([script("while True: pass")], "oval")).message
+
+
+def test_a_driver_may_use_its_own_modules_and_numpy_numbers(script, tmp_path):
+    (tmp_path / "tuning.py").write_text("SPEED = 10 ** 40")
+    top = "import numpy as np, tuning"
+    result = only_result(race([script("return [np.float32(0), float(tuning.SPEED)]", top)], "oval"))
+    assert result.outcome == "crashed" and result.distance_m > 100
+
+
+def test_a_driver_that_stands_still_or_circles_is_retired(script):
+    drivers = [script("return 0, 0", name="a.py"), script("return 0.6, 3", name="b.py")]
+    league = race(drivers, ring(width=40))
+    assert [row.results[0].outcome for row in league.table] == ["stalled", "stalled"]
+
+
+def test_what_a_driver_prints_stays_out_of_the_json(pilot, script, capfd, tmp_path):
+    noisy = script("print('hello'); os.write(1, b'there'); raise ValueError('no')", "import os")
+    words = ["race", noisy, "gap", pilot, "--track", "oval", "--track", "oval", "--headless"]
+    assert main([*words, "--json", "--csv", str(tmp_path / "table.csv")]) == 0
+    out, err = capfd.readouterr()
+    expected = [(pilot, 50), ("gap", 36), (noisy, 0)]
+    assert [(row["driver"], row["points"]) for row in json.loads(out)["table"]] == expected
+    assert "hello" in err and "there" in err
+    with (tmp_path / "table.csv").open(newline="") as file:
+        assert [(row["driver"], int(row["points"])) for row in csv.DictReader(file)] == expected
+
+
+def test_a_python_file_is_run_only_when_named_as_one(script, tmp_path, monkeypatch):
+    script("pass", f"open({str(tmp_path / 'ran')!r}, 'w')")
+    monkeypatch.chdir(tmp_path)
+    assert main(["race", "mine", "--track", "oval", "--headless"]) == 2
+    assert not (tmp_path / "ran").exists()
+
+
+def test_names_stay_distinct_and_are_never_formulas():
+    sly = replace(api.load_autopilot("rookie"), name="=SUM(1,2)")
+    rows = list(csv.reader(io.StringIO(table_csv(race([sly, sly], "oval")).decode())))
+    assert [row[1] for row in rows[1:]] == ["'=SUM(1,2)", "'=SUM(1,2) (2)"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["me"], "window"),
+        (["me", "me"], "only once"),
+        (["missing.py"], "missing.py: No such file"),
+        (["nobody"], "gap, me or a .py file"),
+        (["rookie", "--car", "f1tenth"], "road car"),
+        (["gap"] * 41, "At most 40"),
+        (["gap", "--laps", "1001"], "1 to 1000"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(words, cause, capsys):
+    assert main(["race", *words, "--track", "oval", "--headless"]) == 2
+    assert cause in capsys.readouterr().err
