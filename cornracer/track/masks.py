@@ -12,14 +12,15 @@ from cornracer.track.line import Array, smooth
 Mask = NDArray[np.bool_]
 
 MAX_EDGE_PIXELS = 1_000_000
+_BAND_PIXELS = 1_000_000
 _LEVEL = 0.505  # over a half, so that wall pixels which meet at a corner stay one wall
 _STAIR_SIGMA, _STAIR_SHIFT = 1.5, 0.25  # pixels
 
 
 def largest_parts(mask: Mask, count: int, smallest: float) -> list[tuple[Mask, tuple[slice, ...]]]:
     """Connected parts of at least `smallest` pixels, largest first, each with its box."""
-    labels, _ = ndimage.label(mask)
-    sizes = np.bincount(labels[mask], minlength=1)[1:]
+    labels, found = ndimage.label(mask)
+    sizes = _pixel_counts(labels, found)[1:]
     chosen = [i for i in np.argsort(-sizes, kind="stable")[:count] if sizes[i] >= smallest]
     ranks = np.zeros(len(sizes) + 1, np.uint8)
     ranks[np.array(chosen, int) + 1] = np.arange(1, len(chosen) + 1)
@@ -31,10 +32,15 @@ def without_specks(mask: Mask, largest: float, apart: int = 0) -> Mask:
     """Fill holes of up to `largest` pixels. Those within `apart` pixels count as one."""
     holes = ~mask
     grown = ndimage.maximum_filter(holes, apart + 1) if apart else holes
-    owners = ndimage.label(grown, np.ones((3, 3)))[0][holes]
-    filled = mask.copy()
-    filled[holes] = (np.bincount(owners) <= largest)[owners]
-    return filled
+    labels, found = ndimage.label(grown, np.ones((3, 3)))
+    labels *= holes
+    return mask | (_pixel_counts(labels, found) <= largest)[labels]
+
+
+def _pixel_counts(labels: np.ndarray, found: int) -> np.ndarray:
+    """In bands, because `bincount` makes a 64-bit copy of what it is given."""
+    bands = np.array_split(labels.ravel(), labels.size // _BAND_PIXELS + 1)
+    return np.sum([np.bincount(band, minlength=found + 1) for band in bands], axis=0)
 
 
 def polygon_of(part: Mask, box: tuple[slice, ...]) -> shapely.Polygon:
@@ -62,7 +68,7 @@ def is_sound(road: shapely.Geometry) -> bool:
 def _rings(padded: Mask) -> list[Array]:
     """Traced in bands of rows, because contourpy needs 30 bytes for each pixel that it sees."""
     pieces: list[shapely.LineString] = []
-    band = max(1_000_000 // padded.shape[1], 2)
+    band = max(_BAND_PIXELS // padded.shape[1], 2)
     for top in range(0, len(padded) - 1, band):
         lines = contourpy.contour_generator(z=padded[top : top + band + 1]).lines(_LEVEL)
         pieces += [shapely.LineString((line + np.array([0, top])).round(3)) for line in lines]

@@ -41,6 +41,14 @@ class Layout:
     def width(self) -> float:
         return float(np.median(self.widths))
 
+    @property
+    def is_convincing(self) -> bool:
+        """The way is of fairly even width, takes in much of the shape, and is no small detail."""
+        narrow, wide = np.percentile(self.widths, (10, 90))
+        covered = distances_along(self.centre)[-1] * self.widths.mean() / self.road.area
+        span = np.ptp(self.centre, axis=0).max() / np.ptp(self.road.exterior.coords, axis=0).max()
+        return bool(narrow > 0.3 * wide and covered > 0.4 and span > 0.5)
+
     def scale_for(self, car: Car) -> float:
         """Metres per unit that give the car its usual road, or more to get through a pinch."""
         usual = car.road_width / self.width

@@ -10,10 +10,11 @@ from cornracer.track.line import Array
 from cornracer.track.markings import THICKEST_BAR, bridge, paved_over, without_paint
 from cornracer.track.masks import largest_parts, polygon_of, without_specks
 from cornracer.track.medial import rough_width
-from cornracer.track.regions import evenness, is_ground, is_loop, slenderness
+from cornracer.track.regions import RIVAL, evenness, is_ground, is_loop, merit, slenderness
 
 MOST_SURFACES, MOST_PIECES = 6, 40
 SMALLEST_ROAD, SMALLEST_PIECE = 0.008, 0.0003  # of the picture
+SMALLEST_SPAN = 0.3  # of its width or height
 THINNEST_ROAD = 2.5  # pixels
 SHARPEST_BLUR = 7  # a road's edge changes colour by at least this much in a pixel
 
@@ -27,16 +28,27 @@ class Painting:
         self._bars: list[shapely.Polygon] = []
 
     def likely_roads(self) -> list[shapely.Polygon]:
-        commonest = np.argsort(-self._shares)[:MOST_SURFACES]
-        labels = [label for label in commonest if self._shares[label] >= SMALLEST_ROAD]
-        found = [(at, r) for at in labels for r in self._regions(at) if self._is_roadlike(r)]
-        loops = [shapely.Polygon(r.exterior) for _, r in found if is_loop(r)]
+        found: list[tuple[int, shapely.Polygon]] = []
+        for label in np.argsort(-self._shares)[:MOST_SURFACES]:
+            best = max((merit(region, self.size) for region in self._no_infields(found)), default=0)
+            # A region's merit is at most its area, so the rarer colours need no tracing.
+            if self._shares[label] < max(SMALLEST_ROAD, RIVAL * best / self._labels.size):
+                break
+            found += [(label, r) for r in self._regions(label) if self._is_roadlike(r)]
+        return self._no_infields(found, settled=True)
+
+    def _no_infields(
+        self, found: list[tuple[int, shapely.Polygon]], settled: bool = False
+    ) -> list[shapely.Polygon]:
+        """A band of the backdrop's colour is an infield if a loop is, or may yet be, round it."""
+        loops = [shapely.Polygon(region.exterior) for _, region in found if is_loop(region)]
         edge = np.r_[self._labels[[0, -1]].ravel(), self._labels[:, [0, -1]].ravel()]
-        backdrop = np.bincount(edge).argmax()
         return [
             region
-            for label, region in found  # the backdrop's colour inside a loop is its infield
-            if is_loop(region) or label != backdrop or not shapely.contains(loops, region).any()
+            for label, region in found
+            if is_loop(region)
+            or label != np.bincount(edge).argmax()
+            or (settled and not shapely.contains(loops, region).any())
         ]
 
     def region_at(self, x: float, y: float) -> shapely.Polygon | None:
@@ -85,7 +97,7 @@ class Painting:
         smallest = max(SMALLEST_PIECE * self._labels.size, 12)
         parts = largest_parts(self._labels == label, MOST_PIECES, smallest)
         pieces = [polygon_of(without_specks(part, smallest / 10), box) for part, box in parts]
-        pieces = [piece for piece in pieces if rough_width(piece) >= THINNEST_ROAD]
+        pieces = [p for p in pieces if rough_width(p) >= THINNEST_ROAD and self._is_crisp(p)]
         ground = [piece for piece in pieces if is_ground(piece, self.size)]
         pieces = [piece for piece in pieces if piece not in ground]
         if not pieces:
@@ -105,18 +117,18 @@ class Painting:
         return bool((self._labels[rows, columns] == ground).all())
 
     def _is_roadlike(self, region: shapely.Polygon) -> bool:
-        if region.area < SMALLEST_ROAD * self._labels.size or not self._has_clear_edges(region):
+        span = np.ptp(np.reshape(region.bounds, (2, 2)), axis=0) / self.size
+        if region.area < SMALLEST_ROAD * self._labels.size or span.max() < SMALLEST_SPAN:
             return False
-        if is_ground(region, self.size):
+        frayed = region.simplify(rough_width(region) / 5).length < 0.65 * region.length
+        if frayed or is_ground(region, self.size):
             return False
         if is_loop(region):
             return evenness(region) > 0.2
         return slenderness(region) > 7 and evenness(region) > 0.55
 
-    def _has_clear_edges(self, region: shapely.Polygon) -> bool:
-        """A photograph's patches of colour fade out, or fray."""
-        if region.simplify(rough_width(region) / 5).length < 0.65 * region.length:
-            return False
+    def _is_crisp(self, region: shapely.Polygon) -> bool:
+        """A photograph's patches of colour fade out."""
         edge = shapely.get_coordinates(shapely.segmentize(region, 3))
         around = (edge[:, None] + [(0, 0), (1, 0), (0, 1), (1, 1)] - 0.5).astype(int)
         columns, rows = np.moveaxis(np.minimum(around, np.subtract(self.size, 1)), 2, 0)

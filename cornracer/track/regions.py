@@ -16,11 +16,11 @@ def best_roads(regions: Sequence[shapely.Polygon], size: tuple[int, int]) -> lis
     """The region most like a race track, and any that come close. `size` is the picture's."""
     if len(regions) < 2:
         return list(regions)
-    merits = [_merit(region, size) for region in regions]
+    merits = [merit(region, size) for region in regions]
     return [r for r, merit in zip(regions, merits, strict=True) if merit >= RIVAL * max(merits)]
 
 
-def _merit(region: shapely.Polygon, size: tuple[int, int]) -> float:
+def merit(region: shapely.Polygon, size: tuple[int, int]) -> float:
     """High for a large loop or ribbon of even width that is not the backdrop."""
     even, slender = evenness(region), min(slenderness(region) / 10, 1.0)
     is_road = is_loop(region) or (even > 0.8 and slender == 1)

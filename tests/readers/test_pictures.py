@@ -178,6 +178,15 @@ def test_a_photograph_is_refused(tmp_path, seed):
         read_track(saved(Image.fromarray(photo.clip(0, 255).astype(np.uint8)), tmp_path / "a.jpg"))
 
 
+def test_a_blob_with_a_handle_is_no_road_unless_pointed_at(tmp_path):
+    handle = shapely.LinearRing(ellipse(45, 45) + np.array([400, 180])).buffer(6)
+    limbs = shapely.MultiLineString([[(40, y), (350, 180)] for y in (30, 130, 230, 330)]).buffer(12)
+    path = saved(fill(Image.new("RGBA", SIZE, WHITE), handle | limbs, BLACK), tmp_path / "a.png")
+    with pytest.raises(UnclearRoad, match="No road was found"):
+        read_track(path)
+    assert read_track(path, road_at=(445, 180)).closed
+
+
 @pytest.mark.parametrize("ground", [GRASS, CLEAR])
 def test_a_blank_picture_is_refused(tmp_path, ground):
     with pytest.raises(CornRacerError, match="No road was found"):

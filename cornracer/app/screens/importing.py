@@ -36,7 +36,7 @@ class ImportScreen(Screen):
         self._asked: object = None  # what `shown` answers, or soon will
         self._last_read = self.choices  # to go back to when a choice spoils the file
         self._picture: Surface | None = None
-        self._view = Rect()
+        self.view = Rect()
         if path is not None:
             self.open(Path(path))
 
@@ -48,17 +48,17 @@ class ImportScreen(Screen):
     def layout(self) -> None:
         bar, body = self.header("Import a track", self.draft.path.name if self.draft else "")
         if self.draft is None:
-            self._view = body.rect
+            self.view = body.rect
             self._invite()
             return
         Button(self, bar.right(220), "Another file", self._browse, icon="folder", key="ctrl+o")
         self._settings(self.panel(body.right(SIDE_WIDTH), pad=20, radius=0))
         self._advice = body.bottom(44, gap=0).center
-        self._view = body.rect
+        self.view = body.rect
 
     def _invite(self) -> None:
         box = Rect(0, 0, self.px(720), self.px(330))
-        box.center = self._view.center
+        box.center = self.view.center
         inside = self.panel(box, pad=44, radius=20)
         self._invitation_icon = inside.top(64).center
         Label(self, inside.top(44), "Drop a track file here", 28, bold=True, anchor="center")
@@ -186,10 +186,10 @@ class ImportScreen(Screen):
     def handle(self, event: Event) -> None:
         clicked = event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT
         if not (
-            clicked and self.shown and self.shown.preview and self._view.collidepoint(event.pos)
+            clicked and self.shown and self.shown.preview and self.view.collidepoint(event.pos)
         ):
             return
-        point = self.shown.in_file(event.pos[0] - self._view.x, event.pos[1] - self._view.y)
+        point = self.shown.in_file(event.pos[0] - self.view.x, event.pos[1] - self.view.y)
         if self._wants_road():
             self._choose(road_at=point, start=None)
             self.picking_road = False
@@ -197,13 +197,13 @@ class ImportScreen(Screen):
             self._choose(start=point)
 
     def _request(self) -> tuple[Draft | None, Choices, tuple[int, int], bool]:
-        return self.draft, self.choices, self._view.size, self.picking_road
+        return self.draft, self.choices, self.view.size, self.picking_road
 
     def update(self, dt: float) -> None:
         """One piece of work at a time, always for the latest choices."""
         if self.draft and not self.busy and self._asked != self._request():
             self._asked, self.busy = self._request(), True
-            work = partial(prepare, self.draft, self.choices, self._view.size, self.picking_road)
+            work = partial(prepare, self.draft, self.choices, self.view.size, self.picking_road)
             self.background(work, partial(self._show, self.draft, self.choices))
 
     def _show(self, draft: Draft, choices: Choices, shown: Shown) -> None:
@@ -228,15 +228,15 @@ class ImportScreen(Screen):
     def draw(self, surface: Surface) -> None:
         surface.fill(theme.NIGHT)
         if self._picture is not None:
-            surface.blit(self._picture, self._view, ((0, 0), self._view.size))
+            surface.blit(self._picture, self.view, ((0, 0), self.view.size))
 
     def draw_hud(self, ui: Painter) -> None:
         if self.draft is None:
             ui.icon("folder", self._invitation_icon, 60, theme.GOLD)
             return
         if self.busy:
-            corner = self._view.move(-ui.px(32), ui.px(32)).topright
-            ui.spinner(corner if self.shown else self._view.center, 36)
+            corner = self.view.move(-ui.px(32), ui.px(32)).topright
+            ui.spinner(corner if self.shown else self.view.center, 36)
         if self.shown is not None:
             self._draw_facts(ui, self.shown)
             self._draw_advice(ui, self.shown)
@@ -252,7 +252,7 @@ class ImportScreen(Screen):
 
     def _draw_advice(self, ui: Painter, shown: Shown) -> None:
         if shown.preview is None:
-            x, y = self._view.center
+            x, y = self.view.center
             ui.icon("warning", (x, y - ui.px(90)), 52, theme.RED)
             ui.text(
                 "This file cannot be imported", (x, y - ui.px(36)), 22, bold=True, anchor="center"

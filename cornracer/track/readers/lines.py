@@ -1,6 +1,5 @@
 """What the readers of centre lines share: pieces joined, and a car and a width chosen."""
 
-
 import numpy as np
 import shapely
 

@@ -15,7 +15,8 @@ from cornracer.track.readers.reading import Original, Reading, UnclearRoad, Wish
 from cornracer.track.regions import best_roads
 
 WORKING_PIXELS = 2_200_000  # a larger picture is shrunk first
-WALL_TOLERANCE = 1 / 80  # road widths, but no less than most of a pixel
+WALL_TOLERANCE, BLOCKY_TOLERANCE = 1 / 80, 1 / 18  # road widths, but no less than most of a pixel
+_NO_ROAD = "No road was found: nothing is a long band of one colour with clear edges."
 _UNITS = "pixels from the top left"
 
 
@@ -27,7 +28,9 @@ def read(path: Path, wishes: Wishes) -> Reading:
     region = painting.looped(_road(painting, wishes, original, shrink))
     flip = np.array([1, -1]) * shrink, upright[:2, 2]
     road = shapely.transform(region, lambda xy: xy * flip[0] + flip[1])
-    layout = lay_out(road, max(WALL_TOLERANCE * rough_width(road), 0.7 * shrink))
+    layout = lay_out(road, max(_tolerance(road), 0.7 * shrink))
+    if wishes.road_at is None and not layout.is_convincing:
+        raise UnclearRoad(_NO_ROAD, _UNITS, original)
 
     bar = painting.start_bar(region)
     start = None if bar is None else bar * flip[0] + flip[1]
@@ -44,6 +47,13 @@ def _shrunk(picture: Image.Image) -> tuple[Image.Image, int]:
     return picture.reduce(shrink).convert("RGBA"), shrink
 
 
+def _tolerance(road: shapely.Polygon) -> float:
+    """Looser for a blocky picture, whose steps would each be a wall to scan."""
+    width = rough_width(road)
+    walls = shapely.get_num_coordinates(road.simplify(WALL_TOLERANCE * width))
+    return width * (BLOCKY_TOLERANCE if walls > 4 * road.length / width else WALL_TOLERANCE)
+
+
 def _road(painting: Painting, wishes: Wishes, original: Original, shrink: int) -> shapely.Polygon:
     if wishes.road_at is not None:
         region = painting.region_at(*np.divide(wishes.road_at, shrink))
@@ -52,8 +62,7 @@ def _road(painting: Painting, wishes: Wishes, original: Original, shrink: int) -
         return region
     best = best_roads(painting.likely_roads(), painting.size)
     if not best:
-        cause = "No road was found: nothing is a long band of one colour with clear edges."
-        raise UnclearRoad(cause, _UNITS, original)
+        raise UnclearRoad(_NO_ROAD, _UNITS, original)
     if len(best) > 1:
         raise UnclearRoad("More than one shape could be the road.", _UNITS, original)
     return best[0]
