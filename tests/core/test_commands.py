@@ -116,7 +116,12 @@ def test_an_interrupted_run_resumes_to_the_champion_of_an_unbroken_one(stop, run
 
 
 def test_the_api_never_imports_pygame():
-    script = "import sys; from cornracer import api; api.replay('rookie', 'oval'); print('pygame' in sys.modules)"
+    script = """if True:
+        import sys
+        from cornracer import api
+        api.replay("rookie", "oval")
+        print("pygame" in sys.modules)
+    """
     assert python("-c", script, stdout=subprocess.PIPE).communicate()[0] == "False\n"
 
 
