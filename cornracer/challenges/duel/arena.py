@@ -50,6 +50,10 @@ class View(NamedTuple):
     other: Seen
     feel: Floats  # its own car's `FreeCars.state`, for the steering and the slide
 
+    def of_duels(self, duels: slice) -> "View":
+        me, other = (Seen(*(part[..., duels] for part in car)) for car in (self.me, self.other))
+        return View(self.waypoints[..., duels], me, other, self.feel[..., duels])
+
 
 Command = tuple[ArrayLike, ArrayLike]  # steering angle (rad, left positive), target speed (m/s)
 Driver = Callable[[View], Command]

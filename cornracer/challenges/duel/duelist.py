@@ -56,12 +56,13 @@ def _encode(duelist: Duelist, name: str) -> bytes:
 class Network:
     """A driver with one row of `genomes` for each copy of the duels."""
 
-    def __init__(self, genomes: Floats) -> None:
-        genes = np.asarray(genomes, np.float32).T[..., None]
+    def __init__(self, genomes: Floats, duels: int = 1) -> None:
+        """It drives any number of duels, but fastest when told how many."""
+        genes = np.asarray(genomes, np.float32).T[..., None].repeat(duels, axis=2)
         choice, hidden, output = np.split(genes, np.cumsum([CHOICE_INPUTS, INPUTS * HIDDEN]))
         self._choice = choice[:, None]
-        self._hidden = hidden.reshape(INPUTS, HIDDEN, -1, 1)
-        self._output = output.reshape(INPUTS + HIDDEN, 2, -1, 1)
+        self._hidden = hidden.reshape(INPUTS, HIDDEN, -1, duels)
+        self._output = output.reshape(INPUTS + HIDDEN, 2, -1, duels)
 
     def __call__(self, view: View) -> Command:
         me, waypoints, one = view.me, view.waypoints, np.ones(view.me.place.shape, np.float32)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.challenges.duel.arena import Arena
+from cornracer.challenges.duel.arena import Arena, Command, View
 from cornracer.challenges.duel.duelist import GENES, Duelist, Network, duelists
 from cornracer.challenges.duel.entrant import RULE_BASED
 from cornracer.evolve.cma import CmaSearch
@@ -92,12 +92,20 @@ class DuelEvolution:
         return self._memo.look_up(b"%d:" % series, genomes, play)
 
     def _leads(self, genomes: Floats, series: int, duels: int) -> NDArray[np.float64]:
-        total = np.zeros(len(genomes))
-        for number, rival in enumerate(RULE_BASED.values()):
-            seeds = [(self.seed, series, number * duels + duel) for duel in range(duels)]
-            own, others = Arena(seeds, len(genomes)).play(Network(genomes), rival)
-            total += (own - others).mean(axis=1)
-        return total / len(RULE_BASED)
+        seeds = [(self.seed, series, duel) for duel in range(duels * len(RULE_BASED))]
+        own, others = Arena(seeds, len(genomes)).play(Network(genomes, len(seeds)), _rivals)
+        return (own - others).mean(axis=1)
+
+
+def _rivals(view: View) -> Command:
+    """Each rival drives an equal share of the duels."""
+    share = view.waypoints.shape[-1] // len(RULE_BASED)
+    commands = [
+        rival(view.of_duels(slice(number * share, (number + 1) * share)))
+        for number, rival in enumerate(RULE_BASED.values())
+    ]
+    steer, speed = np.concatenate(np.array(commands), axis=-1)
+    return steer, speed
 
 
 def evolve_duelist(

@@ -1,0 +1,124 @@
+from contextlib import closing
+from itertools import combinations
+
+import pytest
+from harness import Window
+from shapes import ring
+
+from cornracer import api
+from cornracer.app.screens.duel import DuelScreen
+from cornracer.app.screens.duel_evolve import DuelEvolveScreen
+from cornracer.app.screens.duel_live import LiveDuel
+from cornracer.app.screens.race import RaceScreen
+from cornracer.app.screens.race_live import LiveRace
+from cornracer.app.screens.race_table import TableScreen
+from cornracer.app.ui.widgets import Button
+from cornracer.challenges.duel import Tournament, duel
+from cornracer.challenges.duel.duelist import duelists
+from cornracer.challenges.duel.evolution import DuelEvolution
+from cornracer.challenges.race import race
+
+
+def reach(window, kind, dt=0.1):
+    window.until(lambda: isinstance(window.screen, kind), dt)
+    window.frames()
+    buttons = [widget for widget in window.screen.widgets if isinstance(widget, Button)]
+    assert all(button.shown_width(window.app.ui) <= button.rect.width for button in buttons)
+    assert not any(a.rect.colliderect(b.rect) for a, b in combinations(buttons, 2))
+    return window.screen
+
+
+def test_a_watched_league_ends_with_the_headless_table_and_saves_it(home, script):
+    drivers, traffic = ["rookie", "gap", script("return None")], api.Conditions(traffic=3)
+    headless = race(drivers, [ring(40), ring(30)], conditions=traffic)
+    with closing(Window(home, lambda app: RaceScreen(app, headless.again()))) as window:
+        reach(window, LiveRace).clock.speed = 8
+        reach(window, TableScreen)
+        window.click("Next race")
+        reach(window, LiveRace)
+        window.click("To the result")
+        assert reach(window, TableScreen).contest.table == headless.table
+        window.click("Save")
+        window.click("Save")
+    saved = [path.read_text().splitlines() for path in home.logs.glob("*.csv")]
+    assert [len(lines) for lines in saved] == [4, 4]
+
+
+def test_a_person_drives_crashes_restarts_and_retires(home):
+    with closing(Window(home, RaceScreen)) as window:
+        reach(window, RaceScreen)
+        window.press("return")
+        live = reach(window, LiveRace)
+        window.hold("up")
+        window.until(lambda: live.human.result, dt=0.1)
+        assert live.human.result.outcome == "crashed" and live.human.result.distance_m > 100
+        window.press("r")
+        assert live.clock.time_s < 0 and len(live.human.trail) == 1
+        window.press("n")
+        last = reach(window, TableScreen).contest.table[-1]
+        assert (last.driver, last.results[0].outcome) == ("me", "retired")
+
+
+def test_the_window_goes_on_while_a_driver_thinks(home, script):
+    with closing(Window(home, RaceScreen)) as window:
+        window.screen.add(script("time.sleep(3); return 0, 0", "import time"))
+        window.press("return")
+        live = reach(window, LiveRace)
+        window.frames(40, dt=0.1)
+        assert live.race.time_s < 0.5
+        window.press("escape")
+        assert isinstance(window.screen, RaceScreen)
+
+
+def test_a_watched_round_robin_ends_with_the_headless_table(home, manuals_drivers):
+    headless = duel(["duelist", "fuzzy", manuals_drivers[1]], 1, seed=4)
+    fresh = Tournament(headless.entrants, 1, seed=4)
+    with closing(Window(home, lambda app: DuelScreen(app, fresh))) as window:
+        live = reach(window, LiveDuel)
+        live.clock.speed = 8
+        window.until(lambda: live.outcome, dt=0.1)
+        window.click("Next duel")
+        live = reach(window, LiveDuel)
+        window.until(lambda: live.yard.steps > 5, dt=0.1)
+        window.click("Skip ahead")
+        assert reach(window, TableScreen).contest.table == headless.table
+
+
+def test_a_person_scores_by_pointing_at_the_waypoints(home):
+    with closing(Window(home, DuelScreen)) as window:
+        window.screen.seed, window.screen.entrants[1:] = 1, []
+        window.screen.add("heuristic")
+        window.press("return")
+        live = reach(window, LiveDuel)
+        window.click(live.yard.camera.viewport.center)
+        while live.yard.scores[0] < 2 and not live.outcome:
+            goal = live.bout.arena.waypoints[0].item()
+            window.app.mouse = live.yard.camera.to_pixel((goal.real, goal.imag))
+            window.app.held = {ord("w")} if live.bout.arena.cars["speed"][0] < 10 else set()
+            window.frames(dt=0.1)
+        assert live.yard.scores[0] == 2
+
+
+def test_a_duelist_evolved_in_the_window_is_saved_and_entered(home):
+    evolution = DuelEvolution(1, generations=1, population=6)
+    with closing(Window(home, lambda app: DuelScreen(app, evolution=evolution))) as window:
+        reach(window, DuelEvolveScreen)
+        window.until(lambda: evolution.is_over)
+        window.click("Save and enter it")
+        assert window.screen.entrants[-1].name == "my-duelist"
+    assert duelists(home).load("my-duelist").genes == evolution.champion.genes
+
+
+@pytest.mark.parametrize(("setup", "live"), [(RaceScreen, LiveRace), (DuelScreen, LiveDuel)])
+def test_a_storm_of_random_input_leaves_the_screens_standing(home, setup, live):
+    with closing(Window(home, setup)) as window:
+        window.press("return")
+        reach(window, live)
+        window.press("escape")
+        window.press("return")
+        reach(window, live)
+        window.storm(seed=1, actions=60)
+        while len(window.app.screens) > 2:
+            window.app.pop()
+        window.storm(seed=2, actions=60)
+        assert isinstance(window.app.screens[1], setup)
