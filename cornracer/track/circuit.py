@@ -5,6 +5,7 @@ import shapely
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from cornracer.errors import CornRacerError
+from cornracer.track.course import Flags
 from cornracer.track.crossings import LONGEST_CROSSING, through_crossings
 from cornracer.track.line import Array, distances_along
 from cornracer.track.medial import Axis, Indices, medial_axis, rough_width
@@ -33,7 +34,9 @@ def _loop(road: shapely.Polygon, axis: Axis, width: float, narrowest: float) -> 
         return None
     if len(infields) > 1:
         lobes = _borders(axis, _join(walls, passages, {walls[0], *infields}))
-        chains = _chains(axis, np.concatenate([lobes, _waists(axis, lobes, width, narrowest)]))
+        chains = _chains(
+            axis, np.concatenate([axis.links[lobes], _waists(axis, lobes, width, narrowest)])
+        )
         if (crossing := through_crossings(chains, road)) is not None:
             return crossing
     main = int(sizes.argmax())
@@ -41,7 +44,8 @@ def _loop(road: shapely.Polygon, axis: Axis, width: float, narrowest: float) -> 
     areas = shapely.area(shapely.polygons(rings))
     outside = {walls[0], *walls[areas > areas[walls == main].max()].tolist()}
     sides = _join(walls, passages, {main, *outside})
-    loop = max(_chains(axis, _borders(axis, sides == sides[walls == main][0])), key=len)
+    border = _borders(axis, sides == sides[walls == main][0])
+    loop = max(_chains(axis, axis.links[border]), key=len)
     length, typical = distances_along(loop)[-1], 2 * float(np.median(loop[:, 2]))
     covers = length > SURE_LOOP * typical or length * typical > LOOP_COVER * road.area
     return loop[:-1] if covers and (loop[0] == loop[-1]).all() else None
@@ -65,19 +69,24 @@ def _join(groups: Indices, passages: list[tuple[float, int, int]], apart: set[in
     return groups
 
 
-def _borders(axis: Axis, groups: np.ndarray) -> Indices:
-    """The links that run between rings of different groups."""
+def _borders(axis: Axis, groups: np.ndarray) -> Flags:
+    """Which links run between rings of different groups."""
     sides = groups[axis.rings]
-    return axis.links[sides[:, 0] != sides[:, 1]]
+    return sides[:, 0] != sides[:, 1]
 
 
-def _waists(axis: Axis, borders: Indices, width: float, narrowest: float) -> Indices:
-    """Short links from border to border with one ring on both sides, as in a figure eight."""
-    inner = (axis.rings[:, 0] == axis.rings[:, 1]) & (axis.gaps >= narrowest)
-    graph, limit = axis.graph(inner, axis.lengths()), LONGEST_CROSSING * width / 2
-    _, _, nearest = dijkstra(graph, False, np.unique(borders), True, limit=limit, min_only=True)
-    ends = nearest[axis.links[inner]]
-    return ends[(ends[:, 0] != ends[:, 1]) & (ends >= 0).all(axis=1)]
+def _waists(axis: Axis, borders: Flags, width: float, narrowest: float) -> Indices:
+    """One short link between each two loops that nearly meet, as a figure eight's lobes may."""
+    lengths, others = axis.lengths(), ~borders & (axis.gaps >= narrowest)
+    loop_of = connected_components(axis.graph(borders, lengths), directed=False)[1]
+    sources, limit = np.unique(axis.links[borders]), LONGEST_CROSSING * width / 2
+    apart, _, nearest = dijkstra(
+        axis.graph(others, lengths), False, sources, True, limit=limit, min_only=True
+    )
+    links = axis.links[others & np.isfinite(apart[axis.links]).all(axis=1)]
+    ends = nearest[links[np.argsort(apart[links].sum(axis=1))]]
+    ends = ends[loop_of[ends[:, 0]] != loop_of[ends[:, 1]]]
+    return ends[np.unique(np.sort(loop_of[ends]), axis=0, return_index=True)[1]]
 
 
 def _chains(axis: Axis, links: Indices) -> list[Array]:

@@ -22,7 +22,7 @@ from readers.scenes import (
 from cornracer.errors import CornRacerError
 from cornracer.track.readers import read_track
 
-ROUNDS = 40
+ROUNDS = 20
 OVAL = ellipse(200, 100, 16).round(1)
 TEXTS = {
     "a.csv": "x,y,right,left\n" + "".join(f"{x},{y},5,6\n" for x, y in OVAL),

@@ -161,6 +161,7 @@ SVG = {
     "in a frame": f'<rect width="500" height="400" {PEN}/><path d="{CIRCLE}" {PEN}/>',
     "in pieces": f'<path d="M100 200A100 100 0 0 0 300 200M100 200A100 100 0 0 1 300 200" {PEN}/>',
     "transformed": f'<g transform="rotate(30) scale(3)"><path d="{CIRCLE}" {PEN}/></g>',
+    "with a mask": f'<mask><circle r="900"/></mask><path d="{CIRCLE}" {PEN}/>',
     "drawn twice": f'<path d="{CIRCLE}" {PEN}/><path d="{CIRCLE}" fill="none" stroke="#fff"/>',
     "two edges": '<g fill="none" stroke="red"><circle r="110"/><circle r="90"/></g>',
     "a filled ring": '<path d="M110 0A110 110 0 1 0 110 1zM90 0A90 90 0 1 1 90-1z"/>',

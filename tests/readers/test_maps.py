@@ -6,7 +6,7 @@ import shapely
 from readers.scenes import ring_map, write_map, written
 
 from cornracer.errors import CornRacerError
-from cornracer.track.readers import read_track
+from cornracer.track.readers import read_free_space, read_track
 
 # ring_map() with its origin at (-5, -1.5): (0, 0) is in the middle of the lower straight.
 ORIGIN = (-5.0, -1.5, 0.0)
@@ -100,6 +100,13 @@ def test_a_corridor_with_a_pillar_but_no_loop_is_a_sprint_from_the_origin_s_end(
     track = read_track(write_map(tmp_path, greys, (-2, -1.5, 0)))
     assert not track.closed
     assert track.centre[[0, -1]] == pytest.approx(np.array([(-0.5, 0), (11.5, 7)]), abs=0.4)
+
+
+def test_an_empty_room_is_free_space_but_no_track(tmp_path):
+    path = write_map(tmp_path, np.pad(np.full((100, 120), 254), 2))
+    assert read_free_space(path).area == pytest.approx(5 * 6, rel=0.001)
+    with pytest.raises(CornRacerError, match="no loop or corridor"):
+        read_track(path)
 
 
 def test_an_image_is_a_map_only_beside_its_yaml(tmp_path):

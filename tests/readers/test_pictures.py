@@ -11,6 +11,7 @@ from readers.scenes import (
     RED,
     ROAD_PIXELS,
     SIZE,
+    TURN,
     WAVE,
     WHITE,
     chequered,
@@ -122,6 +123,12 @@ def test_a_bar_across_the_road_is_the_start(tmp_path, bar):
 @pytest.mark.parametrize("shape", [(190, 130), (200, 55), (130, 150)])
 def test_a_figure_eight_is_driven_straight_through_its_crossing(tmp_path, shape):
     assert_follows(saved(painted(eight(*shape)), tmp_path / "a.png"), eight(*shape), holes=2)
+
+
+def test_a_knot_is_driven_straight_through_each_crossing(tmp_path):
+    x, y = np.sin(TURN) + 2 * np.sin(2 * TURN), np.cos(TURN) - 2 * np.cos(2 * TURN)
+    knot = shapely.LinearRing(np.column_stack([240 + 75 * x, 205 + 60 * y]))
+    assert_follows(saved(painted(knot), tmp_path / "a.png"), knot, holes=4)
 
 
 def test_a_kerb_between_two_straights_stays_a_wall(tmp_path):

@@ -49,7 +49,8 @@ class MapFile(msgspec.Struct):
     mode: Literal["trinary", "scale", "raw"] = "trinary"
 
 
-def read(path: Path, wishes: Wishes) -> Reading:
+def free_space(path: Path, wishes: Wishes) -> tuple[shapely.Polygon, Original, float]:
+    """The space that holds the road, in metres; the map; and the metres in a pixel."""
     spec = _parse(read_text(path, MAX_YAML_BYTES))
     image_path = _image_path(path, spec.image)
     with blamed_on(f"Its image {image_path}"):
@@ -57,7 +58,12 @@ def read(path: Path, wishes: Wishes) -> Reading:
     original = Original(picture=image, from_pixels=_placement(spec, image.height), pickable=True)
     region = _road(_open_regions(_free(image, spec), spec.resolution), original, wishes)
     road = shapely.transform(region, lambda xy: transformed(xy, original.from_pixels))
-    layout = lay_out(road, WALL_TOLERANCE * spec.resolution, 1.3 * F1TENTH.width)
+    return road, original, spec.resolution
+
+
+def read(path: Path, wishes: Wishes) -> Reading:
+    road, original, resolution = free_space(path, wishes)
+    layout = lay_out(road, WALL_TOLERANCE * resolution, 1.3 * F1TENTH.width)
     car: CarName = "road" if layout.width >= FULL_SIZE_M else "f1tenth"
     if road.contains(shapely.Point(0, 0)):
         track = track_from_layout(_heading_east(layout), path.stem, car, start=np.zeros(2))
@@ -113,7 +119,7 @@ def _open_regions(free: Mask, resolution: float) -> list[shapely.Polygon]:
     regions = []
     for space, box in largest_parts(free, 6, (2 * F1TENTH.length / resolution) ** 2):
         apart = min(round(SPECK_APART_M / resolution), 20)
-        space = without_specks(space, SPECK_M2 / resolution**2, apart)
+        space = without_specks(space, max(SPECK_M2 / resolution**2, 4 * (resolution <= 0.1)), apart)
         regions += [polygon_of(part, box) for part in _sealed(space, reach)]
     if not regions:
         raise CornRacerError("The map has no free space for a car. Check negate and free_thresh.")

@@ -25,8 +25,9 @@ class Stroke(NamedTuple):
 
 def strokes_in(text: str) -> list[Stroke]:
     try:
-        _check_size(ElementTree.fromstring(text))
-        drawing = svgelements.SVG.parse(io.StringIO(text), on_error="raise")
+        root = ElementTree.fromstring(text)
+        _check_size(root)
+        drawing = svgelements.SVG.parse(io.StringIO(_without_templates(root)), on_error="raise")
         shapes = [e for e in drawing.elements() if isinstance(e, svgelements.Shape) and _shows(e)]
         with np.errstate(all="ignore"):
             strokes = [stroke for shape in shapes for stroke in _strokes(shape)]
@@ -57,6 +58,14 @@ def _check_size(root: ElementTree.Element) -> None:
             f"The drawing is too detailed; the limits are {MAX_ELEMENTS:,} elements and "
             f"{MAX_PATH_CHARACTERS / 1e6:g} MB of path data."
         )
+
+
+def _without_templates(root: ElementTree.Element) -> str:
+    """svgelements would take what is in a mask or a marker for part of the drawing."""
+    for element in root.iter():
+        if element.tag.rpartition("}")[2] in ("mask", "marker"):
+            element.clear()
+    return ElementTree.tostring(root, "unicode")
 
 
 def _shows(shape: svgelements.Shape) -> bool:
