@@ -88,12 +88,16 @@ class Window:
     def wheel(self, steps):
         self.send(pygame.MOUSEWHEEL, x=0, y=steps)
 
+    def button(self, at, down, button=1):
+        kind = pygame.MOUSEBUTTONDOWN if down else pygame.MOUSEBUTTONUP
+        self.send(kind, pos=tuple(at), button=button)
+
     def drag(self, points, button=1):
         self.move(points[0])
-        self.send(pygame.MOUSEBUTTONDOWN, pos=tuple(points[0]), button=button)
+        self.button(points[0], True, button)
         for point in points[1:]:
             self.move(point)
-        self.send(pygame.MOUSEBUTTONUP, pos=tuple(points[-1]), button=button)
+        self.button(points[-1], False, button)
 
     def click(self, target, button=1):
         """A pixel, a button's words, or the start of a widget's tooltip."""

@@ -1,7 +1,7 @@
 """A person's keys, mouse or gamepad become a steering angle and a target speed."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import pygame
 from pygame import Event
@@ -17,11 +17,25 @@ if TYPE_CHECKING:
 HELP = "Arrows or WASD to drive  ·  or hold the left mouse button to go, the right to brake"
 TURN_IN, CENTRING = 5.0, 9.0  # full locks a second that a key steers by
 COASTING = 0.12  # share of the brakes that a lifted throttle is worth
-CATCH = 0.6  # share of a slide that the wheels steer into by themselves
+FREE_SLIP = 0.08  # rad of slide that is left to the driver
 DEAD_ZONE = 0.15
 
 _LEFT, _RIGHT = {pygame.K_LEFT, pygame.K_a}, {pygame.K_RIGHT, pygame.K_d}
 _GO, _BRAKE = {pygame.K_UP, pygame.K_w}, {pygame.K_DOWN, pygame.K_s}
+
+
+class Assist(NamedTuple):
+    """What makes a car drivable with keys, which are only ever on or off."""
+
+    grip: float  # share of it that full wheel asks for
+    yaw_gain: float  # s; rad of steering for each rad/s that the car turns too slowly
+    catch: float  # share of a slide that the wheels steer into by themselves
+    brakes: float  # share of them that a person gets
+
+
+def _assist(car: Car) -> Assist:
+    """A car that pitches takes the load off its rear tyres when it brakes, and spins easily."""
+    return Assist(0.8, 0.05, 1.5, 0.4) if car.mass_height else Assist(1.15, 0.25, 0.6, 1.0)
 
 
 class Controls:
@@ -59,23 +73,43 @@ class Controls:
 
     def drive(self, fleet: "Fleet", camera: Camera) -> None:
         """Command a fleet's one car."""
-        speed, slip = float(fleet["speed"][0]), float(fleet["slip"][0])
-        fleet.command(*self.command(fleet.world.car, camera, tuple(fleet.poses[0]), speed, slip))
+        motion = (float(fleet[name][0]) for name in ("speed", "slip", "yaw_rate"))
+        fleet.command(*self.command(fleet.world.car, camera, tuple(fleet.poses[0]), *motion))
 
     def command(
-        self, car: Car, camera: Camera, pose: tuple[float, ...], speed: float, slip: float = 0.0
+        self,
+        car: Car,
+        camera: Camera,
+        pose: tuple[float, ...],
+        speed: float,
+        slip: float = 0.0,
+        yaw_rate: float | None = None,
     ) -> tuple[float, float]:
         """The steering angle (rad, left positive) and target speed (m/s) for the next decision."""
         wanted = self._towards_pointer(camera, pose) if self.by_mouse else self.wheel
         reach = (TURN_IN if wanted * self._steer >= 0 and wanted else CENTRING) * car.period
         self._steer += clamp(wanted - self._steer, -reach, reach)
-        lock = min(car.wheelbase * car.grip / max(speed**2, 1e-3) + car.lock_slack, car.lock)
-        catch = CATCH * _beyond(slip, 0.04) if speed > car.creep_speed else 0.0
-        return self._steer * lock + catch, _target_speed(car, speed, self.pedal)
+        angle = _steering_angle(car, self._steer, speed, slip, yaw_rate)
+        return angle, _target_speed(car, speed, self.pedal)
 
     def _towards_pointer(self, camera: Camera, pose: tuple[float, ...]) -> float:
         x, y = camera.to_world(self._app.mouse) - pose[:2]
         return clamp(2.5 * math.remainder(math.atan2(y, x) - pose[2], math.tau), -1, 1)
+
+
+def _steering_angle(
+    car: Car, wheel: float, speed: float, slip: float, yaw_rate: float | None
+) -> float:
+    """Full wheel asks for the tightest turn that the tyres allow, and a slide is steered into."""
+    assist = _assist(car)
+    tightest = min(car.lock / car.wheelbase, assist.grip * car.grip / max(speed**2, 1e-3))  # 1/m
+    angle = wheel * tightest * car.wheelbase
+    if speed < car.creep_speed:
+        return angle
+    angle += assist.catch * _beyond(slip, FREE_SLIP)
+    if yaw_rate is None:
+        return angle + wheel * car.lock_slack / 2
+    return angle + assist.yaw_gain * (wheel * tightest * speed - yaw_rate)
 
 
 def _target_speed(car: Car, speed: float, pedal: float) -> float:
@@ -83,7 +117,7 @@ def _target_speed(car: Car, speed: float, pedal: float) -> float:
     if pedal > 0:
         return speed + pedal * car.drive / car.drive_gain
     if pedal < 0:
-        return speed + pedal * car.brake / car.brake_gain
+        return speed + pedal * _assist(car).brakes * car.brake / car.brake_gain
     return _beyond(speed, COASTING * car.brake / car.brake_gain)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from importlib import metadata
 from typing import TYPE_CHECKING
 
+from cornracer.app.warmup import stop_warming
 from cornracer.errors import CornRacerError
 from cornracer.store.home import Home
 
@@ -53,6 +54,8 @@ def launch(
         app.run()
     finally:
         app.window.destroy()
+        stop_warming()
+        app.tasks.wind_down()
     if problems:
         raise problems[0]
 

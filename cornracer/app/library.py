@@ -1,5 +1,6 @@
 """What the screens ask of the shelves."""
 
+import math
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,21 +20,30 @@ def track_named(home: Home, name: str | None) -> Track | None:
     return next((track for track in tracks if track and track.name == name), None)
 
 
-def autopilots(home: Home) -> list[Entry[Autopilot]]:
-    return [entry for entry in home.autopilots.entries() if entry.item]
+def evolved_on(home: Home, track: Track, pilots: list[Entry[Autopilot]]) -> list[Entry[Autopilot]]:
+    """Those that evolved on the track since it was last changed, the quickest first."""
+    own = (
+        e.path
+        for e in track_entries(home)
+        if e.item and e.item.name == track.name and not e.shipped
+    )
+    changed = max((_version(path) for path in own), default=())
+    current = [e for e in pilots if _is_from(e, track) and _version(e.path)[:1] >= changed[:1]]
+    return sorted(current, key=lambda entry: (entry.item and entry.item.lap_s) or math.inf)
 
 
-def best_autopilot(entries: list[Entry[Autopilot]], track: Track) -> Autopilot | None:
-    """The user's quickest on this track; failing that, the ablest that ships for its car."""
+def best_autopilot(home: Home, track: Track) -> Autopilot | None:
+    """The user's quickest on this track, or on an earlier shape of it, or the ablest shipped."""
+    pilots = [e for e in home.autopilots.entries() if e.item and e.item.car == track.car]
+    own = [entry for entry in pilots if not entry.shipped]
+    earlier = [entry for entry in own if _is_from(entry, track)]
+    shipped = [entry for entry in pilots if entry.shipped]
+    shipped.sort(key=lambda entry: bool(entry.item and entry.item.pilot == "classic"))
+    return next((entry.item for entry in evolved_on(home, track, own) + earlier + shipped), None)
 
-    def merit(entry: Entry[Autopilot]) -> tuple[bool, bool, float, bool]:
-        assert entry.item
-        local = not entry.shipped and entry.item.track == track.name
-        pace = -(entry.item.lap_s or float("inf")) if local else 0.0
-        return local, entry.shipped, pace, entry.item.pilot == "net"
 
-    able = [entry for entry in entries if entry.item and entry.item.car == track.car]
-    return max(able, key=merit).item if able else None
+def _is_from(pilot: Entry[Autopilot], track: Track) -> bool:
+    return pilot.item is not None and pilot.item.track == track.name
 
 
 @lru_cache(maxsize=512)
@@ -41,9 +51,9 @@ def _entry(home: Home, path: Path, version: object) -> Entry[Track]:
     return home.tracks.entry(path)
 
 
-def _version(path: Path) -> object:
+def _version(path: Path) -> tuple[int, ...]:
     try:
         status = path.stat()
     except OSError:
-        return None
+        return ()
     return status.st_mtime_ns, status.st_size, status.st_ino

@@ -52,7 +52,7 @@ def replay(
     instead: bool = False,
 ) -> None:
     """Without an autopilot, the best that there is for the track."""
-    driver = autopilot or library.best_autopilot(library.autopilots(app.home), track)
+    driver = autopilot or library.best_autopilot(app.home, track)
     if driver is None:
         raise CornRacerError(f"No autopilot drives the {track.car} car yet. Press 3 to evolve one.")
 

@@ -1,6 +1,7 @@
 """Slow work on threads, with its results handed to the loop."""
 
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from queue import SimpleQueue
@@ -8,10 +9,13 @@ from typing import Any
 
 from cornracer.errors import CornRacerError
 
+WIND_DOWN_S = 5.0
+
 
 class Tasks:
     def __init__(self) -> None:
         self.pending = 0
+        self._threads: list[threading.Thread] = []
         self._finished: SimpleQueue[tuple[Callable[[], bool], Callable[[], object]]] = SimpleQueue()
 
     def start(
@@ -34,7 +38,15 @@ class Tasks:
             self._finished.put((wanted, outcome))
 
         self.pending += 1
-        threading.Thread(target=run, daemon=True).start()
+        thread = threading.Thread(target=run, daemon=True)
+        self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
+        thread.start()
+
+    def wind_down(self) -> None:
+        """Python can crash if it shuts down while a thread is importing, so give them a moment."""
+        deadline = time.monotonic() + WIND_DOWN_S
+        for thread in self._threads:
+            thread.join(max(deadline - time.monotonic(), 0))
 
     def deliver(self) -> None:
         while not self._finished.empty():

@@ -1,6 +1,6 @@
 """Gets the compiled core ready behind the window. Compiling holds the GIL, so a child does it."""
 
-import atexit
+import gc
 import importlib
 import subprocess
 import sys
@@ -9,30 +9,52 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+POLL_S = 0.05
 
-@cache
+
+class _Warming(threading.Thread):
+    def __init__(self) -> None:
+        super().__init__(daemon=True)
+        self.ready, self.leaving = threading.Event(), threading.Event()
+        self.start()
+
+    def run(self) -> None:
+        try:
+            with suppress(OSError):  # without a child, this thread compiles
+                _compile_in_child(self.leaving)
+            if not self.leaving.is_set():
+                _call_every_kernel()
+                gc.freeze()  # a full collection through the compiler's objects would drop frames
+        finally:
+            self.ready.set()
+
+
+_warming = cache(_Warming)
+
+
 def start_warming() -> threading.Event:
     """The event is set once the core can be used without a wait."""
-    ready = threading.Event()
-    threading.Thread(target=_warm, args=(ready,), daemon=True).start()
-    return ready
+    return _warming().ready
 
 
-def _warm(ready: threading.Event) -> None:
-    try:
-        with suppress(OSError):  # without a child, this thread compiles
-            _compile_in_child()
-        _call_every_kernel()
-    finally:
-        ready.set()
+def stop_warming() -> None:
+    """Python can crash if it shuts down while a thread is importing."""
+    if _warming.cache_info().currsize:
+        _warming().leaving.set()
+        _warming().join()
+        _warming.cache_clear()
 
 
-def _compile_in_child() -> None:
+def _compile_in_child(leaving: threading.Event) -> None:
     quiet, root = subprocess.DEVNULL, Path(__file__).resolve().parents[2]
     argv = [sys.executable, "-m", __name__]
     with subprocess.Popen(argv, cwd=root, stdin=quiet, stdout=quiet, stderr=quiet) as child:
-        atexit.register(child.terminate)
-        importlib.import_module("cornracer.evolve.run")
+        for module in ("evolve.run", "track.reference"):
+            importlib.import_module(f"cornracer.{module}")
+        while child.poll() is None:
+            if leaving.wait(POLL_S):
+                child.terminate()
+                return
 
 
 def _call_every_kernel() -> None:

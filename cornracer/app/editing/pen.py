@@ -25,7 +25,11 @@ class Pen:
         self._closes: bool | None = False
 
     def add(self, pixel: tuple[int, int]) -> None:
-        self.points = np.vstack([self.points, self._camera.to_world(pixel)])
+        """A quick hand leaves gaps. They are filled, or the line would pass for a polygon."""
+        at = self._camera.to_world(pixel)
+        before = self.points[-1] if len(self.points) else at
+        steps = min(int(np.hypot(*(at - before)) / self._width), 400) + 1
+        self.points = np.vstack([self.points, np.linspace(before, at, steps + 1)[1:]])
         self._closes = None
         radius = max(self._width * self._camera.scale / 2, 1.5)
         last = self._stamps[-1] if len(self._stamps) else np.array(pixel, float)

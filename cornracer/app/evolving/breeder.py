@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cornracer.app.evolving.album import Album
 from cornracer.evolve.run import Run
 from cornracer.sim.state import Floats
 from cornracer.track.line import Array
@@ -25,6 +26,7 @@ class Breeder:
     def __init__(self, run: Run, limited: bool) -> None:
         """A `limited` run stops at the limit that it was given."""
         self.run, self._limited = run, limited
+        self.album = Album(run)
         self.latest: Brood | None = None
         self.error: Exception | None = None
         self._wanted, self._turbo_until, self._closing = 0, 0.0, False
@@ -72,4 +74,5 @@ class Breeder:
     def _step(self) -> None:
         number = self.run.step().number
         crashes = np.array([score.crash for score in self.run.last_scores if score.crash])
+        self.album.add(number, self.run.last_genomes)
         self.latest = Brood(number, np.array(self.run.last_genomes), crashes.reshape(-1, 2))

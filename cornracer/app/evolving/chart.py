@@ -67,16 +67,19 @@ class Chart:
             )
             return plot
         low = 0.0 if words is distance else float(np.nanmin(pair)) * 0.99
-        high = max(
-            float(np.nanmax(pair)) if low == 0 else min(float(np.nanmax(pair)), 2 * low),
-            low * 1.03,
-            1e-6,
-        )
-        for y, value in ((plot.top, high), (plot.centery, (low + high) / 2), (plot.bottom, low)):
+        high = max(float(np.nanmax(pair)), low * 1.03, 1e-6)
+        # Lap times are spaced by speed, so that one crawler does not flatten the rest.
+        spaced = np.positive if words is distance else np.reciprocal
+        bottom, top = spaced(low), spaced(high)
+        for y, value in (
+            (plot.top, high),
+            (plot.centery, spaced((bottom + top) / 2)),
+            (plot.bottom, low),
+        ):
             pygame.draw.line(ui.surface, theme.RAISED, (plot.left, y), (plot.right, y))
             ui.text(words(value), (labels.right, y), 11, theme.MUTED, anchor="midright")
         xs = plot.left + plot.width * (numbers - 1) / (self._last - 1)
-        heights = plot.bottom - plot.height * (np.minimum(pair, high) - low) / (high - low)
+        heights = plot.bottom - plot.height * (spaced(pair) - bottom) / (top - bottom)
         for ys, colour in ((heights[:, 1], theme.SKY), (heights[:, 0], theme.GOLD)):
             self._draw_line(np.column_stack([xs, ys])[~np.isnan(ys)].tolist(), colour)
         return plot

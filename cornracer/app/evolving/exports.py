@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 from pygame import Surface
 
 from cornracer.app.evolving.chart import Chart
@@ -14,25 +13,7 @@ from cornracer.app.ui.painter import Painter, lap_time
 from cornracer.evolve.run import Run
 from cornracer.sim.state import Floats
 
-MOST_SCENES = 6
 SCENE_FRAMES = 56
-FILMED_CARS = 200
-
-
-class Album:
-    """The populations of generations 1, 2, 4, 8 and so on, as far as they were seen."""
-
-    def __init__(self) -> None:
-        self._populations: dict[int, tuple[int, Floats]] = {}
-
-    def add(self, number: int, genomes: Floats) -> None:
-        self._latest = number, genomes[:FILMED_CARS].copy()
-        self._populations.setdefault(number.bit_length(), self._latest)
-
-    def scenes(self) -> list[tuple[int, Floats]]:
-        scenes = list(dict([*self._populations.values(), self._latest]).items())
-        picks = np.unique(np.linspace(0, len(scenes) - 1, MOST_SCENES).round().astype(int))
-        return [scenes[pick] for pick in picks]
 
 
 def film_evolution(run: Run, scenes: list[tuple[int, Floats]]) -> Iterator[Surface]:

@@ -23,8 +23,8 @@ _ARROW = (160, 160, 152)
 class Roadworks:
     """`fills` are painted in order, then the `quads`."""
 
-    def __init__(self, track: Track) -> None:
-        self.unit = min(track.width_m, 1.5 * CARS[track.car].road_width)
+    def __init__(self, track: Track, enlarged: int = 1) -> None:
+        self.unit = min(track.width_m, 1.5 * enlarged * CARS[track.car].road_width)
         self.cleared = track.tarmac.buffer(CLEARING * self.unit, quad_segs=3)
         shapely.prepare([self.cleared, track.tarmac])
         self.fills, self.fill_colours = _nested_fills(track.tarmac, self.unit)

@@ -59,7 +59,8 @@ def _draw_vehicles(
     at, box = camera.to_pixels(rows[:, :2]), camera.viewport.inflate(2 * length, 2 * length)
     seen = ((at > box.topleft) & (at < box.bottomright)).all(axis=1)
     turns = (np.rint(rows[seen, 2] * steps / math.tau).astype(int) % steps).tolist()
-    sprites = {turn: _turned(look, shape, 360 * turn / steps) for turn in set(turns)}
+    turned = _turned_small if length < 100 else _turned_large
+    sprites = {turn: turned(look, shape, 360 * turn / steps) for turn in set(turns)}
     corners = np.rint(at[seen] - _side(length) / 2).tolist()
     surface.fblits(zip(map(sprites.__getitem__, turns), corners, strict=True))
 
@@ -68,7 +69,6 @@ def _side(length: int) -> int:
     return round(length * 1.35) + 2
 
 
-@lru_cache(maxsize=1200)
 def _turned(look: tuple[str, Colour, int], shape: tuple[int, int], degrees: float) -> Surface:
     """The shadow falls the same way whatever the heading."""
     body = pygame.transform.rotozoom(_body(look[0], look[1], shape), degrees, 1)
@@ -81,6 +81,9 @@ def _turned(look: tuple[str, Colour, int], shape: tuple[int, int], degrees: floa
     large.blit(body, box)
     large.fill((255, 255, 255, look[2]), special_flags=pygame.BLEND_RGBA_MULT)
     return pygame.transform.smoothscale(large, (side // 2, side // 2))
+
+
+_turned_small, _turned_large = lru_cache(1500)(_turned), lru_cache(48)(_turned)
 
 
 @lru_cache(maxsize=64)

@@ -16,7 +16,7 @@ TILE = 192  # pixels
 FINE = 2  # the road is painted this many times larger and shrunk, for smooth edges
 ROW_WIDTHS = 0.26  # between rows of corn, in road widths
 BARE_ROW_M = 4.0
-SMALLEST_DETAIL = 5  # pixels of road width below which kerbs and markings are left out
+SMALLEST_DETAIL = 9  # pixels of road width below which kerbs and markings are left out
 
 
 def paint_tile(works: Roadworks | None, column: int, row: int, scale: float) -> Surface:

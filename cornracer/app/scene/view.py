@@ -1,10 +1,12 @@
 """The cornfield and its road, drawn from cached tiles."""
 
 import copy
+import math
 import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -21,6 +23,7 @@ from cornracer.track.model import Track
 
 BARE_FIELD: Bounds = (-260, -150, 260, 150)
 PAINT_BUDGET_S = 0.004  # a frame, while a stretched picture can stand in after a zoom
+NARROWEST_ROAD = 5  # pixels
 MOST_SKIDS = 3000
 _RUBBER = (36, 37, 43)
 
@@ -43,7 +46,7 @@ class TrackView:
     def __init__(self, track: Track | None) -> None:
         self.track = track
         self.bounds: Bounds = track.tarmac.bounds if track else BARE_FIELD
-        self._works = Roadworks(track) if track else None
+        self._works: dict[int, Roadworks] = {}  # by how many times too wide the road is drawn
         self._tiles: dict[Key, Surface] = {}
         self._seen: Camera | None = None
         self._stand_in: tuple[Surface, Camera] | None = None
@@ -100,9 +103,28 @@ class TrackView:
             self._tiles = {key: self._tiles[key] for key in around if key in self._tiles}
 
     def _paint(self, key: Key, scale: float) -> None:
-        self._tiles[key] = paint_tile(self._works, *key, scale)
+        self._tiles[key] = paint_tile(self._works_at(scale), *key, scale)
         if self._skids:
             self._paint_skids(key, np.array(self._skids), scale)
+
+    def _works_at(self, scale: float) -> Roadworks | None:
+        """From far off a road would vanish, so it is drawn wider, as on a map."""
+        track = self.track
+        if track is None:
+            return None
+        times = 1 if track.outline else math.ceil(NARROWEST_ROAD / (track.width_m * scale))
+        if times not in self._works:
+            if times > 1:
+                kept = np.linspace(0, len(track.centre) - 1, len(track.centre) // times + 4).astype(
+                    int
+                )
+                track = replace(
+                    track,
+                    centre=track.centre[kept],
+                    widths=np.full(len(kept), times * track.width_m),
+                )
+            self._works[times] = Roadworks(track, times)
+        return self._works[times]
 
     def _paint_skids(self, key: Key, marks: np.ndarray, scale: float) -> None:
         ends = marks[:, :4].reshape(-1, 2, 2) * (scale, -scale) - np.multiply(key, TILE)

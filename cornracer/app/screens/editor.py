@@ -215,14 +215,16 @@ class EditorScreen(Screen):
             draw_bales(surface, self.camera, at, track.bale_radius)
         elif self.tool is DRAW and not track.closed and not self._is_traced():
             self._ring(track.centre[-1], theme.GOLD, "Draw on from here")
-        for spot in self.tight:
-            self._ring(spot, theme.RED, "The car cannot get through")
+        cells = self.tight * self.camera.scale // self.px(120)
+        for spot in np.sort(np.unique(cells, axis=0, return_index=True)[1])[::-1]:
+            self._ring(self.tight[spot], theme.RED, "The car cannot get through" * bool(spot == 0))
 
     def _ring(self, place: Array, colour: theme.Colour, words: str) -> None:
         x, y = self.camera.to_pixel(place)
         if self.camera.viewport.collidepoint(x, y):
             pygame.draw.aacircle(self.ui.surface, colour, (x, y), self.px(28), self.px(3))
-            self.ui.pill(words, (x, y - self.px(32)), theme.TEXT, "midbottom", 13)
+            if words:
+                self.ui.pill(words, (x, y - self.px(32)), theme.TEXT, "midbottom", 13)
 
     def draw_hud(self, ui: Painter) -> None:
         box = self.camera.viewport

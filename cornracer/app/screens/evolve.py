@@ -10,7 +10,7 @@ from pygame import Event, Surface
 
 from cornracer.app import modes
 from cornracer.app.evolving.breeder import Breeder, Brood
-from cornracer.app.evolving.exports import Album, chart_picture, film_evolution
+from cornracer.app.evolving.exports import chart_picture, film_evolution
 from cornracer.app.evolving.heat import Heat
 from cornracer.app.evolving.sidebar import Sidebar
 from cornracer.app.pictures import save_gif, save_png
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 PACES = (1, 2, 4, 8, 16, 32, 64)
 LINGER_S = 0.4  # on a generation's last picture
+GLIMPSE_S = 1.5  # of a generation that Turbo has left far behind
 PATIENCE = 2.5  # reference laps that a generation is watched for at most
 
 
@@ -44,9 +45,10 @@ class EvolveScreen(OnTrackScreen):
         self.heat: Heat | None = None
         self.revisited: int | None = None  # the generation whose champion is on show
         self.turbo, self.paused, self.pace = limited, False, 8
-        self.sidebar, self._album = Sidebar(self), Album()
+        self.sidebar = Sidebar(self)
         self._shown, self._lingered_s = len(run.history), LINGER_S
         self._had_lap = run.first_lap_generation is not None
+        self._stopped = False
         self._pressed_at: tuple[int, int] | None = None
 
     def window_title(self) -> str:
@@ -189,8 +191,8 @@ class EvolveScreen(OnTrackScreen):
             self.set_chasing(True)
 
     def update(self, dt: float) -> None:
-        if error := self.breeder.error:
-            self.breeder.error, self.paused = None, True
+        if (error := self.breeder.error) and not self._stopped:
+            self._stopped = True
             raise error
         if self.breeder.finished and self._leave_at_limit:
             self.app.quit()
@@ -214,8 +216,9 @@ class EvolveScreen(OnTrackScreen):
 
     def _is_over(self, heat: Heat) -> bool:
         dawdles = self.reference is not None and heat.time_s > PATIENCE * self.reference.time_s
+        outrun = len(self.run.history) > 2 * heat.number + 2 and heat.time_s > GLIMPSE_S * self.pace
         watched = self.revisited or heat.followed is not None
-        return self._lingered_s > 0 or heat.is_decided or (dawdles and not watched)
+        return self._lingered_s > 0 or heat.is_decided or ((dawdles or outrun) and not watched)
 
     def _move_on(self) -> None:
         latest = self.breeder.latest
@@ -223,13 +226,14 @@ class EvolveScreen(OnTrackScreen):
             self.show_champion(self.revisited)
         elif latest and (latest.number > self._shown or self.breeder.finished):
             self._show(latest)
+        elif self.breeder.finished:
+            self.show_champion(self._shown)
         else:
             self.breeder.ask_for(self._shown + 1)
 
     def _show(self, brood: Brood) -> None:
         self.heat = Heat(self.run, self.run.champion_of(brood.number), brood.genomes, brood.number)
         self._shown, self._lingered_s = brood.number, 0.0
-        self._album.add(brood.number, brood.genomes)
 
     def show_champion(self, generation: int) -> None:
         if generation:
@@ -280,6 +284,8 @@ class EvolveScreen(OnTrackScreen):
         )
 
     def advice(self) -> str:
+        if self._stopped:
+            return "The run has stopped on an error. It can be resumed from the garage."
         if self.breeder.finished:
             return "The run has reached its limit, and its champion is saved."
         if not self.run.has_plateaued:
@@ -326,7 +332,7 @@ class EvolveScreen(OnTrackScreen):
         self.app.push(Menu(self.app, "Export", options))
 
     def _save_gif(self) -> None:
-        frames = film_evolution(self.run, self._album.scenes())
+        frames = film_evolution(self.run, self.breeder.album.scenes())
         work = partial(save_gif, self.app.home, f"{self.track.name} evolution", frames)
         self.app.load("Filming the evolution", work, lambda path: self.app.toast(f"Saved {path}"))
 

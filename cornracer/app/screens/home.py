@@ -1,6 +1,5 @@
 """The home screen: choose a track, then what to do on it."""
 
-import importlib
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,11 +10,12 @@ from cornracer.app import library, modes
 from cornracer.app.profile import best_time
 from cornracer.app.scene.banner import draw_banner
 from cornracer.app.screen import Screen
+from cornracer.app.screens.challenges import challenges_menu
 from cornracer.app.screens.editor import EditorScreen
 from cornracer.app.screens.garage import GarageScreen
 from cornracer.app.screens.run_settings import RunSettingsDialog
 from cornracer.app.ui import theme
-from cornracer.app.ui.cards import paint_action_card, paint_track_card, summary
+from cornracer.app.ui.cards import paint_action_card, paint_times, paint_track_card, summary
 from cornracer.app.ui.dialogs import Menu, Option, Pager, Prompt
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter, lap_time
@@ -31,25 +31,6 @@ if TYPE_CHECKING:
     from cornracer.app.shell import App
 
 COLUMNS = 4
-# The module in this package, its screen, and the menu's words and icon.
-CHALLENGES = (
-    (
-        "race",
-        "RaceScreen",
-        "Race",
-        "Autopilots, rivals and you, on one track or in a league",
-        "flag",
-    ),
-    ("duel", "DuelScreen", "Duel", "Two cars chase the same waypoints", "target"),
-    ("route", "RouteScreen", "Route", "Watch six searches find a way across a map", "route"),
-    (
-        "grid_race",
-        "GridRaceScreen",
-        "Grid race",
-        "The pencil-and-paper race, against an adversary",
-        "grid",
-    ),
-)
 
 
 class HomeScreen(Screen):
@@ -63,7 +44,7 @@ class HomeScreen(Screen):
     def resume(self) -> None:
         """A track that has just been made or imported becomes the chosen one."""
         self.entries = library.track_entries(self.app.home)
-        self._autopilots = library.autopilots(self.app.home)
+        self._autopilots = self.app.home.autopilots.entries()
         self._has_drawing = self.app.profile.drawing() is not None
         added = [entry for entry in self.entries if self._known and entry.path not in self._known]
         self._known = {entry.path for entry in self.entries}
@@ -102,7 +83,7 @@ class HomeScreen(Screen):
             self,
             extras[1],
             "Challenges",
-            self._open_challenges,
+            lambda: self.app.push(challenges_menu(self.app)),
             icon="trophy",
             key="c",
             tip="Races, a duel and two kinds of search",
@@ -179,14 +160,20 @@ class HomeScreen(Screen):
     def _add_track_card(self, entry: Entry[Track], box: Rect) -> None:
         track, chosen = entry.item, entry is self.chosen
         if track is None:
-            paint = partial(paint_action_card, "warning", (entry.path.stem, "Cannot be opened"), "")
+            paint = partial(
+                paint_action_card,
+                "warning",
+                (entry.path.stem, "Cannot be opened"),
+                "",
+                selected=chosen,
+            )
             Tile(self, box, paint, partial(self._choose, entry), entry.problem or "")
             return
         times = {"person": self._personal_best(track), "evolve": self._evolved_best(track)}
 
         def paint_with_times(ui: Painter, rect: Rect, hovered: bool) -> None:
             picture = paint_track_card(track, ui, rect, hovered, chosen)
-            _paint_times(ui, picture, times)
+            paint_times(ui, picture, times)
 
         Tile(self, box, paint_with_times, partial(self._choose, entry))
 
@@ -270,8 +257,8 @@ class HomeScreen(Screen):
         return best_time(self.app.profile.best_laps(track, track.car))
 
     def _evolved_best(self, track: Track) -> float | None:
-        pilots = (entry.item for entry in self._autopilots if entry.item)
-        return min((p.lap_s for p in pilots if p.lap_s and p.track == track.name), default=None)
+        pilots = library.evolved_on(self.app.home, track, self._autopilots)
+        return next((entry.item.lap_s for entry in pilots if entry.item), None)
 
     def _choose(self, entry: Entry[Track]) -> None:
         self.app.profile.prefer(track=entry.path.name)
@@ -336,36 +323,3 @@ class HomeScreen(Screen):
 
     def _open_garage(self) -> None:
         self.app.push(GarageScreen(self.app))
-
-    def _open_challenges(self) -> None:
-        def open_challenge(module: str, screen: str) -> None:
-            self.app.load(
-                "Setting up",
-                partial(importlib.import_module, f"{__package__}.{module}"),
-                lambda loaded: self.app.push(getattr(loaded, screen)(self.app)),
-                core=module in ("race", "duel"),
-            )
-
-        options = [
-            Option(title, partial(open_challenge, module, screen), detail, icon)
-            for module, screen, title, detail, icon in CHALLENGES
-        ]
-        self.app.push(Menu(self.app, "Challenges", options))
-
-
-def _paint_times(ui: Painter, picture: Rect, times: dict[str, float | None]) -> None:
-    x = picture.x + ui.px(6)
-    for icon, seconds in times.items():
-        if seconds:
-            box = Rect(
-                x,
-                picture.bottom - ui.px(28),
-                ui.text_width(lap_time(seconds), 12, True) + ui.px(32),
-                ui.px(22),
-            )
-            ui.panel(box, theme.NIGHT, 11, alpha=225)
-            ui.icon(icon, (box.x + ui.px(13), box.centery), 13, theme.GOLD)
-            ui.text(
-                lap_time(seconds), (box.x + ui.px(24), box.centery), 12, bold=True, anchor="midleft"
-            )
-            x = box.right + ui.px(4)

@@ -8,7 +8,7 @@ from pygame import Rect, Surface
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.view import TrackView
 from cornracer.app.ui import theme
-from cornracer.app.ui.painter import Painter, distance, rounded
+from cornracer.app.ui.painter import Painter, distance, lap_time, rounded
 from cornracer.track.model import Track
 
 
@@ -56,10 +56,16 @@ def summary(track: Track) -> str:
 
 
 def paint_action_card(
-    icon: str, words: tuple[str, str], key: str, ui: Painter, box: Rect, hovered: bool
+    icon: str,
+    words: tuple[str, str],
+    key: str,
+    ui: Painter,
+    box: Rect,
+    hovered: bool,
+    selected: bool = False,
 ) -> None:
     """The bare field under an icon, for a track that is yet to be made."""
-    picture = paint_card(ui, box, None, words, hovered)
+    picture = paint_card(ui, box, None, words, hovered, selected)
     ui.panel(picture, theme.NIGHT, 8, alpha=70 if hovered else 130)
     pygame.draw.aacircle(
         ui.surface, theme.GOLD if icon == "pencil" else theme.TEXT, picture.center, ui.px(32)
@@ -69,3 +75,22 @@ def paint_action_card(
         ui.keycap(
             key.upper(), (picture.right - ui.px(6), picture.bottom + ui.px(18)), anchor="midright"
         )
+
+
+def paint_times(ui: Painter, picture: Rect, times: dict[str, float | None]) -> None:
+    """Lap times along a card's picture, each after the icon that is its key."""
+    x = picture.x + ui.px(6)
+    for icon, seconds in times.items():
+        if seconds:
+            box = Rect(
+                x,
+                picture.bottom - ui.px(28),
+                ui.text_width(lap_time(seconds), 12, True) + ui.px(32),
+                ui.px(22),
+            )
+            ui.panel(box, theme.NIGHT, 11, alpha=225)
+            ui.icon(icon, (box.x + ui.px(13), box.centery), 13, theme.GOLD)
+            ui.text(
+                lap_time(seconds), (box.x + ui.px(24), box.centery), 12, bold=True, anchor="midleft"
+            )
+            x = box.right + ui.px(4)

@@ -79,14 +79,17 @@ class Loading(Dialog):
         core: threading.Event | None,
     ) -> None:
         super().__init__(app)
-        self._words, self._core = words, core
+        self._words, self._core, self._cancelled = words, core, False
 
         def when_ready() -> Any:
-            if core:
-                core.wait()
-            return work()
+            while core and not core.wait(0.05) and not self._cancelled:
+                pass
+            return None if self._cancelled else work()
 
         self.background(when_ready, partial(self._end, done), partial(self._end, failed))
+
+    def close(self) -> None:
+        self._cancelled = True
 
     def _end(self, then: Callable[[Any], object], outcome: Any) -> None:
         self.finish(partial(then, outcome))

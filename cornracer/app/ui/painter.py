@@ -27,7 +27,7 @@ class Painter:
         self.scale = scale or min(a / b for a, b in zip(surface.size, DESIGN_SIZE, strict=True))
 
     def px(self, units: float) -> int:
-        return max(round(units * self.scale), 1) if units > 0 else round(units * self.scale)
+        return round(units * self.scale) or int(units > 0)
 
     def text(
         self,

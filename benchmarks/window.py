@@ -1,0 +1,114 @@
+"""The window at 1440 × 900 with software rendering: frames, start-up and the editor's response."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.table import MAIN, Row, timed
+
+sys.path.append(str(MAIN.parent / "tests"))
+os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
+
+from harness import Window, blob
+
+from cornracer.app import modes
+from cornracer.app.shell import FRAME_RATE, THREAD_TURN_S
+from cornracer.evolve.settings import Settings
+from cornracer.sim.state import Status
+from cornracer.store.home import Home
+from cornracer.track.generator import generate_track
+from cornracer.track.model import Track
+from cornracer.track.stroke import track_from_line
+
+SIZE = (1440, 900)
+FRAMES = 600
+
+# The program as `main.py` starts it, up to the end of its first frame.
+_FIRST_FRAME = """
+import os, cornracer.app.shell as shell
+from cornracer.cli import main
+shell.start_warming = lambda: os._exit(0)
+main([])
+"""
+
+
+def rows(outside: Path | None) -> Iterator[Row]:
+    sys.setswitchinterval(THREAD_TURN_S)
+    with tempfile.TemporaryDirectory() as folder:
+        yield Row("home is up", "window", "first run", timed(lambda: _launch(folder)), "s", 1.5)
+        with closing(Window(Home(folder), size=SIZE)) as window:
+            window.app.load("Warming up", lambda: None, lambda _: None)
+            window.settle()
+            yield from _editor_rows(window)
+            for track in (window.app.home.tracks.load("grand-prix"), _long_track()):
+                yield from _track_rows(window, track)
+
+
+def _launch(folder: str) -> None:
+    env = os.environ | {"CORNRACER_HOME": folder, "NUMBA_CACHE_DIR": folder}
+    subprocess.run([sys.executable, "-c", _FIRST_FRAME], cwd=MAIN.parent, env=env, check=True)
+
+
+def _long_track() -> Track:
+    short = generate_track(1)
+    return track_from_line(short.centre * 21_000 / short.length_m, "21 km", closed=True)
+
+
+def _frame_row(feature: str, subject: str, frame: Callable[[int], object], goal_ms: float) -> Row:
+    """Frames are paced as the loop paces them, which leaves other threads their share."""
+    seconds = []
+    for number in range(FRAMES):
+        seconds.append(timed(lambda number=number: frame(number), repeats=1))
+        time.sleep(max(1 / FRAME_RATE - seconds[-1], 0))
+    slow = 1000 * float(np.percentile(seconds, 99))
+    return Row(f"99th-percentile frame, {feature}", "window", subject, slow, "ms", goal_ms)
+
+
+def _editor_rows(window: Window) -> Iterator[Row]:
+    stroke = blob(SIZE, points=FRAMES)
+    window.press("d")
+    window.button(stroke[0], down=True)
+    yield _frame_row("drawing", "a loop", lambda number: window.move(stroke[number]), 16)
+    released = timed(lambda: window.button(stroke[-1], down=False), repeats=1)
+    assert window.screen.desk.track
+    yield Row("stroke to drivable track", "window", "a loop", 1000 * released, "ms", 150)
+    window.press("escape")
+
+
+def _track_rows(window: Window, track: Track) -> Iterator[Row]:
+    def drive(_: int) -> None:
+        """Flat out, and again after each crash."""
+        if window.screen.stint.me.status != Status.DRIVING:
+            window.screen.restart()
+        window.frames()
+
+    def row(feature: str, goal_ms: float, frame: Callable[[int], object] | None = None) -> Row:
+        window.settle()
+        window.frames(10)
+        return _frame_row(feature, track.name, frame or (lambda _: window.frames()), goal_ms)
+
+    modes.drive(window.app, track, rival=window.app.home.autopilots.load("rookie"))
+    window.hold("up")
+    yield row("driving", 16, drive)
+    window.release("up")
+    modes.replay(window.app, track, instead=True)
+    yield row("replaying", 16)
+    for cars, goal_ms in ((200, 16), (2000, 33)):
+        modes.evolve(window.app, track, Settings(seed=1, population=cars), instead=True)
+        yield row(f"watching {cars:,} cars", goal_ms)
+        window.press("t")
+        yield row(f"Turbo with {cars:,} cars", 33)
+    window.press("escape")
+
+
+if __name__ == "__main__":
+    for measured in rows(None):
+        print(f"{measured.feature}, {measured.subject}: {measured.value:.2f} {measured.unit}")

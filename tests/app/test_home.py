@@ -1,0 +1,115 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pygame
+import pytest
+from harness import Window
+
+from cornracer.app.ui.widgets import Label, now
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_home_screen_is_drawn_without_loading_the_compiler():
+    script = (
+        "import sys\n"
+        "from cornracer.app.launch import open_window\n"
+        "from cornracer.app.screens.home import HomeScreen\n"
+        "from cornracer.store.home import Home\n"
+        "app = open_window(Home()); app.push(HomeScreen(app)); app.frame(0, [])\n"
+        "print(sorted({'numba', 'scipy', 'deap'} & set(sys.modules)))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout == "[]\n", done.stderr
+
+
+def test_home_says_where_the_files_are(window, home):
+    labels = [now(w.text) for w in window.screen.widgets if isinstance(w, Label)]
+    assert any(str(home.folder) in label for label in labels)
+
+
+def test_the_chosen_track_is_remembered_after_a_restart(window, home):
+    window.press("right")
+    window.press("right")
+    again = Window(home)
+    assert again.screen.track().name == "hairpins"
+    again.close()
+
+
+@pytest.mark.parametrize(
+    ("key", "screen"), [("1", "DriveScreen"), ("2", "ReplayScreen"), ("3", "EvolveScreen")]
+)
+def test_a_number_opens_its_mode_and_escape_comes_back(window, key, screen):
+    window.press("right")
+    window.press(key)
+    window.settle()
+    assert (type(window.screen).__name__, window.screen.track.name) == (screen, "clover")
+    window.press("escape")
+    window.press("escape")
+    assert type(window.screen).__name__ == "HomeScreen"
+
+
+def test_a_random_track_is_saved_and_chosen(window):
+    window.press("r")
+    window.click(window.screen.widgets[-1].rect.center)
+    window.settle()
+    assert window.screen.track().car == "f1tenth"
+    assert not window.screen.chosen.shipped
+
+
+def test_a_deleted_track_can_be_brought_back(window, home):
+    path, _ = home.tracks.add(home.tracks.load("oval"), "mine")
+    window.screen.resume()
+    window.frames()
+    window.click("Delete")
+    assert not path.exists()
+    window.click("Undo delete")
+    assert home.tracks.load(path).name == "mine"
+
+
+def test_a_damaged_track_hides_no_other_and_names_its_fault(window, home):
+    home.tracks.folder.mkdir(parents=True)
+    (home.tracks.folder / "bad.json").write_text("{")
+    window.screen.resume()
+    window.press("1")
+    assert window.screen.chosen.path.name == "bad.json"
+    assert "damaged" in window.screen.chosen.problem
+    window.press("right")
+    assert window.screen.track().name == "oval"
+
+
+def test_damaged_profile_files_count_as_missing(home):
+    (home.folder / "profile").mkdir(parents=True)
+    for name in ("preferences.json", "drawing.json"):
+        (home.folder / "profile" / name).write_text('{"format": 1, "track": 5')
+    window = Window(home)
+    window.press("d")
+    assert window.screen.desk.track is None
+    window.close()
+
+
+def test_a_dropped_file_opens_the_import_screen(window, tmp_path):
+    path = tmp_path / "line.csv"
+    path.write_text("x,y\n0,0\n100,0\n200,40\n300,0\n")
+    window.send(pygame.DROPFILE, file=str(path))
+    window.settle()
+    assert type(window.screen).__name__ == "ImportScreen"
+
+
+@pytest.mark.parametrize(
+    ("row", "screen"),
+    list(enumerate(["RaceScreen", "DuelScreen", "RouteScreen", "GridRaceScreen"])),
+)
+def test_each_challenge_opens(window, row, screen):
+    window.click("Challenges")
+    window.click(window.screen.widgets[row - 4].rect.center)
+    window.settle()
+    assert type(window.screen).__name__ == screen
+
+
+def test_a_screenshot_is_a_picture_of_the_whole_window(window, home):
+    window.press("f12")
+    window.press("f12")
+    pictures = list((home.folder / "pictures").glob("*.png"))
+    assert [pygame.image.load(path).size for path in pictures] == [(1024, 640)] * 2
