@@ -11,10 +11,16 @@ from cornracer.autopilot import Autopilot
 from cornracer.cars import RAYS
 from cornracer.sim.state import NET_GENES, NET_HIDDEN, NET_INPUTS, NET_OUTPUTS
 
+FIRST_COEFFICIENT = 0.1
 COEFFICIENT_STEP, WEIGHT_STEP = 0.2, 0.3  # in a net
 
 _PER_UNIT = NET_INPUTS + NET_OUTPUTS
 _LAST_STEERING, _BIAS, _STEERING_OUTPUT = RAYS + 1, NET_INPUTS - 1, NET_INPUTS
+
+
+def first_guess(autopilot: Autopilot) -> list[float]:
+    """Equal coefficients head for open space, which spares the search generations of crawling."""
+    return [FIRST_COEFFICIENT] * RAYS + [0.0] * (len(autopilot.genes) - RAYS)
 
 
 def search_basis(autopilot: Autopilot) -> np.ndarray:

@@ -12,7 +12,7 @@ from cornracer.sim.state import Floats
 
 FIRST_SIGMA = 0.3
 REFINING_SIGMA = 0.03  # when starting from an autopilot
-SIGMA_RANGE = (1e-6, 10.0)
+LEAST_SIGMA = 1e-6  # below it the search has settled, and begins again where it is
 
 _BLAS = ThreadpoolController()
 
@@ -36,6 +36,7 @@ class CmaSearch:
         genes: int,
         origin: list[float] | None,
         basis: np.ndarray | None = None,
+        sigma: float = FIRST_SIGMA,
     ) -> None:
         """Genes are `origin` plus a mix of the rows of `basis`, by default one row per gene."""
         self._settings, self._origin = (
@@ -43,7 +44,7 @@ class CmaSearch:
             np.zeros(genes) if origin is None else np.array(origin),
         )
         self._basis = np.eye(genes) if basis is None else basis
-        sigma, size = FIRST_SIGMA if origin is None else REFINING_SIGMA, len(self._basis)
+        size = len(self._basis)
         self._begin(np.zeros(size), sigma, np.eye(size))
         self._sample()
 
@@ -59,7 +60,11 @@ class CmaSearch:
             before = self._strategy.centroid
             self._strategy.update(samples)
         strategy = self._strategy
-        if not (strategy.diagD > 0).all() or not SIGMA_RANGE[0] < strategy.sigma < SIGMA_RANGE[1]:
+        # Large steps saturate the law, and a saturated law gives the search nothing to follow back.
+        strategy.sigma = min(
+            strategy.sigma, FIRST_SIGMA / np.sqrt(np.trace(strategy.C) / strategy.dim)
+        )
+        if not (strategy.diagD > 0).all() or not strategy.sigma > LEAST_SIGMA:
             self._begin(
                 np.asarray(before), REFINING_SIGMA, np.eye(len(before)), strategy.update_count
             )

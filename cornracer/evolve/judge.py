@@ -32,8 +32,9 @@ class Judge:
         """Also updates `champion`. A contender that fails its proof is marked down."""
         scores = self._drive(self.memo, self.syllabus.trial(generation), genomes)
         order = sorted(range(len(scores)), key=lambda car: scores[car].rank, reverse=True)
-        if self.syllabus.varies:  # luck flatters the best, so the first car gets its chance too
-            self._prove(genomes[[0, order[0]]])
+        if self.syllabus.varies:
+            if generation % self.syllabus.proof_every == 0:
+                self._prove(genomes[[0, order[0]]])  # luck flatters the best; try the first too
         elif not scores[order[0]].finished:
             self._prove(genomes[order[:1]])
         else:

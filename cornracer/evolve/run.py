@@ -14,9 +14,9 @@ from cornracer.cars import CarName
 from cornracer.conditions import IDEAL
 from cornracer.errors import CornRacerError
 from cornracer.evolve import log
-from cornracer.evolve.basis import search_basis
+from cornracer.evolve.basis import first_guess, search_basis
 from cornracer.evolve.checkpoint import Checkpoint, Generation, find_run, read_checkpoint
-from cornracer.evolve.cma import CmaSearch
+from cornracer.evolve.cma import FIRST_SIGMA, REFINING_SIGMA, CmaSearch
 from cornracer.evolve.genetic import GeneticSearch
 from cornracer.evolve.judge import Judge
 from cornracer.evolve.runfiles import RunFiles, claim_checkpoint
@@ -267,7 +267,10 @@ def _search_for(saved: Checkpoint) -> GeneticSearch | CmaSearch:
     origin = genes if any(genes) else None
     search: GeneticSearch | CmaSearch
     if saved.settings.search == "cma":
-        search = CmaSearch(saved.settings, len(genes), origin, search_basis(saved.origin))
+        centre, sigma = (
+            (origin, REFINING_SIGMA) if origin else (first_guess(saved.origin), FIRST_SIGMA)
+        )
+        search = CmaSearch(saved.settings, len(genes), centre, search_basis(saved.origin), sigma)
     else:
         search = GeneticSearch(saved.settings, len(genes), origin)
     state: Any = saved.search

@@ -23,9 +23,9 @@ PROOF_STARTS = 24  # at least, where trials vary
 SEEDS = 24  # flows of traffic
 
 # A driver meant for other tracks or a real car trains with room to spare.
-MARGIN = 0.07  # car lengths
-NOISE = 0.04  # car lengths
-TYRE_LIMIT, STRAIN_COST = 0.97, 4.0
+MARGIN = 0.05  # car lengths
+NOISE = 0.025  # car lengths
+TYRE_LIMIT, STRAIN_COST = 0.95, 3.0
 
 
 class Syllabus:
@@ -48,6 +48,7 @@ class Syllabus:
             or len(self.worlds) > TRACKS_AT_A_TIME
         )
         self.showcase = self._from_the_line(self.worlds[0], 1)  # what the live view shows
+        self.proof_every = -(-len(self.worlds) // PROOF_STARTS)  # generations
         if self.varies:
             draw, starts = random.Random(settings.seed), -(-PROOF_STARTS // len(self.worlds))
             others = [self._drawn(world, 1, draw) for world in self.worlds for _ in range(starts)]

@@ -23,11 +23,15 @@ from cornracer.sim.lanes import (
 from cornracer.sim.maths import clip, cos_sin, wrap
 from cornracer.sim.state import Record
 
+# One axle may slip a little, as in a dab of the brakes, before that counts as strain.
+AXLE_WEIGHT = 0.85
+
 
 class AxleForce(NamedTuple):
     along: Lanes
     across: Lanes
     use: Lanes  # demand over grip; above 1 the axle slides
+    asked_across: Lanes  # what a tyre without a limit would give
 
 
 @inlined
@@ -38,7 +42,7 @@ def _axle_force(grip: Lanes, stiffness: float, slip: Lanes, push: Lanes, speed: 
     along = push - with_sign(scrub, speed)
     use = sqrt(along * along + across * across)
     scale = grip / larger(use, 1.0)
-    return AxleForce(along * scale, across * scale, use)
+    return AxleForce(along * scale, across * scale, use, across * grip)
 
 
 @inlined
@@ -53,8 +57,10 @@ def _speed_loop(car: Car, speed: Lanes, yaw_rate: Lanes, target: Lanes) -> Lanes
 
 
 @inlined
-def _substep(car: Car, pack: Record, steer_target: Lanes, speed_target: Lanes) -> Lanes:
-    """One explicit Euler step. Returns the tyre use."""
+def _substep(
+    car: Car, pack: Record, steer_target: Lanes, speed_target: Lanes
+) -> tuple[Lanes, Lanes]:
+    """One explicit Euler step. Returns the tyre use and the sideways acceleration asked for."""
     dt = car.period / car.substeps
     speed, slip, yaw_rate = load(pack.speed, 0), load(pack.slip, 0), load(pack.yaw_rate, 0)
     heading, steer = load(pack.heading, 0), load(pack.steer, 0)
@@ -87,7 +93,7 @@ def _substep(car: Car, pack: Record, steer_target: Lanes, speed_target: Lanes) -
     store(pack.yaw_rate, 0, _settled(yaw_rate + torque * (dt / car.gyration)))
     store(pack.steer, 0, clip(steer + servo, spread(-car.lock), spread(car.lock)))
     store(pack.throttle, 0, wanted * where(wanted > 0, 1 / car.drive, 1 / car.brake))
-    return larger(front.use, rear.use)
+    return larger(front.use, rear.use), front.asked_across + rear.asked_across
 
 
 @inlined
@@ -105,13 +111,15 @@ def move(car: Car, pack: Record, tyre_limit: float) -> None:
     store(pack.was_sin, 0, load(pack.sin, 0))
     steer, delayed = load(pack.steer_command, 0), load(pack.delayed_steer, 0)
     speed = clip(load(pack.speed_command, 0), spread(-car.reverse_speed), spread(car.top_speed))
-    use = spread(0.0)
+    use = sideways = spread(0.0)
     for substep in range(car.substeps):
-        use += _substep(car, pack, delayed if substep < car.steer_delay else steer, speed)
+        demands = _substep(car, pack, delayed if substep < car.steer_delay else steer, speed)
+        use, sideways = use + demands[0], sideways + demands[1]
     use = use * (1 / car.substeps)
+    demand = larger(magnitude(sideways) * (1 / (car.substeps * car.grip)), use * AXLE_WEIGHT)
     cos, sin = cos_sin(load(pack.heading, 0))
     store(pack.cos, 0, cos)
     store(pack.sin, 0, sin)
     store(pack.delayed_steer, 0, steer)
     store(pack.tyre_use, 0, use)
-    store(pack.strain, 0, load(pack.strain, 0) + larger(use - tyre_limit, 0.0) * car.period)
+    store(pack.strain, 0, load(pack.strain, 0) + larger(demand - tyre_limit, 0.0) * car.period)

@@ -49,7 +49,7 @@ def _floats(*shape: int, names: str) -> list[Any]:
 PACK = np.dtype(
     _floats(LANES, names="x y heading cos sin speed slip yaw_rate steer throttle")
     + _floats(LANES, names="tyre_use")  # the harder-worked axle's demand over its grip
-    + _floats(LANES, names="strain")  # s, the integral of tyre use above the rules' limit
+    + _floats(LANES, names="strain")  # s, the integral of demand on the tyres above a limit
     + _floats(LANES, names="odometer")  # m since the last gate
     + _floats(LANES, names="was_x was_y was_cos was_sin")  # at the last decision
     + _floats(LANES, names="steer_command speed_command delayed_steer")
@@ -117,7 +117,7 @@ class Course(NamedTuple):
 
 class Rules(NamedTuple):
     margin: float  # m added round the body
-    tyre_limit: float  # tyre use above it counts as strain
+    tyre_limit: float  # share of the grip; more counts as strain
     stall_speed: float  # m/s; 0 never retires a car that has not crashed
     sensor_noise: float  # m, standard deviation
     push: int
