@@ -62,6 +62,7 @@ def _windows(home: api.Home) -> Iterator[Row]:
     from cornracer.app.launch import open_window
     from cornracer.app.screens.duel import DuelScreen
     from cornracer.app.screens.race import RaceScreen
+    from cornracer.app.ui.dialogs import Loading
 
     league = race(["rookie", "gap"], "clover", conditions=api.Conditions(traffic=6)).again()
     screens: dict[str, Any] = {
@@ -72,7 +73,7 @@ def _windows(home: api.Home) -> Iterator[Row]:
         app = open_window(home, (1440, 900))
         app.push(screen(app))
         app.frame(0, [])
-        while app.tasks.pending:
+        while isinstance(app.screen, Loading):
             app.frame(0, [])
             time.sleep(0.01)
         seconds = timed(lambda app=app: [app.frame(1 / 60, []) for _ in range(FRAMES)])

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
@@ -31,11 +32,15 @@ class Script:
             stdout=subprocess.PIPE,
         )
         self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._bank_s = TIME_BANK_S
+        self._bank_s, self._has_started = TIME_BANK_S, False
+        weakref.finalize(self, self._process.kill)  # also when this program ends
         threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True).start()
 
     def begin(self) -> None:
         """Make a new `Driver` object."""
+        if not self._has_started:  # Python's own start is not charged to the driver
+            self._has_started = True
+            _decoded(self._answers.get())
         self._bank_s = TIME_BANK_S
         self._ask(None)
         self._bank_s = TIME_BANK_S
@@ -65,13 +70,17 @@ class Script:
         except queue.Empty:
             raise Forfeit("It took too long to answer.") from None
         self._bank_s = min(self._bank_s - (time.monotonic() - began) + TIME_EACH_S, TIME_BANK_S)
-        answer = msgspec.json.decode(line)
-        if isinstance(answer, str):
-            raise Forfeit(answer)
-        return list(answer)
+        return _decoded(line)
 
     def _listen(self, lines: IO[bytes]) -> None:
         with lines:
             for line in lines:
                 self._answers.put(line)
         self._answers.put(b'"Its process ended without an answer."')
+
+
+def _decoded(line: bytes) -> list[float]:
+    answer = msgspec.json.decode(line)
+    if isinstance(answer, str):
+        raise Forfeit(answer)
+    return list(answer)

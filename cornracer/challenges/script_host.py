@@ -1,7 +1,7 @@
 """The program that runs a user's `Driver` file. It answers a line of JSON with a line of JSON.
 
-`null` asks for a new driver, and a list is the arguments of `plan`. The answer is a list, or a
-string that says what went wrong.
+It says `[]` once it has started. `null` asks for a new driver, and a list is the arguments of
+`plan`. The answer is a list, or a string that says what went wrong.
 """
 
 import importlib.util
@@ -91,6 +91,7 @@ def main(path: Path) -> None:
     lines, answers = _take_over_streams()
     questions: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(lines, questions), daemon=True).start()
+    answers.write(b"[]\n")
     driver: Any = None
     while True:
         answer: list[float] | str = []

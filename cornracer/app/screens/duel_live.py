@@ -1,5 +1,6 @@
 """The duels of a round robin, one after another, to watch or to play."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pygame import Event, Surface
@@ -7,8 +8,9 @@ from pygame import Event, Surface
 from cornracer.app.controls import HELP, Controls
 from cornracer.app.screen import Screen
 from cornracer.app.screens.duel_yard import Yard
-from cornracer.app.screens.race_parts import Clock, colours_of, label_of
+from cornracer.app.screens.race_parts import Clock, colours_of, label_of, sound_button
 from cornracer.app.screens.race_table import Onward, TableScreen
+from cornracer.app.sound import Sounds
 from cornracer.app.ui import theme
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Button, Label
@@ -77,6 +79,8 @@ class LiveDuel(Screen):
                 enabled=self._seat is None,
             )
         self.clock.layout(self, bar)
+        if self._seat is not None:
+            sound_button(self, bar, self._sounds)
         side = self.panel(body.right(300), radius=0)
         self._score = side.top(176, gap=16)
         Label(self, side.bottom(84), RULES, 14, theme.MUTED, wrap=True)
@@ -118,6 +122,10 @@ class LiveDuel(Screen):
     def close(self) -> None:
         self.bout.close()
 
+    @cached_property
+    def _sounds(self) -> Sounds:
+        return Sounds(self.app.profile.preferences.muted)
+
     def _is_driven(self) -> bool:
         return self._seat is not None and not self.outcome
 
@@ -139,8 +147,10 @@ class LiveDuel(Screen):
             self._stepped()
 
     def _stepped(self, _: object = None) -> None:
-        self._thinking = False
+        self._thinking, before = False, self.yard.scores
         self.yard.note()
+        if self._seat is not None and self.yard.scores[self._seat] > before[self._seat]:
+            self._sounds.chime(record=False)
         if self.bout.is_over:
             self.outcome = self.bout.outcome
             self.tournament.record(self.match, self.outcome)

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,8 +13,9 @@ from cornracer.app.controls import HELP, Controls
 from cornracer.app.scene.overlays import Minimap, draw_tag, pose_between
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.screens.on_track import OnTrackScreen
-from cornracer.app.screens.race_parts import Clock, colours_of, label_of, paint_stripe
+from cornracer.app.screens.race_parts import Clock, colours_of, label_of, paint_stripe, sound_button
 from cornracer.app.screens.race_table import Onward, TableScreen
+from cornracer.app.sound import Sounds
 from cornracer.app.ui import theme
 from cornracer.app.ui.conditions import describe_conditions
 from cornracer.app.ui.gauges import draw_speedometer, draw_verdict
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 LINGER_S = 2.0  # on a car that has stopped
 BOARD_ROWS = 8
+LEAD_S = 2.0  # of watching, that a rival is driven ahead; more would starve the picture
 
 
 def start_race(app: "App", league: League) -> None:
@@ -47,22 +49,21 @@ class LiveRace(OnTrackScreen):
         self._watched: Racer | None = None
         self._stop, self._skipping = threading.Event(), False
         for racer in self.race.unfinished_rivals:
-            self.background(partial(racer.run, self._stop), lambda _: None)
+            self.background(partial(racer.run, partial(self._hold_back, racer)), lambda _: None)
 
     def layout(self) -> None:
-        number = f"Race {len(self.league.results) + 1} of {len(self.league.fixtures)}"
-        about = filter(None, (number, describe_conditions(self.conditions)))
-        bar, body = self.header(self.track.name, " · ".join(about))
+        bar, body = self.header(self.track.name, describe_conditions(self.conditions) or "Race")
         Button(self, bar.right(180, gap=16), "To the result", self._skip, icon="skip", key="n")
         self.view_buttons(bar, "Chase a car")
         self.clock.layout(self, bar)
         if self.human:
+            sound_button(self, bar, self._sounds)
             Button(self, bar.right(136), "Restart", self._restart, icon="restart", key="r")
         side = self.panel(body.right(280), radius=0)
         self._stats = side.top(52, gap=12)
         self._minimap = Minimap(self.ui, self.track, side.bottom(190))
-        for place in range(min(len(self.race.racers), BOARD_ROWS)):
-            paint, watch = partial(self._paint_place, place), partial(self._watch, place)
+        for row in range(min(len(self.race.racers), BOARD_ROWS)):
+            paint, watch = partial(self._paint_place, row), partial(self._watch, row)
             Tile(self, side.top(50, gap=5), paint, watch, "Follow this car")
         self.show_track(body.rect)
         self._dial = self.space(self.space(body.rect, pad=16).top(140)).right(140)
@@ -73,11 +74,10 @@ class LiveRace(OnTrackScreen):
         self.camera.handle(event, self.app.mouse, buttons=(pygame.BUTTON_MIDDLE,))
 
     def update(self, dt: float) -> None:
-        race, human = self.race, self.human
+        race = self.race
         self.clock.advance(dt, race.known_s)
-        while human and not human.result and race.driven_s(human) < self.clock.time_s:
-            self._controls.drive(human.fleet, self.camera)
-            human.step()
+        if self.human and self._is_driven() and not self.clock.paused:
+            self._drive(self.human)
         race.show(self.clock.time_s)
         self.chase(race.speed(self._focus()), dt, self.clock.pace)
         if race.time_s >= race.end_s + LINGER_S or (self._skipping and race.end_s < math.inf):
@@ -96,9 +96,11 @@ class LiveRace(OnTrackScreen):
 
     def draw_hud(self, ui: Painter) -> None:
         race, view, focus, laps = self.race, self.camera.viewport, self._focus(), self.fixture.laps
-        time, lap = self.space(self._stats).columns(2)
+        row, league = self.space(self._stats), self.league
+        time, lap = row.left(108), row.left(62)
+        ui.stat("Race", f"{len(league.results) + 1}/{len(league.fixtures)}", row.rect)
         ui.stat("Time", lap_time(min(race.time_s, race.end_s)), time)
-        ui.stat("Lap", f"{min(race.moment(focus).laps + 1, laps)} of {laps}", lap)
+        ui.stat("Lap", f"{min(race.moment(focus).laps + 1, laps)}/{laps}", lap)
         draw_speedometer(ui, self._dial, race.speed(focus), self.world.car.top_speed)
         self._minimap.draw(ui, [(self._pose(r), self._colour(r)) for r in race.order[::-1]])
         self.clock.draw(ui, view)
@@ -111,8 +113,32 @@ class LiveRace(OnTrackScreen):
     def close(self) -> None:
         self._stop.set()
 
+    def _hold_back(self, racer: Racer) -> bool:
+        """Called on the rival's thread. Says whether the race is still on."""
+        while not (self._skipping or self._stop.is_set()):
+            if self.race.driven_s(racer) < self.race.time_s + LEAD_S * self.clock.speed:
+                break
+            self._stop.wait(0.1)
+        return not self._stop.is_set()
+
+    @cached_property
+    def _sounds(self) -> Sounds:
+        return Sounds(self.app.profile.preferences.muted)
+
     def _is_driven(self) -> bool:
         return bool(self.human and not self.human.result)
+
+    def _drive(self, human: Racer) -> None:
+        while not human.result and self.race.driven_s(human) < self.clock.time_s:
+            self._controls.drive(human.fleet, self.camera)
+            human.step()
+        if not human.result:
+            share = abs(human.trail[-1].speed) / self.world.car.top_speed
+            self._sounds.engine(share, max(self._controls.pedal, 0), 0)
+        elif human.result.outcome == "finished":
+            self._sounds.chime(record=False)
+        else:
+            self._sounds.crash()
 
     def _pose(self, racer: Racer) -> Array:
         before, after = (np.array(self.race.moment(racer, later)[:3]) for later in (0, 1))
@@ -129,8 +155,12 @@ class LiveRace(OnTrackScreen):
         running = (racer for racer in race.order if not race.result(racer))
         return self._watched or next(running, max(race.order, key=race.driven_s))
 
-    def _watch(self, place: int) -> None:
-        self._watched = self.race.order[place]
+    def _place_in(self, row: int) -> int:
+        """The board's last row goes to the followed car, if that is further down."""
+        return max(row, self.race.order.index(self._focus())) if row == BOARD_ROWS - 1 else row
+
+    def _watch(self, row: int) -> None:
+        self._watched = self.race.order[self._place_in(row)]
         self.set_chasing(True)
 
     def _draw_tags(self, focus: Racer) -> None:
@@ -144,7 +174,8 @@ class LiveRace(OnTrackScreen):
                 taken.append(box)
                 draw_tag(self.ui, self.camera, pose, label, self._colour(racer))
 
-    def _paint_place(self, place: int, ui: Painter, box: Rect, hovered: bool) -> None:
+    def _paint_place(self, row: int, ui: Painter, box: Rect, hovered: bool) -> None:
+        place = self._place_in(row)
         racer = self.race.order[place]
         ui.panel(box, theme.HOVER if hovered or racer is self._focus() else theme.RAISED, 10)
         ui.text(str(place + 1), (box.x + ui.px(20), box.centery), 18, bold=True, anchor="center")

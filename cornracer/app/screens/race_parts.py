@@ -9,6 +9,7 @@ import pygame
 from pygame import Event, Rect
 
 from cornracer.app.screen import Screen
+from cornracer.app.sound import Sounds
 from cornracer.app.ui import theme
 from cornracer.app.ui.dialogs import Option, Pager, paint_option
 from cornracer.app.ui.layout import Space
@@ -81,6 +82,17 @@ def _paint_entrant(option: Option, colour: Colour, ui: Painter, box: Rect, _: bo
 def paint_stripe(ui: Painter, row: Rect, indent: float, colour: Colour) -> None:
     """An entrant's colour in a row of a table."""
     ui.panel(Rect(row.x + ui.px(indent), row.y, ui.px(6), row.height).scale_by(1, 0.58), colour, 3)
+
+
+def sound_button(screen: Screen, bar: Space, sounds: Sounds) -> None:
+    def toggle() -> None:
+        sounds.muted = not sounds.muted
+        screen.app.profile.prefer(muted=sounds.muted)
+
+    def icon() -> str:
+        return "mute" if sounds.muted else "sound"
+
+    Button(screen, bar.right(44), "", toggle, icon=icon, key="m", tip="Sound on or off")
 
 
 def setting(screen: Screen, bar: Space, caption: str, width: float) -> Rect:

@@ -107,8 +107,11 @@ class TableScreen(Screen):
 
     def _cells(self, box: Rect) -> list[Rect]:
         row = self.space(box.inflate(-self.px(32), 0))
-        fixed = [row.left(width) for width in (52, 220, 70, 56)]
-        return fixed + row.columns(max(len(self._headings) - 4, 3))[: len(self._headings) - 4]
+        place, driver = row.left(52), row.left(220)
+        columns = list(zip(self._headings, *self._rows, strict=True))[2:]
+        shares = [min(max(map(len, column)), 18) + 3 for column in columns]
+        unit = row.rect.width / self.ui.scale / max(sum(shares), 60)
+        return [place, driver, *(row.left(share * unit - 8) for share in shares)]
 
     def _verdict(self) -> str:
         (_, name, points, *_), *others = self._rows

@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Sequence
 from pathlib import Path
-from threading import Event
 from typing import Any, NamedTuple
 
 from cornracer.cars import CarName
@@ -129,7 +128,7 @@ class League:
 
 def _result(entrant: Entrant, fixture: Fixture) -> Result:
     racer = Racer(entrant, fixture, keep_trail=False)
-    racer.run(Event())
+    racer.run()
     assert racer.result
     return racer.result
 

@@ -1,8 +1,8 @@
 """One entrant's run in one race. Cars never meet, so each can be driven at its own pace."""
 
 import math
+from collections.abc import Callable
 from contextlib import closing
-from threading import Event
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -101,28 +101,28 @@ class Racer:
         time_s = float(self._tally["lap_began_s"]) if outcome == "finished" else None
         self.result = Result(outcome, time_s, self.trail[-1].distance_m, message)
 
-    def run(self, stop: Event) -> None:
-        """Drive to the end, or until `stop` is set."""
+    def run(self, go_on: Callable[[], bool] = lambda: True) -> None:
+        """Drive to the end, unless `go_on`, which is asked before each decision, says no."""
         if self.entrant.autopilot:
-            while not (self.result or stop.is_set()):
+            while not self.result and go_on():
                 self.step()
         elif self.entrant.script:
             with closing(Script(self.entrant.script)) as script:
-                self._run_script(script, stop)
+                self._run_script(script, go_on)
         else:
-            self._follow(FollowTheGap(self.fleet.world.car), stop)
+            self._follow(FollowTheGap(self.fleet.world.car), go_on)
 
-    def _run_script(self, script: Script, stop: Event) -> None:
+    def _run_script(self, script: Script, go_on: Callable[[], bool]) -> None:
         try:
             script.begin()
-            self._follow(script, stop)
+            self._follow(script, go_on)
         except Forfeit as fault:
             self.end("forfeit", str(fault))
 
-    def _follow(self, driver: Any, stop: Event) -> None:
+    def _follow(self, driver: Any, go_on: Callable[[], bool]) -> None:
         first, increment = beam_angles(self.fleet.world.car)
         angles = first + increment * np.arange(BEAMS)
-        while not (self.result or stop.is_set()):
+        while not self.result and go_on():
             ranges = self.fleet.scan(angles)
             self.fleet.command(*driver.plan(ranges, first, increment, self.trail[-1].speed))
             self.step()
