@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from cornracer.app.shell import App
 
 PANEL_WIDTH = 340
-PLAYABLE_SQUARE = 24  # design units; the camera closes in this far on a large sheet
+PLAYABLE_SQUARE = 28  # design units; the camera closes in this far on a large sheet
 SMALLEST_SQUARE = 13
 SLOWEST_MOVE_S, QUICKEST_MOVE_S = 0.45, 0.08
 

@@ -23,7 +23,7 @@ from cornracer.challenges.grid_race.strategy import State
 PAPER, INK = (250, 246, 230), (38, 48, 66)
 SAFE, RISKY, FATAL = (0, 150, 110), (226, 160, 20), (205, 80, 20)
 _RULING = (205, 220, 238)  # multiplies the paper, and so leaves the corn alone
-_FINEST_RULING = 5  # pixels
+_FINEST_RULING, _FINEST_ARROW = 5, 10  # pixels a square
 _TRAIL = 400  # turns
 _CAR = ROAD._replace(length=1.5, width=0.68)  # in squares
 
@@ -77,7 +77,7 @@ def draw_trail(surface: Surface, camera: Camera, turns: Sequence[Turn]) -> None:
     turns = turns[-_TRAIL:]
     moves = np.reshape([(turn.origin, turn.landing.place) for turn in turns], (-1, 2, 2))
     errors = np.reshape([(t.aim, t.landing.place) for t in turns if t.error != REST], (-1, 2, 2))
-    for aim, landing in camera.to_pixels(errors).tolist():
+    for aim, landing in camera.to_pixels(errors).tolist() if camera.scale > _FINEST_ARROW else ():
         draw_arrow(surface, aim, landing, theme.mix(PAPER, FATAL, 0.75), _pen(camera, 0.06))
     draw_segments(surface, camera, moves, theme.BLUE, _pen(camera, 0.09))
     for at in camera.to_pixels(moves[:, 1]).tolist():

@@ -18,6 +18,7 @@ from cornracer.challenges.route.grid import Grid
 from cornracer.challenges.route.journey import Planner
 from cornracer.challenges.route.penalties import PLAIN
 from cornracer.challenges.route.search import Search
+from cornracer.track.road import polygons_of
 
 EARLY, LATE, FRONTIER, PENALTY = (84, 70, 190), theme.SKY, theme.WHITE, theme.RED
 TEAMS = (theme.MUTED, theme.RED, theme.GREEN, theme.BLUE, theme.PINK)
@@ -40,15 +41,19 @@ _PALETTE = np.array(
 class _Maze(Ground):
     def __init__(self, area: Map) -> None:
         super().__init__(area.free, theme.TARMAC)
-        self._area = area
+        self._walls = area.walls
+        self._bases = [
+            (theme.mix(theme.TARMAC, TEAMS[team % len(TEAMS)], 0.45), patch)
+            for team, base in area.bases
+            for patch in polygons_of(base.intersection(area.free))
+        ]
 
     def decorate(self, layer: Surface, camera: Camera) -> None:
-        for team, base in self._area.bases:
-            corners = camera.to_pixels(shapely.get_coordinates(base)).clip(-2e4, 2e4).tolist()
-            colour = theme.mix(theme.TARMAC, TEAMS[team % len(TEAMS)], 0.45)
-            pygame.draw.polygon(layer, colour, corners)
+        for colour, patch in self._bases:
+            corners = camera.to_pixels(shapely.get_coordinates(patch.exterior))
+            pygame.draw.polygon(layer, colour, corners.clip(-2e4, 2e4).tolist())
         width = max(round(layer.height / 360), 1)
-        draw_segments(layer, camera, self._area.walls, theme.VERGE, width)
+        draw_segments(layer, camera, self._walls, theme.VERGE, width)
 
 
 def scenery_of(area: Map) -> TrackView | Ground:

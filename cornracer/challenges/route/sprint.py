@@ -12,6 +12,7 @@ from cornracer.track.model import Track
 from cornracer.track.stroke import SHORTEST, track_from_line
 
 _NARROWEST = 5.0  # car widths; a tighter gap is widened, so that the track can be driven
+_SHORTEST = SHORTEST + 1  # road widths, since smoothing shortens a route
 _NUDGES = 30
 _NUDGE = 1 / 24  # road widths
 
@@ -20,11 +21,11 @@ def sprint_along(area: Map, route: Route, name: str | None = None) -> Track:
     """The route is eased away from the walls that it hugs, and paved as wide as there is room."""
     if route.points is None or route.length_m is None:
         raise CornRacerError("There is no route to make a track from.")
-    widest = area.road_width
-    narrowest = min(_NARROWEST * CARS[area.car].width, widest)
-    if route.length_m < (SHORTEST + 1) * widest:
+    widest = min(area.road_width, route.length_m / _SHORTEST)
+    narrowest = min(_NARROWEST * CARS[area.car].width, area.road_width)
+    if widest < narrowest:
         raise CornRacerError(
-            f"A track needs a route of at least {(SHORTEST + 1) * widest:.0f} m. Move the goal."
+            f"A track needs a route of at least {_SHORTEST * narrowest:.3g} m. Move the goal."
         )
     walls = shapely.STRtree(shapely.linestrings(area.walls))
     line = route.points
