@@ -57,6 +57,15 @@ def test_step_pops_one_node_of_the_chosen_search(route):
     assert list(route.screen.panes) == ["bfs"]
 
 
+def test_six_searches_run_side_by_side_to_the_tables_figures(route):
+    route.click("Six side by side")
+    route.press("e")
+    route.until(lambda: not route.screen.running)
+    session = route.screen.session
+    assert len({tuple(pane) for pane in route.screen.panes.values()}) == 6
+    assert all(session.search(m).popped == session.routes[m].popped for m in METHODS)
+
+
 def test_the_rival_changes_the_route_until_it_is_taken_off(route):
     screen = route.screen
     clear = screen.session.routes["astar"].cost

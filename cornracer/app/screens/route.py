@@ -160,8 +160,10 @@ class RouteScreen(Screen):
             surface.fill(theme.NIGHT, self.field)
         first, *others = (surface.subsurface(pane) for pane in self.panes.values())
         self._scenery.draw(first, camera)
-        for canvas in others:
-            canvas.blit(first)
+        if others:
+            scenery = first.copy()  # one part of a surface cannot be blitted onto another
+            for canvas in others:
+                canvas.blit(scenery)
         for method, canvas in zip(self.panes, (first, *others), strict=True):
             self._draw_search(canvas, camera, method)
             self.markers.draw(Painter(canvas, self.ui.scale * (0.7 if others else 1)), camera)
