@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,5 +36,8 @@ def main(argv: Sequence[str] | None = None, checkout: Path | None = None) -> int
     if report is not None:
         text = json.dumps(report.fields) if args.json else report.text
         encoding = sys.stdout.encoding or "utf-8"  # a Windows pipe cannot carry every name
-        print(text.encode(encoding, "backslashreplace").decode(encoding))
+        try:
+            print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        except BrokenPipeError:  # the reader, such as `head`, has all that it wanted
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0

@@ -12,6 +12,7 @@ from cornracer.errors import CornRacerError
 if TYPE_CHECKING:
     from cornracer.evolve.run import Run
     from cornracer.evolve.settings import Settings
+    from cornracer.track.model import Track
 
 _SETTINGS = (
     *("seed", "pilot", "car", "search", "population", "mutation", "crossover", "tournament"),
@@ -46,16 +47,20 @@ def add_commands(commands: options.Commands) -> None:
     group.add_argument("--starts", type=int, metavar="N", help="random starts on each track")
     group.add_argument("--both-directions", action="store_true", default=None)
     group.add_argument("--generated", type=int, metavar="N", help="train on generated tracks too")
+    group.add_argument(
+        "--test", action="append", default=[], metavar="TRACK", help="report on an unseen track"
+    )
     options.add_conditions(parser)
 
 
 def _evolve(args: argparse.Namespace) -> options.Report | None:
-    if not args.headless:
-        watched = window.open_evolve(args, lambda: _open_run(args))
-        return _report(watched) if watched else None
-    with _open_run(args) as run:
-        _step_with_progress(run)
-    return _report(run)
+    unseen = [options.track_of(args, name) for name in args.test]
+    if args.headless:
+        with _open_run(args) as run:
+            _step_with_progress(run)
+        return _report(run, unseen)
+    watched = window.open_evolve(args, lambda: _open_run(args))
+    return _report(watched, unseen) if watched else None
 
 
 def _settings(args: argparse.Namespace) -> "Settings":
@@ -113,8 +118,22 @@ def _step_with_progress(run: "Run") -> None:
         signal.signal(signal.SIGINT, usual)
 
 
-def _report(run: "Run") -> options.Report:
+def _test(run: "Run", track: "Track") -> tuple[dict[str, object], str]:
+    from cornracer.sim.recording import record
+    from cornracer.track.reference import reference_lap
+
+    assert run.champion
+    drive = record(run.champion, track, 1, run.settings.conditions, run.settings.seed)
+    reference = reference_lap(track, run.champion.car).time_s
+    lap = drive.lap_s[0] if drive.lap_s else None
+    result = f"{lap:.3f} s, {lap / reference:.0%} of the reference" if lap else "no lap"
+    fields = {"track": track.name, "lap_s": lap, "reference_s": reference}
+    return {**fields, "distance_m": drive.distance_m}, f"Unseen {track.name}: {result}"
+
+
+def _report(run: "Run", unseen: "list[Track]") -> options.Report:
     lap, files = run.champion.lap_s if run.champion else None, run.files
+    tests = [_test(run, track) for track in unseen if run.champion]
     fields = {
         "autopilot": files.autopilot and str(files.autopilot),
         "log": str(files.log),
@@ -126,11 +145,13 @@ def _report(run: "Run") -> options.Report:
         "memo_hits": run.memo_hits,
         "car_steps": run.car_steps,
         "evolve_s": run.evolve_s,
+        "tests": [fields for fields, _ in tests],
     }
     result = f"the champion laps in {lap:.3f} s" if lap else "no car has lapped yet"
     more = "" if run.share_done < 1 else f" --generations {2 * len(run.history)}"
     lines = [
         f"After {len(run.history)} generations ({run.evolve_s:.1f} s) {result}.",
+        *(line for _, line in tests),
         f"Autopilot: {files.autopilot}",
         f"Log:       {files.log}",
         f"Carry on:  cornracer evolve --resume {files.log.stem} --headless{more}",

@@ -3,6 +3,7 @@
 import argparse
 import math
 import os
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, get_args
 
@@ -91,10 +92,13 @@ def home_of(args: argparse.Namespace) -> "Home":
 
 
 def track_of(args: argparse.Namespace, name: str, car: CarName | None = None) -> "Track":
-    from cornracer.track.readers import read_track
+    from cornracer.track.readers import read_file
 
     path, road_at = home_of(args).tracks.find(name), args.road_at and tuple(args.road_at)
-    return read_track(path, width=args.width, car=args.car or car, road_at=road_at)
+    reading = read_file(path, width=args.width, car=args.car or car, road_at=road_at)
+    for note in reading.notes:
+        print(f"{path.name}: {note}", file=sys.stderr)
+    return reading.track
 
 
 def track_words(args: argparse.Namespace) -> list[str]:

@@ -136,3 +136,9 @@ def test_the_core_stays_within_its_arrays():
         Fleet(run.showcase.world).scan([0.1] * 50)
     """
     assert python("-c", script, env={**os.environ, "NUMBA_BOUNDSCHECK": "1"}).wait() == 0
+
+
+def test_an_unseen_track_is_reported_as_a_replay_gives_it(run):
+    evolved = run("evolve", "oval", *SMALL, "--generations", 6, "--test", "clover")
+    replayed = run("replay", evolved["autopilot"], "clover", "--headless")
+    assert [test["distance_m"] for test in evolved["tests"]] == [replayed["distance_m"]]
