@@ -102,15 +102,16 @@ class Board:
     def _blocked_moves(self) -> NDArray[np.bool_]:
         """Numbered like states, with the displacement in place of the velocity."""
         reach = np.array(self._reach)
-        dx, dy = (np.arange(-n, n + 1, dtype=np.int32) for n in self._reach)
-        blocked = np.zeros((self._places, len(dx), len(dy)), bool)
+        blocked = np.zeros((self._places, *(2 * reach + 1)), bool)
         batch = max(_TESTS_AT_ONCE // len(self._velocities), 1)
         for wall in self.problem.barriers:
             low, high = wall.min(axis=0) - reach, wall.max(axis=0) + reach
             near = np.flatnonzero(((low <= self._xy.T) & (high >= self._xy.T)).all(axis=1))
+            kind = np.min_scalar_type(-2 * int((high - low).max()) ** 2 - 1)  # holds any product
+            dx, dy = (np.arange(-n, n + 1, dtype=kind) for n in self._reach)
             for first in range(0, len(near), batch):
                 some = near[first : first + batch]
-                a, b = (wall[:, :, None] - self._xy[:, some]).astype(np.int32)[..., None, None]
+                a, b = (wall[:, :, None] - self._xy[:, some]).astype(kind)[..., None, None]
                 blocked[some + 1] |= touches(REST, (dx[:, None], dy), a, b)
         return blocked.reshape(self._places, -1).T.ravel()
 

@@ -84,9 +84,9 @@ class Strategy:
         """The velocity that wins soonest for certain or, failing that, has the best odds."""
         if safe := self.safe_moves(state):
             return min(safe, key=safe.__getitem__)
-        if self.odds(state) == 0:
+        if not self._odds.of_aims(aims := self._aims(state)).any():
             return min(state.velocities(), key=lambda v: v[0] ** 2 + v[1] ** 2)
-        return state.velocities()[self._odds.best_of(self._aims(state))]
+        return state.velocities()[self._odds.best_of(aims)]
 
     @cached_property
     def _odds(self) -> "Odds":
