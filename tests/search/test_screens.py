@@ -6,6 +6,7 @@ from harness import Window
 from cornracer.app.screens.grid_race import GridRaceScreen
 from cornracer.app.screens.route import RouteScreen
 from cornracer.app.screens.route_dialogs import NewTrack
+from cornracer.app.ui.widgets import Tile
 from cornracer.challenges.grid_race.game import Result
 from cornracer.challenges.route.finder import find_route, load_map
 from cornracer.challenges.route.journey import Journey
@@ -124,6 +125,17 @@ def test_a_crash_can_be_undone_and_the_strategy_takes_over(race):
     race.press("space")
     race.until(lambda: race.screen.outlook.result, dt=0.1)
     assert race.screen.outlook.result is Result.WON
+
+
+@pytest.mark.parametrize(("name", "key"), [("route", "m"), ("race", "p")])
+def test_a_track_can_be_chosen_from_the_menu(request, name, key):
+    window = request.getfixturevalue(name)
+    window.press(key)
+    for tile in (1, 0):  # "A track", then the first preset
+        window.click([w for w in window.screen.widgets if isinstance(w, Tile)][tile].rect.center)
+    window.settle()
+    shown = window.screen.journey.area if name == "route" else window.screen.problem
+    assert shown.name == "oval"
 
 
 @pytest.mark.parametrize("name", ["route", "race"])

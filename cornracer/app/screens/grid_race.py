@@ -14,10 +14,10 @@ from cornracer.app.scene.camera import Camera
 from cornracer.app.screen import Screen
 from cornracer.app.screens import grid_race_sheet as sheet
 from cornracer.app.screens.grid_race_panel import add_panel
+from cornracer.app.screens.route_sources import own_sources
 from cornracer.app.ui import theme
 from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.painter import Painter
-from cornracer.app.ui.pickers import FilePicker, TrackPicker
 from cornracer.app.ui.widgets import Button
 from cornracer.challenges.grid_race.game import Game, Result
 from cornracer.challenges.grid_race.outlook import Offer, Outlook, outlook_of
@@ -27,7 +27,7 @@ from cornracer.challenges.grid_race.sources import load_problems
 from cornracer.challenges.grid_race.strategy import Strategy
 from cornracer.errors import CornRacerError
 from cornracer.track.model import Track
-from cornracer.track.readers import READER_OF, read_track
+from cornracer.track.readers import read_track
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App
@@ -244,18 +244,7 @@ class GridRaceScreen(Screen):
         app, (first, *others) = self.app, self.problems
         options = [
             Option("Shipped problems", partial(self.open, None), "Easy to unwinnable", "grid"),
-            Option(
-                "A track",
-                lambda: app.push(TrackPicker(app, self.open)),
-                "A preset or one of yours, copied onto squared paper",
-                "flag",
-            ),
-            Option(
-                "A file",
-                lambda: app.push(FilePicker(app, self.open, READER_OF, "Open problems or a track")),
-                "Problems in JSON, or any track file",
-                "folder",
-            ),
+            *own_sources(app, self.open, ".json", "Problems in JSON"),
         ]
         if others and self.problems != load_problems(None, _read_track):
             detail = f"{first.name} and {len(others)} more"

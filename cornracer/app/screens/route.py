@@ -16,11 +16,11 @@ from cornracer.app.screens.route_dialogs import NewTrack, RouteSettings
 from cornracer.app.screens.route_markers import Markers
 from cornracer.app.screens.route_panel import PACES, add_panel
 from cornracer.app.screens.route_session import Session
+from cornracer.app.screens.route_sources import own_sources
 from cornracer.app.screens.route_view import SearchLayer, scenery_of
 from cornracer.app.ui import theme
 from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.painter import Painter
-from cornracer.app.ui.pickers import FilePicker, TrackPicker
 from cornracer.app.ui.widgets import Button
 from cornracer.challenges.route.atlas import SHIPPED_MAZE, Map
 from cornracer.challenges.route.finder import load_map
@@ -30,7 +30,6 @@ from cornracer.challenges.route.penalties import PLAIN, Penalties
 from cornracer.challenges.route.search import Search
 from cornracer.challenges.route.sprint import sprint_along
 from cornracer.track.model import Track
-from cornracer.track.readers import READER_OF
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App
@@ -224,23 +223,9 @@ class RouteScreen(Screen):
         self.app.push(RouteSettings(self.app, self.journey, self.penalties, apply))
 
     def _choose_map(self) -> None:
-        app, suffixes = self.app, {".bzw", *READER_OF}
-        options = (
-            Option("Corn maze", partial(self.open, SHIPPED_MAZE), "A small BZFlag world", "grid"),
-            Option(
-                "A track",
-                lambda: app.push(TrackPicker(app, self.open)),
-                "A preset or one of yours",
-                "flag",
-            ),
-            Option(
-                "A file",
-                lambda: app.push(FilePicker(app, self.open, suffixes, "Open a map")),
-                "A BZFlag world, a ROS map, a picture or any other track file",
-                "folder",
-            ),
-        )
-        app.push(Menu(app, "Choose a map", options))
+        maze = Option("Corn maze", partial(self.open, SHIPPED_MAZE), "A small BZFlag world", "grid")
+        own = own_sources(self.app, self.open, ".bzw", "A BZFlag world")
+        self.app.push(Menu(self.app, "Choose a map", [maze, *own]))
 
     def open(self, source: Track | Path) -> None:
         def show(area: Map) -> None:
