@@ -16,6 +16,7 @@ from benchmarks.table import MAIN, Row, timed
 sys.path.append(str(MAIN.parent / "tests"))
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 from harness import Window, blob
 
@@ -26,6 +27,7 @@ from cornracer.sim.state import Status
 from cornracer.store.home import Home
 from cornracer.track.generator import generate_track
 from cornracer.track.model import Track
+from cornracer.track.readers import read_track
 from cornracer.track.stroke import track_from_line
 
 SIZE = (1440, 900)
@@ -41,14 +43,22 @@ main([])
 
 
 def rows(outside: Path | None) -> Iterator[Row]:
-    sys.setswitchinterval(THREAD_TURN_S)
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(THREAD_TURN_S)  # as the loop does
+    try:
+        yield from _rows(read_track(outside / "circuits" / "Spa.csv") if outside else _long_track())
+    finally:
+        sys.setswitchinterval(usual)
+
+
+def _rows(long_track: Track) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         yield Row("home is up", "window", "first run", timed(lambda: _launch(folder)), "s", 1.5)
         with closing(Window(Home(folder), size=SIZE)) as window:
             window.app.load("Warming up", lambda: None, lambda _: None)
             window.settle()
             yield from _editor_rows(window)
-            for track in (window.app.home.tracks.load("grand-prix"), _long_track()):
+            for track in (window.app.home.tracks.load("grand-prix"), long_track):
                 yield from _track_rows(window, track)
 
 

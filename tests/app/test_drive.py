@@ -1,4 +1,5 @@
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pygame
@@ -82,17 +83,18 @@ def test_a_gamepad_drives_with_its_stick_and_trigger(window):
     assert screen.stint.me.pose[1] < -1
 
 
-@pytest.mark.parametrize("pedal", ["up", "down", "x"])
+@pytest.mark.parametrize("pedal", [pygame.K_UP, pygame.K_DOWN, None])
 @pytest.mark.parametrize(("car", "scale"), [("road", 1), ("f1tenth", 0.13)])
 @pytest.mark.parametrize("speed", [30, 55])
-def test_no_way_of_holding_the_keys_spins_the_car(window, speed, car, scale, pedal):
-    fleet, controls = Fleet(World(APRON.scaled(scale), car)), Controls(window.app)
+def test_no_way_of_holding_the_keys_spins_the_car(speed, car, scale, pedal):
+    app = SimpleNamespace(held=set(), gamepads={})
+    fleet, controls = Fleet(World(APRON.scaled(scale), car)), Controls(app)
     while fleet["speed"][0] < speed * scale:
         fleet.command(0, 100)
         fleet.step()
     slips = []
-    for keys in ((pedal, "left"), (pedal, "right"), ()):
-        window.app.held = {pygame.key.key_code(key) for key in keys}
+    for keys in ({pedal, pygame.K_LEFT}, {pedal, pygame.K_RIGHT}, set()):
+        app.held = keys
         for _ in range(24):
             controls.drive(fleet, None)
             fleet.step()

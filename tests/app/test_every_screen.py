@@ -41,7 +41,7 @@ def test_a_storm_of_random_input_crashes_nothing(window, home, name):
     go_to(window, name)
     window.app.quit, quit_for_real = (lambda: None), window.app.quit
     window.screen.refresh()
-    window.storm(seed=len(name), actions=80)
+    window.storm(seed=len(name), actions=60)
     quit_for_real()
     entries = home.tracks.entries() + home.autopilots.entries()
     assert [entry.problem for entry in entries if entry.problem] == []

@@ -22,7 +22,7 @@ from cornracer.app.ui.conditions import describe_conditions
 from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter, lap_time, rounded
-from cornracer.app.ui.widgets import Button, choice, stepper
+from cornracer.app.ui.widgets import Button, choice
 from cornracer.evolve.run import PLATEAU_GENERATIONS, Run
 from cornracer.track.line import Array
 
@@ -145,16 +145,7 @@ class EvolveScreen(OnTrackScreen):
             key="space",
             tip="Pause",
         )
-        stepper(
-            self,
-            bar.left(130, gap=4),
-            PACES,
-            lambda: self.pace,
-            partial(setattr, self, "pace"),
-            lambda pace: f"{pace}×",
-            keys=("-", "="),
-            tip="How fast the cars are shown",
-        )
+        self.pace_stepper(bar.left(130, gap=4), PACES)
         Button(
             self,
             bar.left(150),
@@ -172,8 +163,7 @@ class EvolveScreen(OnTrackScreen):
             self.app.toast(f"The champion is in the garage as {self.run.champion.name}.")
 
     def handle(self, event: Event) -> None:
-        if self.camera.handle(event, self.app.mouse, (1, 2, 3)) and event.type != pygame.MOUSEWHEEL:
-            self.chasing = False
+        super().handle(event)
         if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self._pressed_at = event.pos
         elif event.type == pygame.MOUSEBUTTONUP and self._pressed_at:
@@ -199,7 +189,7 @@ class EvolveScreen(OnTrackScreen):
         elif not self.paused:
             self._play(dt)
         if self.heat:
-            self.chase(0.0, dt, self.pace)
+            self.chase(0.0, dt)
 
     def _play(self, dt: float) -> None:
         if self.turbo:

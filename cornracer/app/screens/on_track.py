@@ -1,10 +1,11 @@
 """What Drive, Replay and Evolve share: the track, the camera and the reference lap."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from pygame import Rect, Surface
+from pygame import MOUSEWHEEL, Event, Rect, Surface
 
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.overlays import draw_path
@@ -13,7 +14,7 @@ from cornracer.app.scene.view import TrackView
 from cornracer.app.screen import Screen
 from cornracer.app.ui import theme
 from cornracer.app.ui.layout import Space
-from cornracer.app.ui.widgets import Button
+from cornracer.app.ui.widgets import Button, stepper
 from cornracer.conditions import Conditions
 from cornracer.sim.world import World
 from cornracer.track.line import Array, traced
@@ -34,6 +35,7 @@ class OnTrackScreen(Screen):
         self.view, self.camera = TrackView(self.track), Camera()
         self.reference: ReferenceLap | None = None
         self.shows_line = self.chasing = False
+        self.pace = 1.0
         self._reference_asked = False
 
     def show_track(self, viewport: Rect) -> None:
@@ -79,6 +81,23 @@ class OnTrackScreen(Screen):
             enabled=lambda: self.reference is not None,
         )
 
+    def pace_stepper(self, box: Rect, paces: Sequence[float]) -> None:
+        stepper(
+            self,
+            box,
+            paces,
+            lambda: self.pace,
+            partial(setattr, self, "pace"),
+            lambda pace: f"{pace:g}×",
+            keys=("-", "="),
+            tip="How much faster than life the cars are shown",
+        )
+
+    def handle(self, event: Event) -> None:
+        """The wheel zooms, and dragging takes the camera off the car."""
+        if self.camera.handle(event, self.app.mouse, (1, 2, 3)) and event.type != MOUSEWHEEL:
+            self.chasing = False
+
     def set_chasing(self, chasing: bool) -> None:
         self.chasing, camera = chasing, self.camera
         if chasing:
@@ -91,14 +110,14 @@ class OnTrackScreen(Screen):
     def chased_pose(self) -> Array:
         raise NotImplementedError
 
-    def chase(self, speed: float, dt: float, pace: float = 1.0) -> None:
+    def chase(self, speed: float, dt: float) -> None:
         """Keep the car in view, with more road ahead of it than behind."""
         if self.chasing:
             place, heading = self.chased_pose()[:2], self.chased_pose()[2]
             room = 0.33 * np.array(self.camera.viewport.size) / self.camera.scale
             ahead = speed * LOOK_AHEAD_S * np.array([np.cos(heading), np.sin(heading)])
             lead = room * np.tanh(ahead / room)
-            self.camera.follow(place + lead, dt * pace)
+            self.camera.follow(place + lead, dt * max(self.pace, 1))
             self.camera.centre = np.clip(self.camera.centre, place - room, place + room)
 
     def draw_track(self, surface: Surface, time_s: float) -> None:

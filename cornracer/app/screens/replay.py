@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pygame
-from pygame import Event, Rect, Surface
+from pygame import Rect, Surface
 
 from cornracer.app import modes
 from cornracer.app.pictures import save_gif
@@ -18,7 +18,7 @@ from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter, distance, lap_time
 from cornracer.app.ui.pickers import TrackPicker, autopilot_picker
-from cornracer.app.ui.widgets import Button, Slider, stepper
+from cornracer.app.ui.widgets import Button, Slider
 from cornracer.sim.state import Status
 from cornracer.track.line import Array
 
@@ -34,7 +34,6 @@ class ReplayScreen(OnTrackScreen):
     def __init__(self, app: "App", playback: Playback) -> None:
         super().__init__(app, playback.world, playback.conditions, playback.seed)
         self.playback, self.time_s, self.playing = playback, 0.0, True
-        self.pace: float = 1
 
     def window_title(self) -> str:
         return f"Replay {self.playback.autopilot.name} on {self.track.name}"
@@ -109,16 +108,7 @@ class ReplayScreen(OnTrackScreen):
             key="r",
             tip="Back to the start",
         )
-        stepper(
-            self,
-            row.left(132, gap=24),
-            PACES,
-            lambda: self.pace,
-            partial(setattr, self, "pace"),
-            lambda pace: f"{pace:g}×",
-            keys=("-", "="),
-            tip="Playback speed",
-        )
+        self.pace_stepper(row.left(132, gap=24), PACES)
         self.view_buttons(row, "Follow the car")
         self._legend = row.right(190, gap=20)
         self._figures = self.space(row.rect).columns(4)
@@ -138,15 +128,11 @@ class ReplayScreen(OnTrackScreen):
     def seek(self, time_s: float) -> None:
         self.time_s = min(max(time_s, 0.0), self.playback.duration_s)
 
-    def handle(self, event: Event) -> None:
-        if self.camera.handle(event, self.app.mouse, (1, 2, 3)) and event.type != pygame.MOUSEWHEEL:
-            self.chasing = False
-
     def update(self, dt: float) -> None:
         if self.playing and not self._slider.held:
             self.seek(self.time_s + dt * self.pace)
             self.playing = self.time_s < self.playback.duration_s
-        self.chase(self.playback.value("speed", self.time_s), dt, max(self.pace, 1))
+        self.chase(self.playback.value("speed", self.time_s), dt)
 
     def chased_pose(self) -> Array:
         return self.playback.pose(self.time_s)

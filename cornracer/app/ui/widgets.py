@@ -183,7 +183,7 @@ class Button(Widget):
         icon_width = ui.px(icon_size) + gap * bool(text) if icon else 0
         text_width = min(ui.text_width(text, self._size, True), room - icon_width) if text else 0
         key_width = ui.keycap_width(key) + gap if key and text else 0
-        if icon_width + text_width + key_width > room:
+        if key_width and self.shown_width(ui) + key_width > self.rect.width:
             key_width = 0
         x, y = self.rect.centerx - (icon_width + text_width + key_width) // 2, self.rect.centery
         if icon:
