@@ -189,7 +189,7 @@ class EvolveScreen(OnTrackScreen):
         elif not self.paused:
             self._play(dt)
         if self.heat:
-            self.chase(0.0, dt)
+            self.chase(0.0, dt, self.pace)
 
     def _play(self, dt: float) -> None:
         if self.turbo:

@@ -110,14 +110,14 @@ class OnTrackScreen(Screen):
     def chased_pose(self) -> Array:
         raise NotImplementedError
 
-    def chase(self, speed: float, dt: float) -> None:
+    def chase(self, speed: float, dt: float, pace: float = 1.0) -> None:
         """Keep the car in view, with more road ahead of it than behind."""
         if self.chasing:
             place, heading = self.chased_pose()[:2], self.chased_pose()[2]
             room = 0.33 * np.array(self.camera.viewport.size) / self.camera.scale
             ahead = speed * LOOK_AHEAD_S * np.array([np.cos(heading), np.sin(heading)])
             lead = room * np.tanh(ahead / room)
-            self.camera.follow(place + lead, dt * max(self.pace, 1))
+            self.camera.follow(place + lead, dt * max(pace, 1))
             self.camera.centre = np.clip(self.camera.centre, place - room, place + room)
 
     def draw_track(self, surface: Surface, time_s: float) -> None:

@@ -132,7 +132,7 @@ class ReplayScreen(OnTrackScreen):
         if self.playing and not self._slider.held:
             self.seek(self.time_s + dt * self.pace)
             self.playing = self.time_s < self.playback.duration_s
-        self.chase(self.playback.value("speed", self.time_s), dt)
+        self.chase(self.playback.value("speed", self.time_s), dt, self.pace)
 
     def chased_pose(self) -> Array:
         return self.playback.pose(self.time_s)
