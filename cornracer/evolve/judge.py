@@ -58,9 +58,13 @@ class Judge:
     def _prove(self, genomes: Floats) -> list[Score]:
         proofs = self._drive(self._proofs, self.syllabus.proof, genomes)
         for genes, proof in zip(genomes, proofs, strict=True):
-            if self.champion is None or proof.rank > self.champion.score.rank:
+            if self.champion is None or self._merit(proof) > self._merit(self.champion.score):
                 self.champion = Champion(genes.tolist(), proof)
         return proofs
+
+    def _merit(self, proof: Score) -> tuple[float, float]:
+        """Among hundreds of varied starts, one crash must not outweigh every gain in speed."""
+        return (proof.crash is None, -proof.time_s) if self.syllabus.varies else proof.rank
 
     def _drive(self, memo: Memo, trial: Trial, genomes: Floats) -> list[Score]:
         return memo.look_up(

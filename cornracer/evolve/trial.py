@@ -15,6 +15,9 @@ class Trial:
     def __init__(self, pilot: Pilot, episodes: Sequence[Episode], strain_cost: float = 0) -> None:
         """`strain_cost` is the seconds added for each second of `strain`."""
         self.episodes, self._strain_cost = episodes, strain_cost
+        self._lengths = np.array(
+            [[world.track.length_m] for world, _, starts in episodes for _ in range(starts.size)]
+        )
         digest = hashlib.sha256(_bytes_of(*pilot, strain_cost))
         for world, rules, starts in episodes:
             digest.update(_bytes_of(world.track.fingerprint, world.car, starts))
@@ -24,7 +27,10 @@ class Trial:
     def scores(self, tallies: NDArray[np.void]) -> list[Score]:
         """From the final tallies, (starts, cars)."""
         finished = tallies["status"] == Status.FINISHED
-        time = tallies["first_lap_s"] + self._strain_cost * tallies["strain"] * finished
+        lap = tallies["first_lap_s"] + self._strain_cost * tallies["strain"]
+        lengths, walk = self._lengths, self.episodes[0].world.car.walking_pace
+        failure = (2 * lengths - np.minimum(tallies["distance_m"], lengths)) / walk
+        time = np.where(finished, lap, failure)
         first, origin = tallies[0], self.episodes[0].world.origin
         ends = zip(
             (first["x"] + origin[0]).tolist(), (first["y"] + origin[1]).tolist(), strict=True

@@ -16,7 +16,7 @@ RAY_LANES = 24  # the rays, padded to whole vectors
 CHAIN_BATCH = 128  # wall vertices that the laser prepares at a time
 
 NET_INPUTS = RAYS + 4  # the rays, speed, last steering, last speed error, and 1 for the bias
-NET_HIDDEN = 8
+NET_HIDDEN = 12
 NET_OUTPUTS = 2  # steering, speed
 NET_GENES = RAYS + NET_HIDDEN * (NET_INPUTS + NET_OUTPUTS)
 

@@ -34,7 +34,8 @@ class Style(NamedTuple):
 
 STYLES = {
     "flowing": Style((35, 70), (8, 13), (3.0, 16.0)),
-    "circuit": Style((60, 130), (9, 15), (0.8, 20.0), hairpins=1, chicanes=2),
+    "circuit": Style((60, 130), (9, 15), (1.0, 25.0), hairpins=1, chicanes=2),
+    "speedway": Style((100, 170), (10, 16), (4.0, 45.0), chicanes=1),
     "street": Style((25, 45), (9, 15), (0.4, 2.5), hairpins=1, chicanes=2, spurs=1),
     "hairpins": Style((22, 40), (4, 7), (0.5, 2.5), hairpins=4, spurs=1),
     "eight": Style((25, 60), (7, 11), (1.5, 10.0), crossings=1),
