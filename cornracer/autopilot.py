@@ -30,6 +30,7 @@ class Autopilot(msgspec.Struct, frozen=True, kw_only=True):
     pilot: PilotKind
     car: CarName
     track: str | None = None  # the first one that it evolved on
+    track_fingerprint: str | None = None
     lap_s: float | None = None  # there, from a standing start
     created: str | None = None  # ISO 8601
     command: str | None = None  # repeats the run that made it

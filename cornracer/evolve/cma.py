@@ -12,6 +12,7 @@ from cornracer.sim.state import Floats
 
 FIRST_SIGMA = 0.3
 REFINING_SIGMA = 0.03  # when starting from an autopilot
+HALVING_GENERATIONS = 200
 LEAST_SIGMA = 1e-6  # below it the search has settled, and begins again where it is
 
 _BLAS = ThreadpoolController()
@@ -60,10 +61,9 @@ class CmaSearch:
             before = self._strategy.centroid
             self._strategy.update(samples)
         strategy = self._strategy
-        # Large steps saturate the law, and a saturated law gives the search nothing to follow back.
-        strategy.sigma = min(
-            strategy.sigma, FIRST_SIGMA / np.sqrt(np.trace(strategy.C) / strategy.dim)
-        )
+        # Large steps saturate the law, and luck keeps them large, so their limit shrinks with time.
+        limit = max(FIRST_SIGMA / (1 + strategy.update_count / HALVING_GENERATIONS), REFINING_SIGMA)
+        strategy.sigma = min(strategy.sigma, limit / np.sqrt(np.trace(strategy.C) / strategy.dim))
         if not (strategy.diagD > 0).all() or not strategy.sigma > LEAST_SIGMA:
             self._begin(
                 np.asarray(before), REFINING_SIGMA, np.eye(len(before)), strategy.update_count

@@ -194,6 +194,7 @@ class Run:
             name=f"generation {crowned.number}",
             genes=np.frombuffer(crowned.champion, np.float32).tolist(),
             track=self.tracks[0].name,
+            track_fingerprint=self.tracks[0].fingerprint,
             lap_s=crowned.lap_s,
             created=datetime.now().astimezone().isoformat(timespec="seconds"),
             command=f"{self._saved.command} --generations {crowned.number}",

@@ -1,5 +1,6 @@
 """Chooses the trials of a run: what each generation drives, and what a champion must prove."""
 
+import hashlib
 import random
 from functools import lru_cache
 
@@ -37,6 +38,15 @@ class Syllabus:
             tracks = [*tracks, *(track.reversed() for track in tracks)]
         self.worlds = [World(track, autopilot.car, autopilot.ray_range) for track in tracks]
         self.pilot = pack_pilot(self.worlds[0], autopilot)
+        tracks_key = [track.fingerprint for track in tracks]
+        self._identity = (
+            tracks_key,
+            settings,
+            autopilot.pilot,
+            autopilot.car,
+            autopilot.ray_range,
+            autopilot.ray_angles,
+        )
         self._for_real_car = autopilot.car == "f1tenth" and autopilot.pilot == "net"
         self._cautious = self._for_real_car or settings.generated > 0
         self._rules = lru_cache(maxsize=4 * SEEDS)(pack_rules)
@@ -52,20 +62,28 @@ class Syllabus:
         if self.varies:
             draw, starts = random.Random(settings.seed), -(-PROOF_STARTS // len(self.worlds))
             others = [self._drawn(world, 1, draw) for world in self.worlds for _ in range(starts)]
-            self.proof = self._trial([self._from_the_line(self.worlds[0], PROOF_LAPS), *others])
+            self.proof = self._trial(
+                "proof", [self._from_the_line(self.worlds[0], PROOF_LAPS), *others]
+            )
         else:
-            self._plain = self._trial([self._from_the_line(world, 1) for world in self.worlds])
-            self.proof = self._trial([self._from_the_line(w, PROOF_LAPS) for w in self.worlds])
+            self._plain = self._trial(
+                "plain", [self._from_the_line(world, 1) for world in self.worlds]
+            )
+            self.proof = self._trial(
+                "proof", [self._from_the_line(w, PROOF_LAPS) for w in self.worlds]
+            )
 
     def trial(self, generation: int) -> Trial:
         if not self.varies:
             return self._plain
         draw = random.Random(f"{self._settings.seed} {generation}")
         worlds = draw.sample(self.worlds, min(len(self.worlds), TRACKS_AT_A_TIME))
-        return self._trial([self._drawn(world, self._starts, draw) for world in worlds])
+        return self._trial(generation, [self._drawn(world, self._starts, draw) for world in worlds])
 
-    def _trial(self, episodes: list[Episode]) -> Trial:
-        return Trial(self.pilot, episodes, STRAIN_COST if self._for_real_car else 0.0)
+    def _trial(self, label: object, episodes: list[Episode]) -> Trial:
+        """The tracks, settings, law and label decide the episodes, so they make the memo's key."""
+        key = hashlib.sha256(repr((self._identity, label)).encode()).digest()
+        return Trial(key, episodes, STRAIN_COST if self._for_real_car else 0.0)
 
     def _from_the_line(self, world: World, laps: int) -> Episode:
         """Exactly what a replay with the run's seed drives."""

@@ -1,6 +1,5 @@
 """A set of runs that every car makes, and the score that it gets for them."""
 
-import hashlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,21 +7,16 @@ from numpy.typing import NDArray
 
 from cornracer.evolve.score import Score
 from cornracer.sim.rollout import Episode
-from cornracer.sim.state import Pilot, Status
+from cornracer.sim.state import Status
 
 
 class Trial:
-    def __init__(self, pilot: Pilot, episodes: Sequence[Episode], strain_cost: float = 0) -> None:
-        """`strain_cost` is the seconds added for each second of `strain`."""
-        self.episodes, self._strain_cost = episodes, strain_cost
+    def __init__(self, key: bytes, episodes: Sequence[Episode], strain_cost: float) -> None:
+        """`key` names it in the memo. `strain_cost` is the seconds added per second of `strain`."""
+        self.key, self.episodes, self._strain_cost = key, episodes, strain_cost
         self._lengths = np.array(
             [[world.track.length_m] for world, _, starts in episodes for _ in range(starts.size)]
         )
-        digest = hashlib.sha256(_bytes_of(*pilot, strain_cost))
-        for world, rules, starts in episodes:
-            digest.update(_bytes_of(world.track.fingerprint, world.car, starts))
-            digest.update(_bytes_of(*rules._replace(normals=rules.normals[:0])))
-        self.key = digest.digest()
 
     def scores(self, tallies: NDArray[np.void]) -> list[Score]:
         """From the final tallies, (starts, cars)."""
@@ -44,8 +38,3 @@ class Trial:
             [None if done else end for done, end in zip(finished[0].tolist(), ends, strict=True)],
         )
         return list(map(Score, *columns))
-
-
-def _bytes_of(*values: object) -> bytes:
-    parts = [v.tobytes() if isinstance(v, np.ndarray) else repr(v).encode() for v in values]
-    return b"".join(b"%d:%b" % (len(part), part) for part in parts)

@@ -19,10 +19,10 @@ from cornracer.track.stroke import track_from_line
 Shape = NDArray[np.complex128]
 
 LANE_GAP = 1.6  # between the middles of two stretches of road
-WIDTHS = {"road": (0.6, 1.05), "f1tenth": (0.7, 1.1)}  # of the car's usual road
 
 
 class Style(NamedTuple):
+    widths: tuple[float, float]  # of the car's usual road
     size: tuple[float, float]  # of the field
     corners: tuple[int, int]
     radii: tuple[float, float]
@@ -30,21 +30,28 @@ class Style(NamedTuple):
     chicanes: int = 0
     spurs: int = 0  # hairpins so tight that their lanes overlap, which leaves a cut
     crossings: int = 0
+    pointed: bool = False
 
 
 STYLES = {
-    "flowing": Style((35, 70), (8, 13), (3.0, 16.0)),
-    "circuit": Style((60, 130), (9, 15), (1.0, 25.0), hairpins=1, chicanes=2),
-    "speedway": Style((100, 170), (10, 16), (4.0, 45.0), chicanes=1),
-    "street": Style((25, 45), (9, 15), (0.4, 2.5), hairpins=1, chicanes=2, spurs=1),
-    "hairpins": Style((22, 40), (4, 7), (0.5, 2.5), hairpins=4, spurs=1),
-    "eight": Style((25, 60), (7, 11), (1.5, 10.0), crossings=1),
+    "flowing": Style((0.7, 1.0), (35, 70), (8, 13), (3.0, 16.0)),
+    "circuit": Style((0.55, 0.9), (70, 140), (9, 15), (1.5, 30.0), chicanes=2),
+    "speedway": Style((0.5, 0.8), (110, 190), (10, 16), (5.0, 50.0), chicanes=1),
+    "street": Style((0.8, 1.1), (25, 45), (9, 15), (0.4, 2.5), hairpins=1, chicanes=2, spurs=1),
+    "hairpins": Style((0.8, 1.1), (22, 40), (4, 7), (0.5, 2.5), hairpins=4, spurs=1),
+    "zigzag": Style((0.8, 1.1), (20, 40), (6, 10), (0.3, 1.5), pointed=True),
+    "eight": Style((0.7, 1.1), (25, 60), (7, 11), (1.5, 10.0), crossings=1),
+}
+STYLES_FOR: dict[CarName, tuple[str, ...]] = {
+    "road": (*STYLES, "circuit", "speedway"),
+    # The small car is flat out all round a fast circuit, and its halls have no bridges.
+    "f1tenth": ("flowing", "street", "street", "hairpins", "zigzag", "zigzag"),
 }
 
 
 def generate_track(seed: int, car: CarName = "road", name: str | None = None) -> Track:
     draw = random.Random(seed)
-    style_name = draw.choice(list(STYLES))
+    style_name = draw.choice(STYLES_FOR[car])
     style = STYLES[style_name]
     corners = _outline(style, draw)
     for feature, most in ((_hairpin, style.hairpins), (_chicane, style.chicanes)):
@@ -54,7 +61,7 @@ def generate_track(seed: int, car: CarName = "road", name: str | None = None) ->
         corners = _with_feature(corners, _hairpin(draw), style, draw, _squeezed)
     line = _rounded(corners.conj() if draw.random() < 0.5 else corners, style, draw)
 
-    width = CARS[car].road_width * draw.uniform(*WIDTHS[car])
+    width = CARS[car].road_width * draw.uniform(*style.widths)
     points = resample(np.column_stack([line.real, line.imag]) * width, width / 4, closed=True)
     turn = distances_along(points) / distances_along(points)[-1] * 2 * np.pi
     swell = sum(0.05 * np.sin(draw.randint(2, 9) * turn + draw.uniform(0, 7)) for _ in range(3))
@@ -72,9 +79,12 @@ def _outline(style: Style, draw: random.Random) -> Shape:
             if all(abs(point - other) > size / 9 for other in points):
                 points.append(point)
         corners = _short_tour(np.array(points))
+        if style.pointed:  # in order round the middle, near and far points make sharp corners
+            corners = corners[np.argsort(np.angle(corners - corners.mean()))]
         if style.crossings:
             corners[: count // 2] = corners[: count // 2][::-1].copy()
-        if _is_drivable(corners, style):
+        sharp = not style.pointed or (_turns(corners) > np.radians(115)).sum() >= 2
+        if sharp and _is_drivable(corners, style):
             return corners
 
 
@@ -91,10 +101,15 @@ def _short_tour(points: Shape) -> Shape:
     return points
 
 
+def _turns(corners: Shape) -> NDArray[np.float64]:
+    sides = np.roll(corners, -1) - corners
+    return abs(np.angle(sides / np.roll(sides, 1)))
+
+
 def _is_drivable(corners: Shape, style: Style) -> bool:
     """No corner is a needle, lanes keep apart, and any crossing is square and on two straights."""
     sides = np.roll(corners, -1) - corners
-    if abs(np.angle(sides / np.roll(sides, 1))).max() > np.radians(150):
+    if _turns(corners).max() > np.radians(150):
         return False
     points = np.column_stack([corners.real, corners.imag])
     edges = shapely.linestrings(np.stack([points, np.roll(points, -1, axis=0)], axis=1))
