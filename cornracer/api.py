@@ -9,10 +9,13 @@ from cornracer.conditions import IDEAL, Conditions
 from cornracer.errors import CornRacerError
 from cornracer.evolve.run import Run
 from cornracer.evolve.settings import Settings
+from cornracer.export import driver_source
 from cornracer.sim.recording import Recording, record
 from cornracer.store.home import Home
+from cornracer.track.generator import generate_track
 from cornracer.track.model import Track
 from cornracer.track.readers import read_track
+from cornracer.track.reference import reference_lap
 from cornracer.track.stroke import track_from_line
 
 __all__ = [
@@ -24,9 +27,12 @@ __all__ = [
     "Run",
     "Settings",
     "Track",
+    "driver_source",
     "evolve",
+    "generate_track",
     "load_autopilot",
     "load_track",
+    "reference_lap",
     "replay",
     "save_track",
     "track_from_line",

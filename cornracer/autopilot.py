@@ -19,8 +19,8 @@ LARGEST_GENE = 1e6
 LONGEST_RAY = 1000.0  # m
 
 # A net's rays crowd to the front, where a fast car needs them.
-NET_SIDE_ANGLE = 1.4  # rad
-NET_CROWDING = 0.1  # the spacing straight ahead, as a share of an even one
+# For each car: the outermost ray in rad, and the spacing ahead as a share of an even one.
+NET_FANS: dict[CarName, tuple[float, float]] = {"road": (1.4, 0.1), "f1tenth": (1.9, 0.2)}
 NET_REACH = 1.5  # of the car's ray range
 
 
@@ -69,7 +69,8 @@ def blank_autopilot(pilot: PilotKind, car: CarName) -> Autopilot:
     view, reach = CARS[car].field_of_view, CARS[car].ray_range
     if pilot == "net":
         even = np.linspace(-1, 1, RAYS)
-        angles = NET_SIDE_ANGLE * even * (NET_CROWDING + (1 - NET_CROWDING) * even**2)
+        side, ahead = NET_FANS[car]
+        angles = side * even * (ahead + (1 - ahead) * even**2)
         reach *= NET_REACH
     elif view >= math.tau:
         angles = (np.arange(RAYS) - RAYS // 2 + 1) * math.tau / RAYS

@@ -1,7 +1,7 @@
 """The window: the only package that imports pygame.
 
 `shell` has the loop and `screen` the base of every screen. `ui` holds what is measured in pixels,
-`scene` what is measured in metres, and `screens` one file a screen.
+`scene` what is measured in metres, and `screens` and `challenges` the screens.
 """
 
 import os

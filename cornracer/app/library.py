@@ -15,20 +15,16 @@ def track_entries(home: Home) -> list[Entry[Track]]:
     return [_entry(home, path, _version(path)) for path in home.tracks.paths()]
 
 
-def track_named(home: Home, name: str | None) -> Track | None:
-    tracks = (entry.item for entry in track_entries(home))
-    return next((track for track in tracks if track and track.name == name), None)
+def home_track_of(home: Home, autopilot: Autopilot) -> Track | None:
+    """The track that it evolved on, under any name, or else the one that now has that name."""
+    tracks = [entry.item for entry in track_entries(home) if entry.item]
+    same = [track for track in tracks if track.fingerprint == autopilot.track_fingerprint]
+    return next(iter(same + [track for track in tracks if track.name == autopilot.track]), None)
 
 
-def evolved_on(home: Home, track: Track, pilots: list[Entry[Autopilot]]) -> list[Entry[Autopilot]]:
-    """Those that evolved on the track since it was last changed, the quickest first."""
-    own = (
-        e.path
-        for e in track_entries(home)
-        if e.item and e.item.name == track.name and not e.shipped
-    )
-    changed = max((_version(path) for path in own), default=())
-    current = [e for e in pilots if _is_from(e, track) and _version(e.path)[:1] >= changed[:1]]
+def evolved_on(track: Track, pilots: list[Entry[Autopilot]]) -> list[Entry[Autopilot]]:
+    """Those that evolved on the track as it is now, the quickest first."""
+    current = [e for e in pilots if e.item and e.item.track_fingerprint == track.fingerprint]
     return sorted(current, key=lambda entry: (entry.item and entry.item.lap_s) or math.inf)
 
 
@@ -36,14 +32,10 @@ def best_autopilot(home: Home, track: Track) -> Autopilot | None:
     """The user's quickest on this track, or on an earlier shape of it, or the ablest shipped."""
     pilots = [e for e in home.autopilots.entries() if e.item and e.item.car == track.car]
     own = [entry for entry in pilots if not entry.shipped]
-    earlier = [entry for entry in own if _is_from(entry, track)]
+    earlier = [entry for entry in own if entry.item and entry.item.track == track.name]
     shipped = [entry for entry in pilots if entry.shipped]
     shipped.sort(key=lambda entry: bool(entry.item and entry.item.pilot == "classic"))
-    return next((entry.item for entry in evolved_on(home, track, own) + earlier + shipped), None)
-
-
-def _is_from(pilot: Entry[Autopilot], track: Track) -> bool:
-    return pilot.item is not None and pilot.item.track == track.name
+    return next((entry.item for entry in evolved_on(track, own) + earlier + shipped), None)
 
 
 @lru_cache(maxsize=512)

@@ -45,10 +45,15 @@ def stop_warming() -> None:
         _warming.cache_clear()
 
 
-def _compile_in_child(leaving: threading.Event) -> None:
+def start_child(module: str, *words: str) -> "subprocess.Popen[bytes]":
+    """Run one of the package's modules, silently, for the compiled code that it leaves cached."""
     quiet, root = subprocess.DEVNULL, Path(__file__).resolve().parents[2]
-    argv = [sys.executable, "-m", __name__]
-    with subprocess.Popen(argv, cwd=root, stdin=quiet, stdout=quiet, stderr=quiet) as child:
+    argv = [sys.executable, "-m", module, *words]
+    return subprocess.Popen(argv, cwd=root, stdin=quiet, stdout=quiet, stderr=quiet)
+
+
+def _compile_in_child(leaving: threading.Event) -> None:
+    with start_child(__name__) as child:
         for module in ("evolve.run", "track.reference"):
             importlib.import_module(f"cornracer.{module}")
         while child.poll() is None:

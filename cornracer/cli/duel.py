@@ -87,7 +87,7 @@ def _open_window(args: argparse.Namespace, **what: Any) -> None:
     from cornracer.app.launch import launch
 
     def first(app: Any) -> Any:
-        from cornracer.app.screens.duel import DuelScreen
+        from cornracer.app.challenges.duel import DuelScreen
 
         return DuelScreen(app, **what)
 

@@ -52,7 +52,7 @@ def _grid_race(args: argparse.Namespace) -> options.Report | None:
 def _screen(
     app: "App", problems: "list[Problem]", problem: "Problem", args: argparse.Namespace
 ) -> "Screen":
-    from cornracer.app.screens.grid_race import GridRaceScreen
+    from cornracer.app.challenges.grid_race import GridRaceScreen
 
     return GridRaceScreen(
         app,

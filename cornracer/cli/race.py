@@ -50,7 +50,7 @@ def _watch(args: argparse.Namespace, league: "League") -> None:
     from cornracer.app.launch import launch
 
     def first(app: Any) -> Any:
-        from cornracer.app.screens.race import RaceScreen
+        from cornracer.app.challenges.race import RaceScreen
 
         return RaceScreen(app, league)
 

@@ -108,7 +108,7 @@ def _penalties(args: argparse.Namespace) -> Penalties:
 
 
 def _screen(app: "App", journey: "Journey", args: argparse.Namespace) -> "Screen":
-    from cornracer.app.screens.route import RouteScreen
+    from cornracer.app.challenges.route import RouteScreen
 
     return RouteScreen(app, journey=journey, method=args.search, compare=args.compare)
 

@@ -41,6 +41,11 @@ class Judge:
             self._prove_contenders(genomes, scores, order)
         return scores
 
+    def for_selection(self, scores: list[Score]) -> list[Score]:
+        """Varied trials rank by time alone, or else a hard corner that stops every car would have
+        them chosen by the centimetres between their crashes."""
+        return [s._replace(distance_m=0.0) for s in scores] if self.syllabus.varies else scores
+
     def _prove_contenders(self, genomes: Floats, scores: list[Score], order: list[int]) -> None:
         held = self.champion.score if self.champion else None
         to_beat = held.time_s if held and held.finished else np.inf

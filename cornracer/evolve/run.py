@@ -128,7 +128,7 @@ class Run:
         scores = judge.score(len(self.history), genomes)
         assert judge.champion
         best = np.array(judge.champion.genes, np.float32)
-        self._search.tell(scores, best)
+        self._search.tell(judge.for_selection(scores), best)
         distances = np.array([score.distance_m for score in scores])
         laps = [score.lap_s for score in scores if score.lap_s]
         generation = Generation(

@@ -23,7 +23,7 @@ class Trial:
         finished = tallies["status"] == Status.FINISHED
         lap = tallies["first_lap_s"] + self._strain_cost * tallies["strain"]
         lengths, walk = self._lengths, self.episodes[0].world.car.walking_pace
-        failure = (2 * lengths - np.minimum(tallies["distance_m"], lengths)) / walk
+        failure = (1.5 * lengths - 0.3 * np.minimum(tallies["distance_m"], lengths)) / walk
         time = np.where(finished, lap, failure)
         first, origin = tallies[0], self.episodes[0].world.origin
         ends = zip(

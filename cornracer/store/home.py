@@ -38,5 +38,5 @@ class Home:
             {name: SHIPPED / "evolved" / f"{name}.json" for name in SHIPPED_AUTOPILOTS},
             read_autopilot,
             encode_autopilot,
-            strangers=("duelist.json", "*.duel.json"),
+            strangers=("duelist.json",),
         )

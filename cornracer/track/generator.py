@@ -44,7 +44,7 @@ STYLES = {
 }
 STYLES_FOR: dict[CarName, tuple[str, ...]] = {
     "road": (*STYLES, "circuit", "speedway"),
-    # The small car is flat out all round a fast circuit, and its halls have no bridges.
+    # The small car is flat out all round a fast circuit, and its halls have no junctions.
     "f1tenth": ("flowing", "street", "street", "hairpins", "zigzag", "zigzag"),
 }
 
@@ -57,7 +57,7 @@ def generate_track(seed: int, car: CarName = "road", name: str | None = None) ->
     for feature, most in ((_hairpin, style.hairpins), (_chicane, style.chicanes)):
         for _ in range(draw.randint(most // 2, most)):
             corners = _with_feature(corners, feature(draw), style, draw)
-    if style.spurs and draw.random() < 0.5:
+    if style.spurs and car == "road" and draw.random() < 0.5:
         corners = _with_feature(corners, _hairpin(draw), style, draw, _squeezed)
     line = _rounded(corners.conj() if draw.random() < 0.5 else corners, style, draw)
 

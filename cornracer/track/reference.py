@@ -9,7 +9,6 @@ import numpy as np
 from cornracer.cars import CARS, Car, CarName
 from cornracer.track.line import Array, curvatures, distances_along, traced
 from cornracer.track.model import Track
-from cornracer.track.racing_line import racing_lines
 
 
 class ReferenceLap(NamedTuple):
@@ -21,6 +20,8 @@ class ReferenceLap(NamedTuple):
 @lru_cache(maxsize=16)
 def reference_lap(track: Track, car_name: CarName | None = None) -> ReferenceLap:
     """A yardstick, not a bound: a good driver can beat it by a little."""
+    from cornracer.track.racing_line import racing_lines  # scipy is slow to import
+
     car = CARS[car_name or track.car]
     laps = (lap_along(line, track.closed, car) for line in racing_lines(track, car.width))
     return min(laps, key=lambda lap: lap.time_s)

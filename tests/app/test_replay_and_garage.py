@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from msgspec.structs import replace
 from PIL import Image
@@ -63,12 +61,10 @@ def test_a_lap_time_from_before_a_track_was_changed_is_not_its_record(home):
     path, _ = home.tracks.add(home.tracks.load("oval"), "mine")
     run = api.evolve("mine", generations=3, seed=3, population=40)
     track, pilots = home.tracks.load(path), home.autopilots.entries()
-    assert [entry.path for entry in library.evolved_on(home, track, pilots)] == [
-        run.files.autopilot
-    ]
+    assert run.files.autopilot in [entry.path for entry in library.evolved_on(track, pilots)]
     home.tracks.update(path, track.reversed(), "mine")
-    os.utime(run.files.autopilot, (0, 0))
-    assert library.evolved_on(home, track, pilots) == []
+    track = home.tracks.load(path)
+    assert library.evolved_on(track, pilots) == []
     assert library.best_autopilot(home, track).name == run.champion.name
 
 

@@ -6,12 +6,12 @@ from harness import Window
 from shapes import ring
 
 from cornracer import api
-from cornracer.app.screens.duel import DuelScreen
-from cornracer.app.screens.duel_evolve import DuelEvolveScreen
-from cornracer.app.screens.duel_live import LiveDuel
-from cornracer.app.screens.race import RaceScreen
-from cornracer.app.screens.race_live import LiveRace
-from cornracer.app.screens.race_table import TableScreen
+from cornracer.app.challenges.duel import DuelScreen
+from cornracer.app.challenges.duel_evolve import DuelEvolveScreen
+from cornracer.app.challenges.duel_live import LiveDuel
+from cornracer.app.challenges.race import RaceScreen
+from cornracer.app.challenges.race_live import LiveRace
+from cornracer.app.challenges.race_table import TableScreen
 from cornracer.app.ui.widgets import Button
 from cornracer.challenges.duel import Tournament, duel
 from cornracer.challenges.duel.duelist import duelists

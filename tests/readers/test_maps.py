@@ -5,8 +5,9 @@ import pytest
 import shapely
 from readers.scenes import ring_map, write_map, written
 
+from cornracer.challenges.route.finder import find_route, load_map
 from cornracer.errors import CornRacerError
-from cornracer.track.readers import read_free_space, read_track
+from cornracer.track.readers import read_track
 
 # ring_map() with its origin at (-5, -1.5): (0, 0) is in the middle of the lower straight.
 ORIGIN = (-5.0, -1.5, 0.0)
@@ -104,7 +105,8 @@ def test_a_corridor_with_a_pillar_but_no_loop_is_a_sprint_from_the_origin_s_end(
 
 def test_an_empty_room_is_free_space_but_no_track(tmp_path):
     path = write_map(tmp_path, np.pad(np.full((100, 120), 254), 2))
-    assert read_free_space(path).area == pytest.approx(5 * 6, rel=0.001)
+    assert load_map(path).free.area == pytest.approx(5 * 6, rel=0.001)
+    assert find_route(path, (1, 1), (4, 1), cell_m=0.1).length_m == pytest.approx(3, abs=0.11)
     with pytest.raises(CornRacerError, match="no loop or corridor"):
         read_track(path)
 

@@ -41,7 +41,7 @@ def challenges_menu(app: "App") -> Menu:
 def _open(app: "App", module: str, screen: str) -> None:
     app.load(
         "Setting up",
-        partial(importlib.import_module, f"{__package__}.{module}"),
+        partial(importlib.import_module, f"cornracer.app.challenges.{module}"),
         lambda loaded: app.push(getattr(loaded, screen)(app)),
         core=module in ("race", "duel"),
     )

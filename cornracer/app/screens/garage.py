@@ -171,7 +171,7 @@ class GarageScreen(Screen):
         return Row(pilot.name, detail, deeds, (pilot.track or "–", lap_time(pilot.lap_s), date))
 
     def _on_its_track(self, pilot: Autopilot, open_mode: Callable[[Track], None]) -> None:
-        if track := library.track_named(self.app.home, pilot.track):
+        if track := library.home_track_of(self.app.home, pilot):
             open_mode(track)
         else:
             self._on_any_track(pilot, open_mode)

@@ -257,7 +257,7 @@ class HomeScreen(Screen):
         return best_time(self.app.profile.best_laps(track, track.car))
 
     def _evolved_best(self, track: Track) -> float | None:
-        pilots = library.evolved_on(self.app.home, track, self._autopilots)
+        pilots = library.evolved_on(track, self._autopilots)
         return next((entry.item.lap_s for entry in pilots if entry.item), None)
 
     def _choose(self, entry: Entry[Track]) -> None:

@@ -11,7 +11,7 @@ from cornracer.errors import CornRacerError
 from cornracer.track.model import Track
 from cornracer.track.readers import read_unfitted, refitted
 from cornracer.track.readers.reading import Original, Reading, UnclearRoad, Wishes, transformed
-from cornracer.track.starts import started
+from cornracer.track.shapes.starts import started
 
 if TYPE_CHECKING:
     from cornracer.track.preview import Preview

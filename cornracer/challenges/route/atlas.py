@@ -11,8 +11,11 @@ import shapely
 from cornracer.cars import CARS, CarName
 from cornracer.challenges.route.bzflag import read_world
 from cornracer.errors import CornRacerError
+from cornracer.store.files import blamed_on
 from cornracer.track.line import Array, wall_segments
 from cornracer.track.model import Track
+from cornracer.track.readers import READER_OF
+from cornracer.track.readers.reading import Wishes
 from cornracer.track.road import polygons_of
 
 Point = tuple[float, float]
@@ -39,7 +42,9 @@ class Map:
 
     @property
     def car(self) -> CarName:
-        return self.track.car if self.track else "road"
+        if self.track:
+            return self.track.car
+        return "road" if self.world_file else "f1tenth"
 
     @property
     def width_m(self) -> float:
@@ -72,17 +77,18 @@ def map_of_world(path: Path, size_m: float | None = None) -> Map:
     half = world.size_m / 2
     bounds = (-half, -half, half, half)
     free = shapely.box(*bounds).difference(shapely.union_all(world.obstacles))
-    ends = _journey(free, [base for _, base in world.bases], half)
+    ends = _journey(free, [base for _, base in world.bases], bounds)
     cell = world.size_m / WORLD_CELLS
     return Map(path.stem, free, bounds, cell, *ends, tuple(world.bases), world_file=path)
 
 
 def _journey(
-    free: shapely.Geometry, bases: list[shapely.Polygon], half: float
+    free: shapely.Geometry, bases: list[shapely.Polygon], bounds: tuple[float, ...]
 ) -> tuple[Point, Point]:
     """Between the first two bases, or else towards opposite corners."""
     centres = shapely.get_coordinates(shapely.centroid(bases))
-    lattice = np.mgrid[-15:16, -15:16].reshape(2, -1).T * half / 16
+    low, high = np.reshape(bounds, (2, 2))
+    lattice = low + np.mgrid[1:32, 1:32].reshape(2, -1).T * (high - low) / 32
     centres, lattice = (xy[shapely.contains_xy(free, *xy.T)] for xy in (centres, lattice))
     start, goal = np.concatenate([centres, lattice[:1], lattice[-1:], np.zeros((2, 2))])[
         :2
@@ -93,10 +99,28 @@ def _journey(
 def open_map(
     name: str | Path, track_of: Callable[[str], Track], world_size_m: float | None = None
 ) -> Map:
-    """`corn-maze`, a BZFlag world, or whatever `track_of` finds under the name."""
+    """`corn-maze`, a BZFlag world, or what `track_of` finds under the name."""
     path = SHIPPED_MAZE if str(name) == SHIPPED_MAZE.stem else Path(name)
     if path.suffix.lower() == ".bzw":
         return map_of_world(path, world_size_m)
     if world_size_m is not None:
         raise CornRacerError(f"{name}: Only a BZFlag world (.bzw) has a world size.")
-    return map_of_track(track_of(str(name)))
+    try:
+        return map_of_track(track_of(str(name)))
+    except CornRacerError:
+        if READER_OF.get(path.suffix.lower()) != "ros_map":
+            raise
+    return _map_of_rooms(path)
+
+
+def _map_of_rooms(path: Path) -> Map:
+    """A robot's map may hold no race track, and still have routes."""
+    from cornracer.track.readers.ros_map import free_space
+
+    with blamed_on(path):
+        free = free_space(path, Wishes())[0]
+    left, bottom, right, top = free.bounds
+    cell = float(f"{max(right - left, top - bottom) / WORLD_CELLS:.2g}")
+    return Map(
+        path.stem, free, free.bounds, cell, *_journey(free.buffer(-2 * cell), [], free.bounds)
+    )

@@ -6,10 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import shapely
 
 from cornracer.cars import CARS, CarName
 from cornracer.errors import CornRacerError
@@ -40,18 +38,6 @@ def read_track(
 ) -> Track:
     """The track in any file that Corn Racer reads."""
     return read_file(path, width, car, road_at, scale).track
-
-
-def read_free_space(path: Path, **wishes: Any) -> shapely.Polygon:
-    """Where a car may go, even on a map of open rooms that has no way to race along."""
-    with blamed_on(path):
-        path = _map_beside(path) or path
-    if READER_OF.get(path.suffix.lower()) != "ros_map":
-        return read_track(path, **wishes).road
-    from cornracer.track.readers.ros_map import free_space
-
-    with blamed_on(path):
-        return free_space(path, Wishes(**wishes))[0]
 
 
 def read_file(

@@ -7,12 +7,12 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from cornracer.track.medial import rough_width
-from cornracer.track.outline import fitted_track, lay_out
-from cornracer.track.painting import Painting
 from cornracer.track.readers.images import open_image
 from cornracer.track.readers.reading import Original, Reading, UnclearRoad, Wishes
-from cornracer.track.regions import best_roads
+from cornracer.track.shapes.medial import rough_width
+from cornracer.track.shapes.outline import fitted_track, lay_out
+from cornracer.track.shapes.painting import Painting
+from cornracer.track.shapes.regions import best_roads
 
 WORKING_PIXELS = 2_200_000  # a larger picture is shrunk first
 WALL_TOLERANCE, BLOCKY_TOLERANCE = 1 / 80, 1 / 18  # road widths, but no less than most of a pixel

@@ -16,8 +16,6 @@ from cornracer.cars import F1TENTH, CarName
 from cornracer.errors import CornRacerError
 from cornracer.store.files import blamed_on
 from cornracer.track.line import Array, tangents
-from cornracer.track.masks import Mask, largest_parts, polygon_of, without_specks
-from cornracer.track.outline import Layout, lay_out, track_from_layout
 from cornracer.track.readers.images import open_image
 from cornracer.track.readers.reading import (
     Original,
@@ -27,7 +25,9 @@ from cornracer.track.readers.reading import (
     read_text,
     transformed,
 )
-from cornracer.track.regions import best_roads, is_ground, is_loop
+from cornracer.track.shapes.masks import Mask, largest_parts, polygon_of, without_specks
+from cornracer.track.shapes.outline import Layout, lay_out, track_from_layout
+from cornracer.track.shapes.regions import best_roads, is_ground, is_loop
 
 MAX_YAML_BYTES = 100_000
 UNKNOWN_GREY = 205

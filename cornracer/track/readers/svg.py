@@ -12,7 +12,7 @@ from cornracer.track.model import Track
 from cornracer.track.readers.lines import joined, separate_width
 from cornracer.track.readers.reading import Original, Reading, UnclearRoad, Wishes, read_xml
 from cornracer.track.readers.svg_shapes import Stroke, strokes_in
-from cornracer.track.starts import started
+from cornracer.track.shapes.starts import started
 from cornracer.track.stroke import SURVEY_SMOOTHING, track_from_line
 
 MAX_SVG_BYTES = 10_000_000
@@ -33,7 +33,7 @@ def read(path: Path, wishes: Wishes) -> Reading:
     if road is None:
         track, scale = _along(line * _UP, _pen_width(line, strokes), path.stem, wishes)
     else:
-        from cornracer.track.outline import fitted_track, lay_out
+        from cornracer.track.shapes.outline import fitted_track, lay_out
 
         layout = lay_out(shapely.transform(road, lambda xy: xy * _UP), size / 2000)
         track, scale = fitted_track(layout, path.stem, wishes.car, wishes.width)

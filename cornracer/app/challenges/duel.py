@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from pygame import Rect
 
+from cornracer.app.challenges.duel_evolve import DuelEvolveScreen
+from cornracer.app.challenges.duel_live import start_duel
+from cornracer.app.challenges.duel_yard import Yard
+from cornracer.app.challenges.race_parts import Roster, human_option, script_option, setting
 from cornracer.app.screen import Screen
-from cornracer.app.screens.duel_evolve import DuelEvolveScreen
-from cornracer.app.screens.duel_live import start_duel
-from cornracer.app.screens.duel_yard import Yard
-from cornracer.app.screens.race_parts import Roster, human_option, script_option, setting
 from cornracer.app.ui import theme
 from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.painter import Painter

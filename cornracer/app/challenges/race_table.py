@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pygame import Event, Rect, Surface
 
+from cornracer.app.challenges.race_parts import colours_of, label_of, paint_stripe
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.view import TrackView
 from cornracer.app.screen import Screen
-from cornracer.app.screens.race_parts import colours_of, label_of, paint_stripe
 from cornracer.app.ui import theme
 from cornracer.app.ui.dialogs import Pager
 from cornracer.app.ui.painter import Painter

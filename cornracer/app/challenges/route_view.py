@@ -7,10 +7,10 @@ import pygame
 import shapely
 from pygame import Surface
 
+from cornracer.app.challenges.route_ground import Ground, draw_segments, seen_by, view_of
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.overlays import draw_path
 from cornracer.app.scene.view import TrackView
-from cornracer.app.screens.route_ground import Ground, draw_segments, seen_by, view_of
 from cornracer.app.ui import theme
 from cornracer.challenges.route.atlas import Map
 from cornracer.challenges.route.graph import NO_EDGE

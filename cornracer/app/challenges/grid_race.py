@@ -10,11 +10,11 @@ import numpy as np
 import pygame
 from pygame import Event, Rect, Surface, Vector2
 
+from cornracer.app.challenges import grid_race_sheet as sheet
+from cornracer.app.challenges.grid_race_panel import add_panel
+from cornracer.app.challenges.route_sources import own_sources
 from cornracer.app.scene.camera import Camera
 from cornracer.app.screen import Screen
-from cornracer.app.screens import grid_race_sheet as sheet
-from cornracer.app.screens.grid_race_panel import add_panel
-from cornracer.app.screens.route_sources import own_sources
 from cornracer.app.ui import theme
 from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.painter import Painter

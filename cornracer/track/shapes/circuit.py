@@ -6,9 +6,9 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 
 from cornracer.errors import CornRacerError
 from cornracer.track.course import Flags
-from cornracer.track.crossings import LONGEST_CROSSING, through_crossings
 from cornracer.track.line import Array, distances_along
-from cornracer.track.medial import Axis, Indices, medial_axis, rough_width
+from cornracer.track.shapes.crossings import LONGEST_CROSSING, through_crossings
+from cornracer.track.shapes.medial import Axis, Indices, medial_axis, rough_width
 
 SMALLEST_INFIELD = 1.5  # road widths round; less is a pillar or a speck
 SURE_LOOP = 12.0  # road widths; a shorter loop must also cover much of the road

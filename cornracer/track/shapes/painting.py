@@ -4,13 +4,13 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from cornracer.track.circuit import find_way
-from cornracer.track.colours import OTHER, surfaces
 from cornracer.track.line import Array
-from cornracer.track.markings import THICKEST_BAR, bridge, paved_over, without_paint
-from cornracer.track.masks import largest_parts, polygon_of, without_specks
-from cornracer.track.medial import rough_width
-from cornracer.track.regions import RIVAL, evenness, is_ground, is_loop, merit, slenderness
+from cornracer.track.shapes.circuit import find_way
+from cornracer.track.shapes.colours import OTHER, surfaces
+from cornracer.track.shapes.markings import THICKEST_BAR, bridge, paved_over, without_paint
+from cornracer.track.shapes.masks import largest_parts, polygon_of, without_specks
+from cornracer.track.shapes.medial import rough_width
+from cornracer.track.shapes.regions import RIVAL, evenness, is_ground, is_loop, merit, slenderness
 
 MOST_SURFACES, MOST_PIECES = 6, 40
 SMALLEST_ROAD, SMALLEST_PIECE = 0.008, 0.0003  # of the picture

@@ -13,7 +13,7 @@ from cornracer.challenges.grid_race.rules import in_moves
 from cornracer.challenges.grid_race.strategy import percent
 
 if TYPE_CHECKING:
-    from cornracer.app.screens.grid_race import GridRaceScreen
+    from cornracer.app.challenges.grid_race import GridRaceScreen
 
 _OPPONENTS = {
     "random": "Adds any of the nine errors, with equal chances.",

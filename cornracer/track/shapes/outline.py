@@ -7,7 +7,6 @@ import shapely
 
 from cornracer.cars import CARS, Car, CarName
 from cornracer.errors import CornRacerError
-from cornracer.track.circuit import find_way
 from cornracer.track.line import (
     Array,
     cross,
@@ -16,10 +15,11 @@ from cornracer.track.line import (
     smooth,
     wall_segments,
 )
-from cornracer.track.masks import is_sound
-from cornracer.track.medial import rough_width
 from cornracer.track.model import Track
-from cornracer.track.starts import started
+from cornracer.track.shapes.circuit import find_way
+from cornracer.track.shapes.masks import is_sound
+from cornracer.track.shapes.medial import rough_width
+from cornracer.track.shapes.starts import started
 from cornracer.track.stroke import POINTS_PER_WIDTH, SMALL_ROAD_M, check_size, check_values
 
 CENTRE_SMOOTHING = 0.25  # road widths

@@ -9,12 +9,18 @@ import numpy as np
 import pygame
 from pygame import Event, Rect, Surface
 
+from cornracer.app.challenges.race_parts import (
+    Clock,
+    colours_of,
+    label_of,
+    paint_stripe,
+    sound_button,
+)
+from cornracer.app.challenges.race_table import Onward, TableScreen
 from cornracer.app.controls import HELP, Controls
 from cornracer.app.scene.overlays import Minimap, draw_tag, pose_between
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.screens.on_track import OnTrackScreen
-from cornracer.app.screens.race_parts import Clock, colours_of, label_of, paint_stripe, sound_button
-from cornracer.app.screens.race_table import Onward, TableScreen
 from cornracer.app.sound import Sounds
 from cornracer.app.ui import theme
 from cornracer.app.ui.conditions import describe_conditions

@@ -7,8 +7,8 @@ import numpy as np
 import pygame
 from pygame import Rect, Surface
 
+from cornracer.app.challenges.duel_yard import Yard
 from cornracer.app.screen import Screen
-from cornracer.app.screens.duel_yard import Yard
 from cornracer.app.ui import theme
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Button, Label

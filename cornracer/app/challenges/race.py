@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from pygame import Rect
 
+from cornracer.app.challenges.race_live import start_race
+from cornracer.app.challenges.race_parts import Roster, human_option, script_option, setting
 from cornracer.app.screen import Screen
-from cornracer.app.screens.race_live import start_race
-from cornracer.app.screens.race_parts import Roster, human_option, script_option, setting
 from cornracer.app.ui import theme
 from cornracer.app.ui.cards import paint_track_card
 from cornracer.app.ui.conditions import ConditionsDialog, describe_conditions

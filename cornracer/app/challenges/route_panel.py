@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pygame import Rect
 
-from cornracer.app.screens import route_view
+from cornracer.app.challenges import route_view
 from cornracer.app.ui import theme
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter
@@ -16,7 +16,7 @@ from cornracer.challenges.route.methods import METHODS, MethodName
 from cornracer.challenges.route.penalties import PLAIN
 
 if TYPE_CHECKING:
-    from cornracer.app.screens.route import RouteScreen
+    from cornracer.app.challenges.route import RouteScreen
 
 PACES = (*(digit * 10**power for power in range(6) for digit in (1, 3)), math.inf)  # nodes a second
 _CELLS_M = sorted(round(c * 10**p, 3) for p in range(-2, 3) for c in (1, 1.5, 2, 2.5, 4, 5, 8))

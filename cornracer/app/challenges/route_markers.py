@@ -18,7 +18,7 @@ from cornracer.challenges.route.atlas import Point
 from cornracer.track.line import Array
 
 if TYPE_CHECKING:
-    from cornracer.app.screens.route import RouteScreen
+    from cornracer.app.challenges.route import RouteScreen
 
 GRIP = 18  # design units
 _LOOKS = {"start": (theme.GREEN, "play"), "goal": (theme.PINK, "flag")}

@@ -8,9 +8,9 @@ import shapely
 from scipy.sparse.csgraph import dijkstra
 
 from cornracer.track.line import Array
-from cornracer.track.medial import medial_axis, rough_width
-from cornracer.track.regions import evenness, slenderness
 from cornracer.track.road import polygons_of
+from cornracer.track.shapes.medial import medial_axis, rough_width
+from cornracer.track.shapes.regions import evenness, slenderness
 
 THICKEST_BAR = 2.0  # road widths
 _FACING = 0.75  # the least cosine between a dead end's direction and the way to its partner

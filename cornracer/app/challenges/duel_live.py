@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from pygame import Event, Surface
 
+from cornracer.app.challenges.duel_yard import Yard
+from cornracer.app.challenges.race_parts import Clock, colours_of, label_of, sound_button
+from cornracer.app.challenges.race_table import Onward, TableScreen
 from cornracer.app.controls import HELP, Controls
 from cornracer.app.screen import Screen
-from cornracer.app.screens.duel_yard import Yard
-from cornracer.app.screens.race_parts import Clock, colours_of, label_of, sound_button
-from cornracer.app.screens.race_table import Onward, TableScreen
 from cornracer.app.sound import Sounds
 from cornracer.app.ui import theme
 from cornracer.app.ui.painter import Painter
@@ -132,10 +132,9 @@ class LiveDuel(Screen):
     def _keys(self) -> Command:
         if self._seat is None:
             return 0.0, 0.0
-        speed, slip = (self.bout.arena.cars[name][self._seat].item() for name in ("speed", "slip"))
-        return self._controls.command(
-            CAR, self.yard.camera, self.yard.pose(self._seat), speed, slip
-        )
+        cars = self.bout.arena.cars
+        motion = [cars[name][self._seat].item() for name in ("speed", "slip", "yaw_rate")]
+        return self._controls.command(CAR, self.yard.camera, self.yard.pose(self._seat), *motion)
 
     def _step(self, keys: Command) -> None:
         """A user's file may be slow or hang, so it is asked on a thread."""

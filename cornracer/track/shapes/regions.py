@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from cornracer.track.circuit import SMALLEST_INFIELD
-from cornracer.track.medial import rough_width
+from cornracer.track.shapes.circuit import SMALLEST_INFIELD
+from cornracer.track.shapes.medial import rough_width
 
 RIVAL = 0.6  # of the best region's merit; a second one this good makes the choice a guess
 _GROUND_MERIT, _BLOB_MERIT = 0.02, 0.1

@@ -1,17 +1,15 @@
 """The route screen's searches, kept going without ever holding up a frame."""
 
 import atexit
-import subprocess
-import sys
 import time
 from contextlib import suppress
 from functools import cache, partial
-from pathlib import Path
 
 import numpy as np
 
+from cornracer.app.challenges.route_view import LONGEST_LINE
 from cornracer.app.screen import Screen
-from cornracer.app.screens.route_view import LONGEST_LINE
+from cornracer.app.warmup import start_child
 from cornracer.challenges.route.journey import Journey, Planner, Route
 from cornracer.challenges.route.methods import METHODS, MethodName
 from cornracer.challenges.route.search import Search
@@ -123,10 +121,5 @@ def _prepare(
 @cache
 def _compile_in_child() -> None:
     """Compiling holds the GIL, so a headless search fills the cache. Without one, a thread does."""
-    argv = [sys.executable, "-m", "cornracer", "route", "--headless"]
-    quiet, root = subprocess.DEVNULL, Path(__file__).resolve().parents[3]
-    with (
-        suppress(OSError),
-        subprocess.Popen(argv, cwd=root, stdin=quiet, stdout=quiet, stderr=quiet) as child,
-    ):
+    with suppress(OSError), start_child("cornracer", "route", "--headless") as child:
         atexit.register(child.terminate)

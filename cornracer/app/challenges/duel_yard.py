@@ -8,11 +8,11 @@ import numpy as np
 import pygame
 from pygame import Rect, Surface
 
+from cornracer.app.challenges.race_parts import paint_stripe
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.overlays import draw_arrow, draw_path, pose_between
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.scene.view import TrackView, clipped
-from cornracer.app.screens.race_parts import paint_stripe
 from cornracer.app.ui import theme
 from cornracer.app.ui.painter import Painter, rounded
 from cornracer.app.ui.theme import Colour

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 import pygame
 from pygame import Event, Rect, Surface
 
+from cornracer.app.challenges.route_dialogs import NewTrack, RouteSettings
+from cornracer.app.challenges.route_markers import Markers
+from cornracer.app.challenges.route_panel import PACES, add_panel
+from cornracer.app.challenges.route_session import Session
+from cornracer.app.challenges.route_sources import own_sources
+from cornracer.app.challenges.route_view import SearchLayer, scenery_of
 from cornracer.app.scene.camera import Camera
 from cornracer.app.screen import Screen
-from cornracer.app.screens.route_dialogs import NewTrack, RouteSettings
-from cornracer.app.screens.route_markers import Markers
-from cornracer.app.screens.route_panel import PACES, add_panel
-from cornracer.app.screens.route_session import Session
-from cornracer.app.screens.route_sources import own_sources
-from cornracer.app.screens.route_view import SearchLayer, scenery_of
 from cornracer.app.ui import theme
 from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.painter import Painter

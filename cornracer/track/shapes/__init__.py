@@ -1,0 +1,1 @@
+"""Finds the road, and the way round it, in a picture or a map."""

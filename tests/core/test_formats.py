@@ -1,0 +1,51 @@
+"""Files as released versions saved them must keep opening."""
+
+import json
+import math
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cornracer import api
+from cornracer.app.profile import BestLap, Preferences
+from cornracer.challenges.duel import duel
+from cornracer.store.files import read_json
+
+FORMATS = Path(__file__).parents[1] / "formats"
+
+
+def test_tracks_open_whole():
+    ring, yard = (api.load_track(FORMATS / f"1-{n}.json") for n in ("track", "track-outline"))
+    assert (ring.name, ring.closed, ring.bales.tolist()) == ("ring", True, [[0, 35]])
+    assert ring.length_m == pytest.approx(2 * math.pi * 30, rel=0.02)
+    assert yard.road.area == 80**2 - 30**2
+
+
+@pytest.mark.parametrize("pilot", ["classic", "net"])
+def test_an_autopilot_still_drives_its_lap_on_the_track_that_it_knows(pilot):
+    autopilot = api.load_autopilot(FORMATS / f"1-{pilot}.json")
+    saved = api.load_track(FORMATS / "1-track.json")
+    ring = api.Track("ring", saved.centre, saved.widths, True)
+    assert ring.fingerprint == autopilot.track_fingerprint
+    assert api.replay(autopilot, ring).lap_s == [pytest.approx(autopilot.lap_s, rel=0.02)]
+
+
+@pytest.mark.parametrize("search", ["tournament", "cma"])
+def test_a_run_carries_on(search, tmp_path):
+    path = Path(shutil.copy(FORMATS / f"1-{search}.run.json", tmp_path))
+    before = json.loads(path.read_text())["history"]
+    run = api.Run.resume(path, generations=4).finish()
+    assert [past.best_m for past in run.history[:2]] == [past[1] for past in before]
+    assert (len(run.history), run.settings.search) == (4, search)
+
+
+def test_a_duelist_still_beats_the_heuristic():
+    table = duel([str(FORMATS / "1-duelist.json"), "heuristic"], rounds=3).table
+    assert [row.driver for row in table][1:] == ["heuristic"]
+
+
+def test_the_profile_opens():
+    preferences = read_json(FORMATS / "1-preferences.json", Preferences, "preferences")
+    assert (preferences.track, preferences.muted) == ("ring", True)
+    assert read_json(FORMATS / "1-best-lap.json", BestLap, "a lap").lap_s == 12.5
