@@ -41,6 +41,7 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     evolve_s: float = 0.0
     log_bytes: int = 0
     champion: Champion | None = None
+    hard: list[int] = []  # see `Judge`
     search: GeneticState | CmaState | None = None  # None before the first generation
     history: list[Generation] = []
     tracks: list[StoredTrack]

@@ -9,7 +9,7 @@ from cornracer.evolve.score import Score
 from cornracer.evolve.syllabus import Syllabus
 from cornracer.evolve.trial import Trial
 from cornracer.sim.rollout import Rollouts
-from cornracer.sim.state import Floats
+from cornracer.sim.state import Floats, Status
 
 PROOF_ROUNDS = (1, 3, 12)  # contenders tried in turn, until one passes
 MEMO_GENERATIONS = 20
@@ -24,17 +24,18 @@ class Judge:
     def __init__(self, syllabus: Syllabus, population: int, workers: int | None) -> None:
         self.syllabus = syllabus
         self.champion: Champion | None = None
+        self.hard: list[int] = []  # the episodes of the proof that the first car last failed
         self.memo = Memo(min(MEMO_GENERATIONS * population, 200_000))
         self._proofs = Memo(1000)
         self.rollouts = Rollouts(syllabus.pilot, workers)
 
     def score(self, generation: int, genomes: Floats) -> list[Score]:
         """Also updates `champion`. A contender that fails its proof is marked down."""
-        scores = self._drive(self.memo, self.syllabus.trial(generation), genomes)
+        scores = self._drive(self.memo, self.syllabus.trial(generation, self.hard), genomes)
         order = sorted(range(len(scores)), key=lambda car: scores[car].rank, reverse=True)
         if self.syllabus.varies:
             if generation % self.syllabus.proof_every == 0:
-                self._prove(genomes[[0, order[0]]])  # luck flatters the best; try the first too
+                self._survey(genomes[[0, order[0]]])  # luck flatters the best; try the first too
         elif not scores[order[0]].finished:
             self._prove(genomes[order[:1]])
         else:
@@ -62,10 +63,18 @@ class Judge:
 
     def _prove(self, genomes: Floats) -> list[Score]:
         proofs = self._drive(self._proofs, self.syllabus.proof, genomes)
+        self._crown(genomes, proofs)
+        return proofs
+
+    def _survey(self, genomes: Floats) -> None:
+        tallies = self.rollouts(self.syllabus.proof.episodes, genomes)
+        self.hard = np.flatnonzero(tallies["status"][:, 0] != Status.FINISHED).tolist()
+        self._crown(genomes, self.syllabus.proof.scores(tallies))
+
+    def _crown(self, genomes: Floats, proofs: list[Score]) -> None:
         for genes, proof in zip(genomes, proofs, strict=True):
             if self.champion is None or self._merit(proof) > self._merit(self.champion.score):
                 self.champion = Champion(genes.tolist(), proof)
-        return proofs
 
     def _merit(self, proof: Score) -> tuple[float, float]:
         """Among hundreds of varied starts, one crash must not outweigh every gain in speed."""

@@ -47,6 +47,7 @@ class Run:
         self.showcase = syllabus.showcase
         self._judge = Judge(syllabus, self.settings.population, workers)
         self._judge.champion, self._judge.rollouts.car_steps = saved.champion, saved.car_steps
+        self._judge.hard = saved.hard
         self._search = _search_for(saved)
         self.watch(self._search.ask()[:1])  # compiles now, outside the timed generations
         self.champion: Autopilot | None = None
@@ -241,7 +242,7 @@ class Run:
     def _checkpoint(self) -> None:
         saved = self._saved
         saved.search, saved.champion = self._search.state(), self._judge.champion
-        saved.car_steps = self.car_steps
+        saved.car_steps, saved.hard = self.car_steps, self._judge.hard
         self.files.save_checkpoint(saved)
         self._checkpointed = time.monotonic()
 

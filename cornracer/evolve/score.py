@@ -8,7 +8,7 @@ from deap import base
 
 class Score(NamedTuple):
     distance_m: float  # along the course, over all of a trial's starts
-    time_s: float  # for the laps; a failed one counts as more than a lap at walking pace
+    time_s: float  # for the laps, with penalties for strain and failure
     finished: bool  # from every start
     lap_s: float | None  # from the first track's start line
     crash: tuple[float, float] | None  # where the first start's run ended early

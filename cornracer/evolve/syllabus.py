@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -19,12 +20,13 @@ from cornracer.track.model import Track
 
 RUN_ON_WIDTHS = 30  # a lap counts only if the car survives this far into the next
 PROOF_LAPS = 5
-TRACKS_AT_A_TIME = 6
+TRACKS_AT_A_TIME, HARD_AT_A_TIME = 6, 2
 PROOF_STARTS = 24  # at least, where trials vary
 SEEDS = 24  # flows of traffic
 
 # A driver meant for other tracks or a real car trains with room to spare.
 MARGIN = 0.05  # car lengths
+EXTRA_ROOM = 2.5  # margins at most, on generated tracks: near misses then teach before crashes do
 NOISE = 0.025  # car lengths
 TYRE_LIMIT, STRAIN_COST = 0.95, 3.0
 
@@ -73,12 +75,19 @@ class Syllabus:
                 "proof", [self._from_the_line(w, PROOF_LAPS) for w in self.worlds]
             )
 
-    def trial(self, generation: int) -> Trial:
+    def trial(self, generation: int, hard: Sequence[int] = ()) -> Trial:
+        """Among many tracks, those of the `hard` episodes of the proof come up more often."""
         if not self.varies:
             return self._plain
         draw = random.Random(f"{self._settings.seed} {generation}")
         worlds = draw.sample(self.worlds, min(len(self.worlds), TRACKS_AT_A_TIME))
-        return self._trial(generation, [self._drawn(world, self._starts, draw) for world in worlds])
+        if len(worlds) < len(self.worlds):
+            failed = [episode.world for at, episode in enumerate(self.proof.episodes) if at in hard]
+            again = draw.sample(failed, min(len(failed), HARD_AT_A_TIME))
+            worlds[: len(again)] = again
+        room = EXTRA_ROOM if self._settings.generated else 1
+        episodes = [self._drawn(w, self._starts, draw, draw.uniform(1, room)) for w in worlds]
+        return self._trial((generation, hard), episodes)
 
     def _trial(self, label: object, episodes: list[Episode]) -> Trial:
         """The tracks, settings, law and label decide the episodes, so they make the memo's key."""
@@ -93,12 +102,12 @@ class Syllabus:
         )
         return Episode(world, self._rules(world, self._settings.conditions, seed), start)
 
-    def _drawn(self, world: World, starts: int, draw: random.Random) -> Episode:
+    def _drawn(self, world: World, starts: int, draw: random.Random, room: float = 1) -> Episode:
         conditions, length = self._settings.conditions, world.car.length
         seed = self._settings.seed + draw.randrange(SEEDS) * bool(conditions.traffic)
         rules = self._rules(world, conditions, seed)
         if self._cautious:
-            rules = rules._replace(margin=MARGIN * length)
+            rules = rules._replace(margin=room * MARGIN * length)
         if self._for_real_car:
             noise = max(rules.sensor_noise, NOISE * length)
             rules = rules._replace(sensor_noise=noise, tyre_limit=TYRE_LIMIT)

@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 from cornracer.evolve.score import Score
 from cornracer.sim.rollout import Episode
 from cornracer.sim.state import Status
+from cornracer.track.line import Array
+
+RELIABLE = 0.9  # of the starts
+RARE_FAILURE_LAPS = 3.0
 
 
 class Trial:
@@ -21,20 +25,29 @@ class Trial:
     def scores(self, tallies: NDArray[np.void]) -> list[Score]:
         """From the final tallies, (starts, cars)."""
         finished = tallies["status"] == Status.FINISHED
-        lap = tallies["first_lap_s"] + self._strain_cost * tallies["strain"]
-        lengths, walk = self._lengths, self.episodes[0].world.car.walking_pace
-        failure = (1.5 * lengths - 0.3 * np.minimum(tallies["distance_m"], lengths)) / walk
-        time = np.where(finished, lap, failure)
         first, origin = tallies[0], self.episodes[0].world.origin
         ends = zip(
             (first["x"] + origin[0]).tolist(), (first["y"] + origin[1]).tolist(), strict=True
         )
         columns = (
-            # Row by row, so that a car's sum never depends on how many others there are.
-            sum(tallies["distance_m"], np.zeros(len(first))).tolist(),
-            sum(time, np.zeros(len(first))).tolist(),
+            _total(tallies["distance_m"]).tolist(),
+            _total(self._times(tallies, finished)).tolist(),
             finished.all(axis=0).tolist(),
             [lap or None for lap in first["first_lap_s"].tolist()],
             [None if done else end for done, end in zip(finished[0].tolist(), ends, strict=True)],
         )
         return list(map(Score, *columns))
+
+    def _times(self, tallies: NDArray[np.void], finished: NDArray[np.bool_]) -> Array:
+        """A failure costs over a lap at walking pace, or a reliable car a few laps at its own."""
+        lengths, walk = self._lengths, self.episodes[0].world.car.walking_pace
+        laps = (tallies["first_lap_s"] + self._strain_cost * tallies["strain"]) * finished
+        failure = (1.5 * lengths - 0.3 * np.minimum(tallies["distance_m"], lengths)) / walk
+        pace = _total(laps) / np.maximum(_total(lengths * finished), 1e-9)
+        rare = finished.mean(axis=0) >= RELIABLE
+        return np.where(finished, laps, np.where(rare, RARE_FAILURE_LAPS * pace * lengths, failure))
+
+
+def _total(values: Array) -> Array:
+    """Row by row, so that a car's sum never depends on how many others there are."""
+    return sum(values, np.zeros(values.shape[1]))

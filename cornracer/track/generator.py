@@ -12,13 +12,14 @@ import shapely
 from numpy.typing import NDArray
 
 from cornracer.cars import CARS, CarName
-from cornracer.track.line import distances_along, resample
+from cornracer.track.line import Array, curvatures, distances_along, resample, smooth
 from cornracer.track.model import Track
 from cornracer.track.stroke import track_from_line
 
 Shape = NDArray[np.complex128]
 
-LANE_GAP = 1.6  # between the middles of two stretches of road
+LANE_GAP = 1.8  # between the middles of two stretches of road
+MOST_RUN_OFF = 0.45
 
 
 class Style(NamedTuple):
@@ -39,7 +40,7 @@ STYLES = {
     "speedway": Style((0.5, 0.8), (110, 190), (10, 16), (5.0, 50.0), chicanes=1),
     "street": Style((0.8, 1.1), (25, 45), (9, 15), (0.4, 2.5), hairpins=1, chicanes=2, spurs=1),
     "hairpins": Style((0.8, 1.1), (22, 40), (4, 7), (0.5, 2.5), hairpins=4, spurs=1),
-    "zigzag": Style((0.8, 1.1), (20, 40), (6, 10), (0.3, 1.5), pointed=True),
+    "zigzag": Style((0.75, 1.1), (20, 40), (6, 10), (0.2, 1.2), pointed=True),
     "eight": Style((0.7, 1.1), (25, 60), (7, 11), (1.5, 10.0), crossings=1),
 }
 STYLES_FOR: dict[CarName, tuple[str, ...]] = {
@@ -65,9 +66,18 @@ def generate_track(seed: int, car: CarName = "road", name: str | None = None) ->
     points = resample(np.column_stack([line.real, line.imag]) * width, width / 4, closed=True)
     turn = distances_along(points) / distances_along(points)[-1] * 2 * np.pi
     swell = sum(0.05 * np.sin(draw.randint(2, 9) * turn + draw.uniform(0, 7)) for _ in range(3))
-    sides = np.column_stack([width / 2 * (1 + swell)] * 2)
+    sides = np.column_stack([width / 2 * (1 + swell + _run_off(points, width, draw))] * 2)
     name = name or f"{style_name}-{seed}"
     return track_from_line(points, name, sides=sides, car=car, closed=True, smoothing=0.2)
+
+
+def _run_off(points: Array, width: float, draw: random.Random) -> Array:
+    """Extra width, as a share of the road's, that opens out half of the tight corners."""
+    bend = smooth(abs(curvatures(points, closed=True))[:, None], 6.0, closed=True)[:, 0] * width
+    corner = np.cumsum(np.diff(bend > 0.02, prepend=False))
+    wanted = np.array([draw.choice((0, draw.uniform(0.2, 1))) for _ in range(corner[-1] + 1)])
+    extra = np.minimum(bend * wanted[corner], MOST_RUN_OFF)
+    return smooth(extra[:, None], 2.0, closed=True)[:, 0]
 
 
 def _outline(style: Style, draw: random.Random) -> Shape:
@@ -83,7 +93,7 @@ def _outline(style: Style, draw: random.Random) -> Shape:
             corners = corners[np.argsort(np.angle(corners - corners.mean()))]
         if style.crossings:
             corners[: count // 2] = corners[: count // 2][::-1].copy()
-        sharp = not style.pointed or (_turns(corners) > np.radians(115)).sum() >= 2
+        sharp = not style.pointed or (_turns(corners) > np.radians(128)).sum() >= 2
         if sharp and _is_drivable(corners, style):
             return corners
 
@@ -109,7 +119,7 @@ def _turns(corners: Shape) -> NDArray[np.float64]:
 def _is_drivable(corners: Shape, style: Style) -> bool:
     """No corner is a needle, lanes keep apart, and any crossing is square and on two straights."""
     sides = np.roll(corners, -1) - corners
-    if _turns(corners).max() > np.radians(150):
+    if _turns(corners).max() > np.radians(155):
         return False
     points = np.column_stack([corners.real, corners.imag])
     edges = shapely.linestrings(np.stack([points, np.roll(points, -1, axis=0)], axis=1))
@@ -127,13 +137,13 @@ def _is_drivable(corners: Shape, style: Style) -> bool:
 
 def _hairpin(draw: random.Random) -> Shape:
     """Features lie along the x axis, from 0."""
-    gap, depth = draw.uniform(1.7, 3.2), draw.uniform(4, 10) * draw.choice((1j, -1j))
+    gap, depth = draw.uniform(1.9, 3.2), draw.uniform(4, 10) * draw.choice((1j, -1j))
     return np.array([0, depth, gap + depth, gap])
 
 
 def _chicane(draw: random.Random) -> Shape:
-    step, stay = draw.uniform(0.6, 2.0), draw.uniform(1.7, 5)
-    aside = draw.uniform(1.6, 2.6) * draw.choice((1j, -1j))
+    step, stay = draw.uniform(0.6, 2.0), draw.uniform(1.9, 5)
+    aside = draw.uniform(1.8, 2.6) * draw.choice((1j, -1j))
     return np.array([0, step + aside, step + stay + aside, 2 * step + stay + draw.uniform(0, 8)])
 
 

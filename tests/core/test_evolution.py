@@ -17,7 +17,7 @@ KINDS = {
     "net": {"pilot": "net"},
     "net by tournament": {"pilot": "net", "search": "tournament"},
     "noisy": {"conditions": api.Conditions(sensor_noise=0.5, control_error="random")},
-    "generated": {"generated": 2, "both_directions": True},
+    "generated": {"generated": 3, "both_directions": True},
 }
 
 
