@@ -26,7 +26,7 @@ SEEDS = 24  # flows of traffic
 
 # A driver meant for other tracks or a real car trains with room to spare.
 MARGIN = 0.05  # car lengths
-EXTRA_ROOM = 2.5  # margins at most, on generated tracks: near misses then teach before crashes do
+EXTRA_ROOM = 2.5  # margins at most, for a real car on unknown tracks: near misses then teach it
 NOISE = 0.025  # car lengths
 TYRE_LIMIT, STRAIN_COST = 0.95, 3.0
 
@@ -85,7 +85,7 @@ class Syllabus:
             failed = [episode.world for at, episode in enumerate(self.proof.episodes) if at in hard]
             again = draw.sample(failed, min(len(failed), HARD_AT_A_TIME))
             worlds[: len(again)] = again
-        room = EXTRA_ROOM if self._settings.generated else 1
+        room = EXTRA_ROOM if self._settings.generated and self._for_real_car else 1
         episodes = [self._drawn(w, self._starts, draw, draw.uniform(1, room)) for w in worlds]
         return self._trial((generation, hard), episodes)
 

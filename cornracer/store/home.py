@@ -11,7 +11,7 @@ from cornracer.track.model import Track
 from cornracer.track.stored import encode_track, read_stored_track
 
 PRESETS = ("oval", "clover", "hairpins", "grand-prix")
-SHIPPED_AUTOPILOTS = ("rookie",)
+SHIPPED_AUTOPILOTS = ("rookie", "ace", "ace-f1tenth")
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the checkout's tracks/ and evolved/ inside the package.

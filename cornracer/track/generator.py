@@ -44,7 +44,7 @@ STYLES = {
     "eight": Style((0.7, 1.1), (25, 60), (7, 11), (1.5, 10.0), crossings=1),
 }
 STYLES_FOR: dict[CarName, tuple[str, ...]] = {
-    "road": (*STYLES, "circuit", "speedway"),
+    "road": (*STYLES, *["circuit", "speedway"] * 3),
     # The small car is flat out all round a fast circuit, and its halls have no junctions.
     "f1tenth": ("flowing", "street", "street", "hairpins", "zigzag", "zigzag"),
 }

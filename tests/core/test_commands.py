@@ -59,7 +59,7 @@ def test_the_logs_command_repeats_the_run(run):
 
 
 @pytest.mark.parametrize("track", PRESETS)
-@pytest.mark.parametrize("autopilot", ["rookie"])
+@pytest.mark.parametrize("autopilot", ["rookie", "ace"])
 def test_the_shipped_autopilots_keep_lapping_the_presets(run, autopilot, track):
     assert run("replay", autopilot, track, "--headless", "--laps", 5)["laps"] == 5
 
