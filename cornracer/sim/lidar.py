@@ -77,9 +77,12 @@ def trace(scan: Scan, pack: Record, lane: int, chains: Floats, first: int, end: 
     while first < end:
         count = min(end - first, CHAIN_BATCH)
         _prepare(pack, lane, chains, first, count)
+        # Two loops, because three fans at once do not fit in the processor's registers.
         for vertex in range(np.uintp(count)):
             x, y, scale = pack.chain_x[vertex], pack.chain_y[vertex], pack.chain_scale[vertex]
-            a, b, c = _meet(a, x, y, scale), _meet(b, x, y, scale), _meet(c, x, y, scale)
+            a, b = _meet(a, x, y, scale), _meet(b, x, y, scale)
+        for vertex in range(np.uintp(count)):
+            c = _meet(c, pack.chain_x[vertex], pack.chain_y[vertex], pack.chain_scale[vertex])
         first += count
     return a, b, c
 
