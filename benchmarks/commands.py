@@ -19,16 +19,24 @@ from cornracer.track.reference import reference_lap
 
 CLI = "command line"
 
+# A child's peak starts from its parent's size, so a small parent must measure it. Needs POSIX.
+_PRINT_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def evolve_milestones(*words: object) -> tuple[float, float, float]:
-    """Seconds to the first lap and to the end, and the peak memory in MB (0 on Windows)."""
+    """Seconds to the first lap and to the end, and the peak memory in MB."""
     argv = [sys.executable, str(MAIN), "evolve", "--headless", "--seed", "1", *map(str, words)]
+    argv = [sys.executable, "-c", _PRINT_PEAK, *argv]
     began, first_lap = time.perf_counter(), float("inf")
-    with subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         for line in process.stderr:
             if line.startswith(b"First lap"):
                 first_lap = time.perf_counter() - began
-        peak = os.wait4(process.pid, 0)[2].ru_maxrss if hasattr(os, "wait4") else 0
+        peak = int(process.stdout.read())
     return first_lap, time.perf_counter() - began, peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
@@ -60,15 +68,15 @@ def _rows_for(folder: Path, metres: int, has_goals: bool) -> Iterator[Row]:
     )
     np.savetxt(file, stroke, "%.2f", ",")
     track = api.track_from_line(stroke)
-    api.replay("rookie", track)
+    api.replay("ace", track)
     measured = zip(
         ("first lap", "default run", "default run"), evolve_milestones(file), strict=True
     )
     for (feature, value), unit, goal in zip(measured, ("s", "s", "MB"), (2.5, 6, 400), strict=True):
         yield Row(feature, CLI, subject, value, unit, goal if has_goals or unit == "MB" else None)
-    replay = partial(command, "replay", "rookie", file, "--headless")
+    replay = partial(command, "replay", "ace", file, "--headless")
     yield Row("replay", CLI, subject, timed(replay), "s")
-    yield Row("replay", "Python", subject, timed(partial(api.replay, "rookie", track)), "s")
+    yield Row("replay", "Python", subject, timed(partial(api.replay, "ace", track)), "s")
     yield Row(
         "stroke to track", "Python", subject, timed(partial(api.track_from_line, stroke)), "s"
     )

@@ -27,7 +27,7 @@ from cornracer.store.home import Home
 TITLE = "Corn Racer"
 FRAME_RATE = 60
 LONGEST_FRAME_S = 0.1
-THREAD_TURN_S = 0.0003  # the longest that a working thread keeps a frame waiting at a time
+THREAD_TURN_S = 0.0001  # the longest that a working thread keeps a frame waiting at a time
 SMALLEST_WINDOW = (800, 500)
 
 

@@ -55,7 +55,7 @@ class CmaSearch:
     def tell(self, scores: list[Score], champion: Floats) -> None:
         samples = list(self._samples[1:].view(_Sample))
         for sample, score in zip(samples, scores[1:], strict=True):
-            sample.fitness = Fitness(score.rank)
+            sample.fitness = Fitness(score)
         # More threads would fight the rollouts for cores, and make sums depend on their number.
         with _BLAS.limit(limits=1), np.errstate(all="ignore"):
             before = self._strategy.centroid

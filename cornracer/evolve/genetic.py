@@ -4,6 +4,7 @@ import random
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 import msgspec
 import numpy as np
@@ -15,7 +16,7 @@ from cornracer.evolve.score import Individual, Score
 from cornracer.evolve.settings import Settings
 from cornracer.sim.state import Floats
 
-ELITES = 2
+ELITES = 3  # the champion, and the best others
 PULL = (0.4, 1.0)  # the share of the way that a child moves from its parent towards a leader
 STRIDE = (0.3, 0.9)  # the share of the difference between two other parents that it adds
 FIRST_SIGMA, LAST_SIGMA, COOLING = 0.3, 0.02, 0.93  # a mutation's size, shrinking by generation
@@ -62,9 +63,12 @@ class GeneticSearch:
         with self._own_random():
             parents = tools.selTournament(cars, max(size // 3, 2), self._settings.tournament)
             ranked = tools.selBest(cars, max(size // 10, ELITES))
-            others = [car for car in ranked[:ELITES] if car != champion.tolist()]
-            survivors = [champion.tolist(), *others[: ELITES - 1], *parents][: size - 1]
-            children = [self._child(parents, ranked) for _ in range(size - len(survivors))]
+            elites = dict.fromkeys(map(tuple, [champion.tolist(), *ranked]))
+            survivors = [*map(list, islice(elites, ELITES)), *parents]
+            del survivors[size - 1 :]
+            sigma = max(FIRST_SIGMA * COOLING**self._generation, LAST_SIGMA)
+            sigmas = (sigma * self._scales).tolist()
+            children = [self._child(parents, ranked, sigmas) for _ in range(size - len(survivors))]
         self._population = np.array(survivors + children, np.float32).clip(
             -LARGEST_GENE, LARGEST_GENE
         )
@@ -78,12 +82,13 @@ class GeneticSearch:
         self._generation, self._random_state = state.generation, state.random_state
         self._population = np.frombuffer(state.population, np.float32).reshape(self.ask().shape)
 
-    def _child(self, parents: list[Individual], leaders: list[Individual]) -> list[float]:
+    def _child(
+        self, parents: list[Individual], leaders: list[Individual], sigmas: list[float]
+    ) -> list[float]:
         child = list(random.choice(parents))
         if random.random() < self._settings.crossover:
             child = cross_over(child, random.choice(leaders), *random.sample(parents, 2))
-        sigma = max(FIRST_SIGMA * COOLING**self._generation, LAST_SIGMA)
-        tools.mutGaussian(child, 0.0, (sigma * self._scales).tolist(), self._settings.mutation)
+        tools.mutGaussian(child, 0.0, sigmas, self._settings.mutation)
         return child
 
     @contextmanager

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cornracer.evolve.genetic import ELITES
 from cornracer.evolve.memo import Memo
 from cornracer.evolve.score import Score
+from cornracer.evolve.settings import Settings
 from cornracer.evolve.syllabus import Syllabus
 from cornracer.evolve.trial import Trial
 from cornracer.sim.rollout import Rollouts
@@ -21,17 +23,21 @@ class Champion(NamedTuple):
 
 
 class Judge:
-    def __init__(self, syllabus: Syllabus, population: int, workers: int | None) -> None:
-        self.syllabus = syllabus
+    def __init__(self, syllabus: Syllabus, settings: Settings, workers: int | None) -> None:
+        self.syllabus, self._has_elites = syllabus, settings.search == "tournament"
         self.champion: Champion | None = None
         self.hard: list[int] = []  # the episodes of the proof that the first car last failed
-        self.memo = Memo(min(MEMO_GENERATIONS * population, 200_000))
+        self.memo = Memo(min(MEMO_GENERATIONS * settings.population, 200_000))
         self._proofs = Memo(1000)
         self.rollouts = Rollouts(syllabus.pilot, workers)
 
     def score(self, generation: int, genomes: Floats) -> list[Score]:
         """Also updates `champion`. A contender that fails its proof is marked down."""
-        scores = self._drive(self.memo, self.syllabus.trial(generation, self.hard), genomes)
+        trial = self.syllabus.trial(generation, self.hard)
+        keeps_lapping = self.champion and self.champion.score.finished
+        if keeps_lapping and self._has_elites and not self.syllabus.varies:
+            return self._score_beside_proofs(trial, genomes)
+        scores = self._drive(self.memo, trial, genomes)
         order = sorted(range(len(scores)), key=lambda car: scores[car].rank, reverse=True)
         if self.syllabus.varies:
             if generation % self.syllabus.proof_every == 0:
@@ -47,6 +53,17 @@ class Judge:
         them chosen by the centimetres between their crashes."""
         return [s._replace(distance_m=0.0) for s in scores] if self.syllabus.varies else scores
 
+    def _score_beside_proofs(self, trial: Trial, genomes: Floats) -> list[Score]:
+        """The last generation's best prove themselves while this one drives, so no core idles."""
+        elites = genomes[1:ELITES]
+        proofs = self.rollouts.meanwhile(lambda: self._prove(elites))
+        scores = self._drive(self.memo, trial, genomes)
+        for genes, proof in zip(elites, proofs(), strict=True):
+            if not proof.finished:
+                for car in np.flatnonzero((genomes == genes).all(axis=1)):
+                    scores[car] = _marked_down(scores[car])
+        return scores
+
     def _prove_contenders(self, genomes: Floats, scores: list[Score], order: list[int]) -> None:
         held = self.champion.score if self.champion else None
         to_beat = held.time_s if held and held.finished else np.inf
@@ -56,8 +73,7 @@ class Judge:
             proofs = self._prove(genomes[batch])
             for car, proof in zip(batch, proofs, strict=True):
                 if not proof.finished:
-                    short = scores[car].distance_m - 1
-                    scores[car] = scores[car]._replace(distance_m=short, finished=False)
+                    scores[car] = _marked_down(scores[car])
             if not waiting or any(proof.finished for proof in proofs):
                 return
 
@@ -84,3 +100,7 @@ class Judge:
         return memo.look_up(
             trial.key, genomes, lambda new: trial.scores(self.rollouts(trial.episodes, new))
         )
+
+
+def _marked_down(score: Score) -> Score:
+    return score._replace(distance_m=score.distance_m - 1, finished=False)

@@ -45,7 +45,7 @@ class Run:
         self.tracks = [from_stored(track) for track in saved.tracks]
         syllabus = Syllabus(self.tracks, self.settings, saved.origin)
         self.showcase = syllabus.showcase
-        self._judge = Judge(syllabus, self.settings.population, workers)
+        self._judge = Judge(syllabus, self.settings, workers)
         self._judge.champion, self._judge.rollouts.car_steps = saved.champion, saved.car_steps
         self._judge.hard = saved.hard
         self._search = _search_for(saved)

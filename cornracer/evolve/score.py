@@ -22,8 +22,11 @@ class Score(NamedTuple):
 class Fitness(base.Fitness):
     weights = (1.0, 1.0)
 
+    def __init__(self, score: Score) -> None:
+        self.wvalues = score.rank  # DEAP's own constructor takes a third of a generation's breeding
+
 
 class Individual(list[float]):
-    def __init__(self, genes: Iterable[float], score: Score | None = None) -> None:
+    def __init__(self, genes: Iterable[float], score: Score) -> None:
         super().__init__(genes)
-        self.fitness = Fitness(score.rank if score else ())
+        self.fitness = Fitness(score)

@@ -1,9 +1,10 @@
 """Drives many cars to the end of their runs, on several threads."""
 
 import os
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +13,8 @@ from cornracer.sim.fleet import empty_seats, queue_of
 from cornracer.sim.state import Pilot, Rules
 from cornracer.sim.step import Queue, drive
 from cornracer.sim.world import ENDLESS, World
+
+T = TypeVar("T")
 
 
 class Episode(NamedTuple):
@@ -30,7 +33,7 @@ class Rollouts:
     def __init__(self, pilot: Pilot, workers: int | None = None) -> None:
         self._pilot, self._workers = pilot, workers or all_cores()
         self._pool = ThreadPoolExecutor(self._workers, "rollout")
-        self.car_steps = 0
+        self.car_steps, self._counting = 0, threading.Lock()
 
     def __call__(self, episodes: Sequence[Episode], genomes: ArrayLike) -> NDArray[np.void]:
         """The final tallies, as (all episodes' starts, genomes)."""
@@ -39,10 +42,16 @@ class Rollouts:
         helpers = [self._pool.submit(self._work, episodes, queues) for _ in range(others)]
         self._work(episodes, queues)
         for helper in helpers:
-            helper.result()
+            if not helper.cancel():
+                helper.result()
         tallies = np.concatenate([queue.tallies for queue in queues])
-        self.car_steps += int(tallies["decisions"].sum())
+        with self._counting:
+            self.car_steps += int(tallies["decisions"].sum())
         return tallies.reshape(-1, len(queues[0].genomes))
+
+    def meanwhile(self, work: Callable[[], T]) -> Callable[[], T]:
+        """Start `work` on another thread if there are several. Call the result to get its value."""
+        return self._pool.submit(work).result if self._workers > 1 else work
 
     def close(self) -> None:
         self._pool.shutdown()

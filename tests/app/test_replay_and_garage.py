@@ -9,7 +9,9 @@ from cornracer.app import library
 @pytest.fixture
 def mine(home):
     rookie = home.autopilots.load("rookie")
-    return home.autopilots.add(replace(rookie, track="clover", track_fingerprint=None, lap_s=60.0), "mine")[0]
+    return home.autopilots.add(
+        replace(rookie, track="clover", track_fingerprint=None, lap_s=60.0), "mine"
+    )[0]
 
 
 @pytest.fixture

@@ -76,7 +76,7 @@ def test_tournaments_choose_a_third_as_parents_and_the_search_finds_a_known_opti
         search.tell(
             [Score(-error, 0, False, None, None) for error in errors], cars[errors.argmin()]
         )
-        assert all((cars == survivor).all(axis=1).any() for survivor in search.ask()[:31])
+        assert all((cars == survivor).all(axis=1).any() for survivor in search.ask()[:32])
     assert cars[errors.argmin()] == pytest.approx(0.5, abs=0.05)
 
 
