@@ -7,7 +7,7 @@ decisions. A touch is any of those paths meeting the other shape, so nothing is 
 from typing import NamedTuple
 
 from cornracer.sim.jit import inlined
-from cornracer.sim.lanes import Lanes, Mask, any_lane, magnitude, spread
+from cornracer.sim.lanes import Lanes, Mask, magnitude, spread, true_lanes
 from cornracer.sim.state import Record
 
 
@@ -81,7 +81,7 @@ def touches(sweep: Sweep, first: Point, second: Point) -> bool:
     moved = _seen_from(after, Point(spread(before.x), spread(before.y)))
     turn = magnitude(spread(before.cos * after.sin - before.sin * after.cos))
     room_x, room_y = magnitude(moved.x) + turn * width, magnitude(moved.y) + turn * length
-    if not any_lane(_meets_box(a, b, length + room_x, width + room_y)):
+    if not true_lanes(_meets_box(a, b, length + room_x, width + room_y)):
         return False
     hit = _meets_box(a, b, length, width)
     hit = hit | _meets_box(_seen_from(before, first), a, length, width)
@@ -90,4 +90,4 @@ def touches(sweep: Sweep, first: Point, second: Point) -> bool:
         ahead = sweep.half_length if corner < 2 else -sweep.half_length
         left = sweep.half_width if corner % 2 else -sweep.half_width
         hit = hit | _corner_crosses(sweep, ahead, left, a, b)
-    return any_lane(hit)
+    return true_lanes(hit) != 0

@@ -102,9 +102,8 @@ def _truths(builder: Any, mask: Any) -> Any:
     return builder.icmp_signed("<", mask, _INTS(None))
 
 
-def _any(builder: Any, mask: Any) -> Any:
-    bits = builder.bitcast(_truths(builder, mask), ir.IntType(LANES))
-    return builder.icmp_unsigned("!=", bits, bits.type(0))
+def _bits(builder: Any, mask: Any) -> Any:
+    return builder.zext(builder.bitcast(_truths(builder, mask), ir.IntType(LANES)), ir.IntType(64))
 
 
 for _names, _emit in (
@@ -133,7 +132,7 @@ larger = _function(2, _lanes, _choice(">"))  # the second wins over a NaN
 smaller = _function(2, _lanes, _choice("<"))
 negative = _function(1, _mask, lambda builder, a: builder.bitcast(a, _INTS))
 where = _function(3, _lanes, lambda builder, m, a, b: builder.select(_truths(builder, m), a, b))
-any_lane = _function(1, types.boolean, _any)
+true_lanes = _function(1, types.int64, _bits)  # a bit for each lane
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any, last: int = 0) -> Any:

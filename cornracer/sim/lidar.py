@@ -8,10 +8,23 @@ walls at a vertex share that test, so no ray slips between them. The scan keeps 
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from cornracer.sim.jit import inlined
-from cornracer.sim.lanes import Lanes, larger, load, multiply_add, negative, spread, store, where
+from cornracer.sim.lanes import (
+    Lanes,
+    larger,
+    load,
+    multiply_add,
+    negative,
+    spread,
+    store,
+    true_lanes,
+    where,
+)
 from cornracer.sim.state import CHAIN_BATCH, LANES, RAY_LANES, Floats, Pilot, Record, Walls
+
+_FORWARD_BATCH = 56  # vertices, a bit each in an int64
 
 
 class Fan(NamedTuple):
@@ -42,7 +55,8 @@ def _aim(pilot: Pilot, first: int, cos: float, sin: float) -> Fan:
 
 
 @inlined
-def _meet(fan: Fan, x: float, y: float, scale: float) -> Fan:
+def _meet(fan: Fan, pack: Record, at: int | np.uintp) -> Fan:
+    x, y, scale = pack.chain_x[at], pack.chain_y[at], pack.chain_scale[at]
     side = multiply_add(fan.y, x, -(fan.x * y))
     hit = negative(side) & ~negative(fan.side)
     nearness = where(hit, (fan.side - side) * scale, 0.0)
@@ -50,18 +64,62 @@ def _meet(fan: Fan, x: float, y: float, scale: float) -> Fan:
 
 
 @inlined
-def _prepare(pack: Record, lane: int, chains: Floats, first: int, count: int) -> None:
-    """Put vertices relative to the car, each with the inverse of its wall's cross product."""
-    stride = chains.shape[1]
+def _looks_back(pilot: Pilot) -> bool:
+    backwards = 0
+    for first in range(0, RAY_LANES, LANES):
+        backwards |= true_lanes(load(pilot.rays, first) < 0.01)
+    return backwards != 0
+
+
+@inlined
+def _prepare(
+    pack: Record, lane: int, chains: Floats, first: int, count: int, forwards: bool
+) -> int:
+    """Put vertices relative to the car, each with the inverse of its wall's cross product.
+
+    For rays that all point `forwards`, returns a bit for each wall that they may hit.
+    """
+    stride, cos, sin, walls = chains.shape[1], pack.cos[lane], pack.sin[lane], 0
     for done in range(0, count, LANES):
         at = first + done
         x, y = load(chains, at), load(chains, stride + at)
         wall_x, wall_y = x - load(chains, at - 1), y - load(chains, stride + at - 1)
         x, y = x - pack.x[lane], y - pack.y[lane]
         cross = x * wall_y - y * wall_x
+        scale = where(cross > 1e-7, load(chains, 2 * stride + at) / cross, 0)
+        if forwards:
+            is_ahead = x * cos + y * sin + larger(wall_x * -cos - wall_y * sin, 0.0) > 0
+            scale = where(is_ahead, scale, 0)
+            walls |= true_lanes(is_ahead) << done
         store(pack.chain_x, done, x)
         store(pack.chain_y, done, y)
-        store(pack.chain_scale, done, where(cross > 1e-7, load(chains, 2 * stride + at) / cross, 0))
+        store(pack.chain_scale, done, scale)
+    return walls
+
+
+@inlined
+def _sweep_all(scan: Scan, pack: Record, count: int) -> Scan:
+    """Two loops, because three fans at once do not fit in the processor's registers."""
+    a, b, c = scan
+    for at in range(np.uintp(count)):
+        a, b = _meet(a, pack, at), _meet(b, pack, at)
+    for at in range(np.uintp(count)):
+        c = _meet(c, pack, at)
+    return a, b, c
+
+
+@inlined
+def _sweep_some(scan: Scan, pack: Record, count: int, walls: int) -> Scan:
+    """Both ends of the walls whose bits are set, and the last vertex for the next batch."""
+    a, b, c = scan
+    last = 1 << (count - 1)
+    waiting = again = (walls | walls >> 1) & (last - 1) | last
+    while waiting:
+        at, waiting = np.uintp(trailing_zeros(waiting)), waiting & (waiting - 1)
+        a, b = _meet(a, pack, at), _meet(b, pack, at)
+    while again:
+        c, again = _meet(c, pack, np.uintp(trailing_zeros(again))), again & (again - 1)
+    return a, b, c
 
 
 @inlined
@@ -71,20 +129,17 @@ def begin_scan(pilot: Pilot, pack: Record, lane: int) -> Scan:
 
 
 @inlined
-def trace(scan: Scan, pack: Record, lane: int, chains: Floats, first: int, end: int) -> Scan:
+def trace(
+    scan: Scan, pilot: Pilot, pack: Record, lane: int, chains: Floats, first: int, end: int
+) -> Scan:
     """Shorten the rays by the walls of `chains[:, first:end]`."""
-    a, b, c = scan
+    forwards = not _looks_back(pilot)
     while first < end:
-        count = min(end - first, CHAIN_BATCH)
-        _prepare(pack, lane, chains, first, count)
-        # Two loops, because three fans at once do not fit in the processor's registers.
-        for vertex in range(np.uintp(count)):
-            x, y, scale = pack.chain_x[vertex], pack.chain_y[vertex], pack.chain_scale[vertex]
-            a, b = _meet(a, x, y, scale), _meet(b, x, y, scale)
-        for vertex in range(np.uintp(count)):
-            c = _meet(c, pack.chain_x[vertex], pack.chain_y[vertex], pack.chain_scale[vertex])
+        count = min(end - first, _FORWARD_BATCH if forwards else CHAIN_BATCH)
+        walls = _prepare(pack, lane, chains, first, count, forwards)
+        scan = _sweep_some(scan, pack, count, walls) if forwards else _sweep_all(scan, pack, count)
         first += count
-    return a, b, c
+    return scan
 
 
 @inlined

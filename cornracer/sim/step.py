@@ -38,10 +38,10 @@ def _sense(
     tally.cell = lidar.locate(walls, pack.x[lane], pack.y[lane])
     cell = walls.cells[np.uintp(tally.cell)]
     scan = lidar.begin_scan(pilot, pack, lane)
-    scan = lidar.trace(scan, pack, lane, walls.chains, cell.chain, cell.chain_end)
+    scan = lidar.trace(scan, pilot, pack, lane, walls.chains, cell.chain, cell.chain_end)
     if rules.traffic_vertices:
         first, end = hazards.traffic_now(rules, tally)
-        scan = lidar.trace(scan, pack, lane, rules.traffic, first, end)
+        scan = lidar.trace(scan, pilot, pack, lane, rules.traffic, first, end)
     lidar.end_scan(scan, pack, lane)
     if rules.sensor_noise:
         hazards.blur_ranges(rules, pack, lane, tally)

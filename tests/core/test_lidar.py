@@ -35,10 +35,11 @@ def shapely_ranges(road, place, directions, reach):
     return np.nan_to_num(hits, nan=reach)
 
 
+@pytest.mark.parametrize("side", [np.pi, 1.5], ids=["all round", "forwards"])
 @pytest.mark.parametrize("name", TRACKS)
-def test_rays_end_where_shapely_says(name):
+def test_rays_end_where_shapely_says(name, side):
     track, draw = TRACKS[name](), np.random.default_rng(0)
-    world, angles = World(track), np.linspace(-np.pi, np.pi, 48, endpoint=False)
+    world, angles = World(track), np.linspace(-side, side, 48, endpoint=False)
     for place in places_on(track.road, 60, draw):
         heading = draw.uniform(-3, 3)
         ranges = car_at(world, *place, heading).scan(angles)
