@@ -14,6 +14,7 @@ from cornracer.sim.rollout import Rollouts
 from cornracer.sim.state import Floats, Status
 
 PROOF_ROUNDS = (1, 3, 12)  # contenders tried in turn, until one passes
+CAN_WAIT = 0.015  # a smaller share off the champion's time is proved during the next generation
 MEMO_GENERATIONS = 20
 
 
@@ -35,9 +36,11 @@ class Judge:
         """Also updates `champion`. A contender that fails its proof is marked down."""
         trial = self.syllabus.trial(generation, self.hard)
         keeps_lapping = self.champion and self.champion.score.finished
-        if keeps_lapping and self._has_elites and not self.syllabus.varies:
-            return self._score_beside_proofs(trial, genomes)
-        scores = self._drive(self.memo, trial, genomes)
+        overlaps = bool(keeps_lapping and self._has_elites and not self.syllabus.varies)
+        if overlaps:
+            scores = self._score_beside_proofs(trial, genomes)
+        else:
+            scores = self._drive(self.memo, trial, genomes)
         order = sorted(range(len(scores)), key=lambda car: scores[car].rank, reverse=True)
         if self.syllabus.varies:
             if generation % self.syllabus.proof_every == 0:
@@ -45,13 +48,16 @@ class Judge:
         elif not scores[order[0]].finished:
             self._prove(genomes[order[:1]])
         else:
-            self._prove_contenders(genomes, scores, order)
+            self._prove_contenders(genomes, scores, order, CAN_WAIT * overlaps)
         return scores
 
     def for_selection(self, scores: list[Score]) -> list[Score]:
-        """Varied trials rank by time alone, or else a hard corner that stops every car would have
-        them chosen by the centimetres between their crashes."""
-        return [s._replace(distance_m=0.0) for s in scores] if self.syllabus.varies else scores
+        if self.syllabus.varies:  # or a corner that stops all would rank them by centimetres
+            return [score._replace(distance_m=0.0) for score in scores]
+        if not (self._has_elites and self.champion and self.champion.score.lap_s):
+            return scores
+        walk = self.syllabus.worlds[0].car.walking_pace
+        return [_without_crawling(score, walk) for score in scores]
 
     def _score_beside_proofs(self, trial: Trial, genomes: Floats) -> list[Score]:
         """The last generation's best prove themselves while this one drives, so no core idles."""
@@ -64,9 +70,12 @@ class Judge:
                     scores[car] = _marked_down(scores[car])
         return scores
 
-    def _prove_contenders(self, genomes: Floats, scores: list[Score], order: list[int]) -> None:
+    def _prove_contenders(
+        self, genomes: Floats, scores: list[Score], order: list[int], gain: float
+    ) -> None:
+        """Those that beat the champion's time by more than the share `gain`."""
         held = self.champion.score if self.champion else None
-        to_beat = held.time_s if held and held.finished else np.inf
+        to_beat = held.time_s * (1 - gain) if held and held.finished else np.inf
         waiting = [car for car in order if scores[car].finished and scores[car].time_s < to_beat]
         for size in PROOF_ROUNDS:
             batch, waiting = waiting[:size], waiting[size:]
@@ -104,3 +113,10 @@ class Judge:
 
 def _marked_down(score: Score) -> Score:
     return score._replace(distance_m=score.distance_m - 1, finished=False)
+
+
+def _without_crawling(score: Score, walking_pace: float) -> Score:
+    """At the law's least speed no gene changes the speed, so crawlers must not take over."""
+    if score.speed >= 2 * walking_pace:
+        return score
+    return score._replace(distance_m=score.distance_m * max(score.speed / walking_pace - 1, 0.02))

@@ -12,6 +12,7 @@ class Score(NamedTuple):
     finished: bool  # from every start
     lap_s: float | None  # from the first track's start line
     crash: tuple[float, float] | None  # where the first start's run ended early
+    speed: float = 0.0  # m/s along the course
 
     @property
     def rank(self) -> tuple[float, float]:

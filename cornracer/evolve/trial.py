@@ -26,6 +26,7 @@ class Trial:
         """From the final tallies, (starts, cars)."""
         finished = tallies["status"] == Status.FINISHED
         first, origin = tallies[0], self.episodes[0].world.origin
+        period = self.episodes[0].world.car.period
         ends = zip(
             (first["x"] + origin[0]).tolist(), (first["y"] + origin[1]).tolist(), strict=True
         )
@@ -35,6 +36,7 @@ class Trial:
             finished.all(axis=0).tolist(),
             [lap or None for lap in first["first_lap_s"].tolist()],
             [None if done else end for done, end in zip(finished[0].tolist(), ends, strict=True)],
+            (_total(tallies["distance_m"]) / _total(tallies["decisions"] * period)).tolist(),
         )
         return list(map(Score, *columns))
 
