@@ -17,9 +17,9 @@ from cornracer.evolve.settings import Settings
 from cornracer.sim.state import Floats
 
 ELITES = 3  # the champion, and the best others
-PULL = (0.6, 1.3)  # the share of the way that a child moves from its parent towards a leader
-STRIDE = (0.4, 1.0)  # the share of the difference between two other parents that it adds
-FIRST_SIGMA, LAST_SIGMA, COOLING = 0.3, 0.02, 0.93  # a mutation's size, shrinking by generation
+PULL = (0.4, 1.0)  # the share of the way that a child moves from its parent towards a leader
+STRIDE = (0.3, 0.9)  # the share of the difference between two other parents that it adds
+FIRST_SIGMA, LAST_SIGMA, COOLING = 0.7, 0.02, 0.94  # a mutation's size, shrinking by generation
 NET_SCALE = 0.2  # network weights start and mutate smaller than the coefficients
 
 _GLOBAL_RANDOM = threading.Lock()
