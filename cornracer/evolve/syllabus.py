@@ -22,9 +22,9 @@ RUN_ON_WIDTHS = 30  # a lap counts only if the car survives this far into the ne
 PROOF_LAPS = 5
 TRACKS_AT_A_TIME, HARD_AT_A_TIME = 6, 2
 PROOF_STARTS = 24  # at least, where trials vary
-SEEDS = 24  # flows of traffic
+SEEDS = 64  # flows of traffic
 
-# A driver meant for other tracks or a real car trains with room to spare.
+# A driver meant for other tracks, traffic or a real car trains with room to spare.
 MARGIN = 0.05  # car lengths
 EXTRA_ROOM = 2.5  # margins at most, for a real car on unknown tracks: near misses then teach it
 NOISE = 0.025  # car lengths
@@ -50,8 +50,10 @@ class Syllabus:
             autopilot.ray_angles,
         )
         self._for_real_car = autopilot.car == "f1tenth" and autopilot.pilot == "net"
-        self._cautious = self._for_real_car or settings.generated > 0
-        self._rules = lru_cache(maxsize=4 * SEEDS)(pack_rules)
+        self._cautious = (
+            self._for_real_car or settings.generated > 0 or settings.conditions.traffic > 0
+        )
+        self._rules = lru_cache(maxsize=2 * SEEDS)(pack_rules)
         self._start_gates = lru_cache(maxsize=None)(clear_start_gates)
         self.varies = (
             self._cautious
