@@ -54,7 +54,7 @@ class Judge:
     def for_selection(self, scores: list[Score]) -> list[Score]:
         if self.syllabus.varies:  # or a corner that stops all would rank them by centimetres
             return [score._replace(distance_m=0.0) for score in scores]
-        if not (self._has_elites and self.champion and self.champion.score.lap_s):
+        if not (self._has_elites and self.champion and self.champion.score.finished):
             return scores
         walk = self.syllabus.worlds[0].car.walking_pace
         return [_without_crawling(score, walk) for score in scores]
