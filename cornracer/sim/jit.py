@@ -1,12 +1,15 @@
 """How the core is compiled and cached."""
 
 import hashlib
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -29,6 +32,42 @@ def _cache_folder() -> Path:
 _CACHE = _cache_folder()
 
 
+class _Checksummed(CompileResultCacheImpl):
+    """Damaged machine code would crash the process, so it is never run."""
+
+    def reduce(self, compiled: Any) -> tuple[int, Any]:
+        parts = super().reduce(compiled)
+        return zlib.crc32(repr(parts[0]).encode()), parts
+
+    def rebuild(self, context: Any, saved: tuple[int, Any]) -> Any:
+        checksum, parts = saved
+        if checksum != zlib.crc32(repr(parts[0]).encode()):
+            raise ValueError("The cached code is damaged.")
+        return super().rebuild(context, parts)
+
+
+class _Cache(FunctionCache):
+    """A cache that is damaged or cannot be written costs a compilation, and nothing else."""
+
+    _impl_class = _Checksummed
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # damage can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """If the folder is read-only, numba picks another, which is not named after the sources."""
+        return super()._index_key(signature, codegen), _CACHE.name
+
+
 def inlined(function: F) -> F:
     """Compile a function into the kernels that call it."""
     return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
@@ -36,8 +75,9 @@ def inlined(function: F) -> F:
 
 def kernel(function: F) -> F:
     """Compile an entry point that Python calls. It releases the GIL."""
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     others_cache, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
-    try:
-        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = others_cache
+    with suppress(RuntimeError):  # no folder can be written
+        compiled._cache = _Cache(function)
+    numba.config.CACHE_DIR = others_cache
+    return cast(F, compiled)
