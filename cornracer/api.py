@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
 
 from cornracer.autopilot import Autopilot
 from cornracer.conditions import IDEAL, Conditions
@@ -40,6 +43,9 @@ __all__ = [
 
 TrackLike = Track | str | Path
 AutopilotLike = Autopilot | str | Path
+_Count = Annotated[int, msgspec.Meta(ge=1, le=10**9)]
+_Seconds = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
+_Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
 
 
 def load_track(track: TrackLike, home: Home | None = None, **options: Any) -> Track:
@@ -72,14 +78,15 @@ def evolve(
 ) -> Run:
     """Evolve to the end and return the closed run. `settings` are the fields of `Settings`."""
     several = [tracks] if isinstance(tracks, Track | str | Path) else tracks
+    wanted = _checked("settings", Settings(**settings), Settings)
     return Run.start(
-        [load_track(track, home, car=settings.get("car")) for track in several],
-        Settings(**settings),
+        [load_track(track, home, car=wanted.car) for track in several],
+        wanted,
         origin=None if origin is None else load_autopilot(origin, home),
         home=home,
-        workers=workers,
-        generations=generations,
-        seconds=seconds,
+        workers=_checked("workers", workers, _Count | None),
+        generations=_checked("generations", generations, _Count | None),
+        seconds=_checked("seconds", seconds, _Seconds | None),
     ).finish()
 
 
@@ -93,4 +100,18 @@ def replay(
     home: Home | None = None,
 ) -> Recording:
     driver = load_autopilot(autopilot, home)
-    return record(driver, load_track(track, home, car=driver.car), laps, conditions, seed)
+    return record(
+        driver,
+        load_track(track, home, car=driver.car),
+        _checked("laps", laps, int),
+        _checked("conditions", conditions, Conditions),
+        _checked("seed", seed, _Seed),
+    )
+
+
+def _checked(name: str, value: object, kind: Any) -> Any:
+    """What the command line's parser does for its options. Numpy's numbers become Python's."""
+    try:
+        return msgspec.convert(msgspec.to_builtins(value, enc_hook=np.generic.item), kind)
+    except (msgspec.ValidationError, TypeError) as error:
+        raise CornRacerError(f"Bad {name}: {error}.") from error

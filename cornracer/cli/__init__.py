@@ -2,13 +2,13 @@
 
 import argparse
 import json
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from cornracer import __version__
 from cornracer.cli import duel, evolve, export, grid_race, race, replay, route, track, window
+from cornracer.cli.options import Report, refuse_to_replace_inputs, show, warn
 from cornracer.errors import CornRacerError
 
 _COMMANDS = (window, replay, evolve, track, export, race, duel, route, grid_race)
@@ -16,6 +16,21 @@ _COMMANDS = (window, replay, evolve, track, export, race, duel, route, grid_race
 
 def main(argv: Sequence[str] | None = None, checkout: Path | None = None) -> int:
     """`checkout` holds the user's files unless `CORNRACER_HOME` names another folder."""
+    args = _parser(checkout).parse_args(argv)
+    try:
+        refuse_to_replace_inputs(args)
+        report = args.run(args)
+        if report is not None:
+            _print(report, args.json)
+    except CornRacerError as error:
+        warn(f"cornracer: {error}")
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser(checkout: Path | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="cornracer",
         description="Draw a track, drive it, evolve an autopilot. Without a command: the app.",
@@ -25,19 +40,13 @@ def main(argv: Sequence[str] | None = None, checkout: Path | None = None) -> int
     commands = parser.add_subparsers(metavar="COMMAND")
     for module in _COMMANDS:
         module.add_commands(commands)
-    args = parser.parse_args(argv)
+    return parser
+
+
+def _print(report: Report, as_json: bool) -> None:
     try:
-        report = args.run(args)
-    except CornRacerError as error:
-        print(f"cornracer: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    if report is not None:
-        text = json.dumps(report.fields) if args.json else report.text
-        encoding = sys.stdout.encoding or "utf-8"  # a Windows pipe cannot carry every name
-        try:
-            print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
-        except BrokenPipeError:  # the reader, such as `head`, has all that it wanted
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return 0
+        show(json.dumps(report.fields) if as_json else report.text, sys.stdout)
+    except BrokenPipeError:
+        pass  # the reader, such as `head`, has all that it wanted
+    except OSError as error:
+        raise CornRacerError(f"Standard output: {error.strerror}.") from error

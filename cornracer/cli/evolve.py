@@ -4,6 +4,8 @@ import argparse
 import signal
 import sys
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from cornracer.cli import options, window
@@ -26,7 +28,7 @@ def add_commands(commands: options.Commands) -> None:
     parser.add_argument("--resume", metavar="RUN", help="a run's name or file, or `last`")
     parser.add_argument("--from", dest="origin", metavar="AUTOPILOT", help="start from this one")
     parser.add_argument("--pilot", choices=("classic", "net"), help="default: classic")
-    whole = options.ranged(int, 1)
+    whole = options.ranged(int, 1, 10**9)
     parser.add_argument("--generations", type=whole, metavar="N", help="headless default: 50")
     parser.add_argument(
         "--seconds", type=options.ranged(float, 0.001), metavar="S", help="stop after this long"
@@ -37,6 +39,11 @@ def add_commands(commands: options.Commands) -> None:
     options.add_output(parser)
     options.add_seed(parser, None)
     options.add_track_options(parser)
+    _add_training(parser)
+    options.add_conditions(parser)
+
+
+def _add_training(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("search")
     group.add_argument("--search", choices=("tournament", "cma"), help="default: by pilot")
     group.add_argument("--population", type=int, metavar="N", help="default: 200")
@@ -50,7 +57,6 @@ def add_commands(commands: options.Commands) -> None:
     group.add_argument(
         "--test", action="append", default=[], metavar="TRACK", help="report on an unseen track"
     )
-    options.add_conditions(parser)
 
 
 def _evolve(args: argparse.Namespace) -> options.Report | None:
@@ -73,6 +79,7 @@ def _settings(args: argparse.Namespace) -> "Settings":
 def _open_run(args: argparse.Namespace) -> "Run":
     from cornracer.conditions import IDEAL
     from cornracer.evolve.run import Run
+    from cornracer.store.files import as_text
 
     home = options.home_of(args)
     limits = {"workers": args.workers, "generations": args.generations, "seconds": args.seconds}
@@ -84,38 +91,58 @@ def _open_run(args: argparse.Namespace) -> "Run":
     settings = _settings(args)
     origin = home.autopilots.load(args.origin) if args.origin else None
     tracks = [options.track_of(args, name, origin.car if origin else None) for name in args.tracks]
-    sources = args.tracks + options.track_words(args) + (["--from", args.origin] if origin else [])
+    words = args.tracks + options.track_words(args) + (["--from", args.origin] if origin else [])
+    sources = [as_text(word) for word in words]
     return Run.start(tracks, settings, origin=origin, home=home, sources=sources, **limits)
 
 
 def _step_with_progress(run: "Run") -> None:
-    """Ctrl-C ends the run after the generation in hand; a second one ends it at once."""
+    with _asked_to_stop() as stop, _progress_bar() as advance:
+        for generation in run.generations():
+            lap = generation.lap_s
+            best = f"lap {lap:.2f} s" if lap else f"furthest {generation.best_m:,.0f} m"
+            advance(run.share_done, f"generation {generation.number}, {best}")
+            if lap and generation.number == run.first_lap_generation:
+                options.warn(f"First lap in generation {generation.number}: {lap:.2f} s")
+            if stop.is_set():
+                break
+
+
+@contextmanager
+def _asked_to_stop() -> Iterator[threading.Event]:
+    """Ctrl-C or `kill` sets the event, so that the run can be saved. A second one acts at once."""
+    stop = threading.Event()
+
+    def ask(*_: object) -> None:
+        stop.set()
+        restore()
+
+    def restore() -> None:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+
+    usual = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    for number in usual:
+        signal.signal(number, ask)
+    try:
+        yield stop
+    finally:
+        restore()
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[float, str], None]]:
+    """Drawn only on a terminal. Call it with the share done and a caption."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield lambda *_: None
+        return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    stop, usual = threading.Event(), signal.getsignal(signal.SIGINT)
-
-    def interrupt(*_: object) -> None:
-        stop.set()
-        signal.signal(signal.SIGINT, usual)
-
-    console = Console(file=sys.stderr)
     columns = (BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
-    signal.signal(signal.SIGINT, interrupt)
-    try:
-        with Progress(*columns, console=console, auto_refresh=console.is_terminal) as progress:
-            task = progress.add_task("starting", total=1)
-            for generation in run.generations():
-                lap = generation.lap_s
-                best = f"lap {lap:.2f} s" if lap else f"furthest {generation.best_m:,.0f} m"
-                text = f"generation {generation.number}, {best}"
-                progress.update(task, completed=run.share_done, description=text)
-                if lap and generation.number == run.first_lap_generation:
-                    console.print(f"First lap in generation {generation.number}: {lap:.2f} s")
-                if stop.is_set():
-                    break
-    finally:
-        signal.signal(signal.SIGINT, usual)
+    with Progress(*columns, console=Console(stderr=True)) as progress:
+        task = progress.add_task("starting", total=1)
+        yield lambda share, text: progress.update(task, completed=share, description=text)
 
 
 def _test(run: "Run", track: "Track") -> tuple[dict[str, object], str]:

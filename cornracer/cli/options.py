@@ -1,14 +1,18 @@
 """Options that several commands share, and what they stand for."""
 
 import argparse
+import itertools
 import math
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, get_args
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO, TypeAlias, get_args
 
 from cornracer.cars import CARS, CarName
 from cornracer.conditions import Conditions, ControlError
+from cornracer.errors import CornRacerError
 
 if TYPE_CHECKING:
     from cornracer.store.home import Home
@@ -24,10 +28,43 @@ class Report(NamedTuple):
     text: str
 
 
+def show(text: str, stream: TextIO | None) -> None:
+    """Print a line. A stream that fails is cut off, or Python would try it again on leaving."""
+    if stream is None:
+        return
+    encoding = stream.encoding or "utf-8"  # a Windows pipe cannot carry every name
+    try:
+        print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
+
+
+def warn(text: str) -> None:
+    """A remark that nobody can read is no reason to stop."""
+    with suppress(OSError):
+        show(text, sys.stderr)
+
+
+def refuse_to_replace_inputs(args: argparse.Namespace) -> None:
+    """Outputs are parsed as paths. Inputs stay strings, since they may be names."""
+    values = [
+        v for value in vars(args).values() for v in (value if type(value) is list else [value])
+    ]
+    for output, word in itertools.product(values, values):
+        with suppress(OSError):
+            if isinstance(output, Path) and isinstance(word, str) and _is_same_file(output, word):
+                raise CornRacerError(f"{output}: This command reads that file. Choose another.")
+
+
+def _is_same_file(path: Path, other: str) -> bool:
+    return path.is_file() and path.samefile(other)
+
+
 def ranged(kind: type, low: float, high: float = math.inf) -> Callable[[str], Any]:
     def parse(text: str) -> Any:
         value = kind(text)
-        if not (low <= value <= high and math.isfinite(value)):
+        if not low <= value <= high or value == math.inf:
             limits = f"at least {low}" if high == math.inf else f"from {low} to {high}"
             raise argparse.ArgumentTypeError(f"must be {limits}, not {text}")
         return value
@@ -94,10 +131,10 @@ def home_of(args: argparse.Namespace) -> "Home":
 def track_of(args: argparse.Namespace, name: str, car: CarName | None = None) -> "Track":
     from cornracer.track.readers import read_file
 
-    path, road_at = home_of(args).tracks.find(name), args.road_at and tuple(args.road_at)
-    reading = read_file(path, width=args.width, car=args.car or car, road_at=road_at)
+    path = home_of(args).tracks.find(name)
+    reading = read_file(path, args.width, args.car or car, args.road_at)
     for note in reading.notes:
-        print(f"{path.name}: {note}", file=sys.stderr)
+        warn(f"{path.name}: {note}")
     return reading.track
 
 

@@ -89,13 +89,13 @@ def _save(reading: "Reading", args: argparse.Namespace) -> options.Report:
 def _draw(reading: "Reading", path: Path | None) -> None:
     if path is None:
         return
-    from cornracer.store.files import blamed_on, write_atomically
+    from cornracer.store.files import blamed_on, write_output
     from cornracer.track.preview import encode_preview, is_preview
 
     with blamed_on(path):
         if path.is_file() and path.stat().st_size and not is_preview(path):
             raise CornRacerError("This exists and is not an earlier drawing. Choose another name.")
-    write_atomically(path, encode_preview(reading.track, reading.original, PNG_SIZE))
+    write_output(path, encode_preview(reading.track, reading.original, PNG_SIZE))
 
 
 def _report(reading: "Reading") -> options.Report:

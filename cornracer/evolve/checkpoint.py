@@ -1,6 +1,7 @@
 """A run as it is saved: enough to carry on as if it had never stopped."""
 
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
@@ -10,11 +11,14 @@ from cornracer.evolve.cma import CmaState
 from cornracer.evolve.genetic import GeneticState
 from cornracer.evolve.judge import Champion
 from cornracer.evolve.settings import Settings
-from cornracer.store.files import blamed_on, read_json
+from cornracer.store.files import blamed_on, is_file, read_json
 from cornracer.store.home import Home
 from cornracer.track.stored import StoredTrack
 
 SUFFIX = ".run.json"
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
+Seconds = Annotated[float, msgspec.Meta(ge=0)]
 
 
 class Generation(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -35,13 +39,13 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     command: str
     settings: Settings
     origin: Autopilot  # its rays; and its genes, unless the run began at random
-    generations_wanted: int | None = None
-    seconds_wanted: float | None = None
-    car_steps: int = 0
-    evolve_s: float = 0.0
-    log_bytes: int = 0
+    generations_wanted: Count | None = None
+    seconds_wanted: Seconds | None = None
+    car_steps: Count = 0
+    evolve_s: Seconds = 0.0
+    log_bytes: Count = 0
     champion: Champion | None = None
-    hard: list[int] = []  # see `Judge`
+    hard: list[Count] = []  # see `Judge`
     search: GeneticState | CmaState | None = None  # None before the first generation
     history: list[Generation] = []
     tracks: list[StoredTrack]
@@ -61,7 +65,8 @@ class Checkpoint(msgspec.Struct, kw_only=True):
 def saved_runs(home: Home) -> list[Path]:
     """The most recently active first."""
     with blamed_on(home.logs):
-        return sorted(home.logs.glob(f"*{SUFFIX}"), key=lambda p: p.stat().st_mtime, reverse=True)
+        runs = filter(is_file, home.logs.glob(f"*{SUFFIX}"))
+        return sorted(runs, key=lambda path: path.stat().st_mtime, reverse=True)
 
 
 def find_run(home: Home, name: str | Path) -> Path:
@@ -70,11 +75,10 @@ def find_run(home: Home, name: str | Path) -> Path:
         for path in saved_runs(home):
             return path
         raise CornRacerError(f"{home.logs}: There is no run to resume yet.")
-    with blamed_on(name):
-        for path in (Path(str(name).removesuffix(".log") + SUFFIX), Path(name)):
-            for place in (path, home.logs / path):
-                if place.is_file():
-                    return place
+    for path in (Path(str(name).removesuffix(".log") + SUFFIX), Path(name)):
+        for place in (path, home.logs / path):
+            if is_file(place):
+                return place
     raise CornRacerError(f"{name}: There is no such run in {home.logs}.")
 
 

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from cornracer.autopilot import Autopilot
 from cornracer.errors import CornRacerError
-from cornracer.evolve.checkpoint import SUFFIX, Checkpoint
+from cornracer.evolve.checkpoint import SUFFIX, Checkpoint, read_checkpoint
 from cornracer.store.files import blamed_on, encode_json, file_stem, write_atomically, write_new
 from cornracer.store.home import Home
 
@@ -43,9 +43,15 @@ class RunFiles:
 
     def rewind_log(self, size: int, header: str) -> None:
         """Drop lines newer than the checkpoint: they are about to be written again."""
-        with blamed_on(self.log):
-            kept = self.log.read_bytes()[:size] if self.log.exists() else b""
-        write_atomically(self.log, kept or header.encode())
+        try:
+            if read_checkpoint(self.checkpoint).log_bytes != size:  # it was read before the lock
+                raise CornRacerError("Another copy has just carried this run on. Resume it again.")
+            with blamed_on(self.log):
+                kept = self.log.read_bytes()[:size] if self.log.exists() else b""
+            write_atomically(self.log, kept or header.encode())
+        except CornRacerError:
+            self.close()
+            raise
 
     def append_log(self, text: str) -> None:
         with blamed_on(self.log), self.log.open("ab") as log:

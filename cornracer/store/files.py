@@ -1,5 +1,6 @@
 """Versioned JSON, written so that a file is always whole and never replaces a stranger."""
 
+import codecs
 import hashlib
 import os
 import re
@@ -18,8 +19,8 @@ T = TypeVar("T")
 FORMAT = 1
 MAX_FILE_BYTES = 200_000_000
 _LONGEST_STEM = 48  # characters, so at most 192 bytes
-_SAVED_WORK = re.compile(rb'\s*{\s*"format"')
-_WINDOWS_RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+_SAVED_WORK = re.compile(rb'\W*format"|# Corn Racer \S+ run ')
+_WINDOWS_RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]")
 
 
 class _Header(msgspec.Struct):
@@ -33,6 +34,8 @@ def blamed_on(path: Path | str) -> Iterator[None]:
         yield
     except OSError as error:
         raise CornRacerError(f"{path}: {error.strerror or error}.") from error
+    except UnicodeEncodeError as error:
+        raise CornRacerError(f"{path}: The locale cannot spell this name. Use UTF-8.") from error
     except CornRacerError as error:
         if str(error).startswith(f"{path}:"):
             raise
@@ -48,10 +51,20 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     return path.read_bytes()
 
 
+def head(path: Path, size: int) -> bytes:
+    with path.open("rb") as file:
+        return file.read(size)
+
+
+def is_file(path: Path) -> bool:
+    """Unlike `Path.is_file`, merely false for a name that is too long to be a file's."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 def read_json(path: Path, schema: type[T], kind: str) -> T:
     """`kind` names the file's contents in messages: "a track"."""
     with blamed_on(path):
-        data = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+        data = read_bytes(path).removeprefix(codecs.BOM_UTF8)
         try:
             version = msgspec.json.decode(data, type=_Header).format
             if version > FORMAT:
@@ -71,7 +84,7 @@ def encode_json(item: object) -> bytes:
 @contextmanager
 def _staged(path: Path, data: bytes) -> Iterator[Path]:
     """A hidden file beside `path` that holds all of `data`."""
-    staged = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    staged = path.parent / f".{secrets.token_hex(8)}.tmp"
     with blamed_on(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -93,17 +106,17 @@ def write_atomically(path: Path, data: bytes) -> None:
 def write_output(path: Path, data: bytes) -> None:
     """Write a file that the user named. A slip of the hand cannot replace their saved work."""
     with blamed_on(path):
-        if path.is_file() and _SAVED_WORK.match(path.read_bytes()[:64]):
+        if path.is_file() and _SAVED_WORK.match(head(path, 64)):
             raise CornRacerError("That file is a saved track, autopilot or run. Choose another.")
         if path.exists() and not path.is_file():  # a pipe or a device is written, not replaced
             path.write_bytes(data)
         else:
-            write_atomically(path.resolve(), data)
+            write_atomically(Path(os.path.realpath(path)), data)  # through any link
 
 
 def write_new(path: Path, data: bytes) -> bool:
     """Write only if the name is free, even with another process trying it. Says if it was."""
-    if path.exists():
+    if os.path.lexists(path):
         return False
     with _staged(path, data) as staged:
         try:
@@ -113,6 +126,11 @@ def write_new(path: Path, data: bytes) -> bool:
         except OSError:  # FAT and some network drives have no hard links
             staged.rename(path)
     return True
+
+
+def as_text(word: str) -> str:
+    """A file name or an argument may hold bytes that are no text, and that JSON cannot carry."""
+    return word.encode(errors="replace").decode()
 
 
 def file_stem(name: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 import platformdirs
 
 from cornracer.autopilot import Autopilot, encode_autopilot, read_autopilot
+from cornracer.errors import CornRacerError
 from cornracer.store.shelf import Shelf
 from cornracer.track.model import Track
 from cornracer.track.stored import encode_track, read_stored_track
@@ -23,7 +24,10 @@ class Home:
         """By default `CORNRACER_HOME`, or else the platform's user data folder."""
         default = platformdirs.user_data_dir("cornracer", appauthor=False)
         folder = folder or os.environ.get("CORNRACER_HOME") or default
-        self.folder = Path(folder).expanduser().resolve()
+        try:
+            self.folder = Path(folder).expanduser().resolve()
+        except (RuntimeError, OSError) as error:  # an unknown ~user, or a loop of links
+            raise CornRacerError(f"{folder}: This cannot be the home folder: {error}") from error
         self.logs = self.folder / "logs"
         self.tracks: Shelf[Track] = Shelf(
             "track",

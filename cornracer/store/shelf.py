@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from cornracer.errors import CornRacerError
-from cornracer.store.files import blamed_on, file_stem, write_atomically, write_new
+from cornracer.store.files import blamed_on, file_stem, is_file, write_atomically, write_new
 
 T = TypeVar("T")
 
@@ -35,10 +35,9 @@ class Shelf(Generic[T]):
 
     def find(self, name: str | Path) -> Path:
         """The file that a name or a path stands for."""
-        with blamed_on(name):
-            for path in (Path(name), self._path_of(str(name))):
-                if path.is_file():
-                    return path
+        for path in (Path(name), self._path_of(str(name)), self.folder / f"{name}.json"):
+            if is_file(path):
+                return path
         known = ", ".join(path.stem for path in self.paths()[:12])
         raise CornRacerError(f"{name}: There is no such file or {self.noun}. Some names: {known}.")
 

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from PIL import Image, ImageDraw, PngImagePlugin
 
+from cornracer.store.files import head
 from cornracer.track.line import Array, left_normals, tangents, traced
 from cornracer.track.model import Track
 from cornracer.track.readers.reading import Original, transformed
@@ -55,8 +56,7 @@ def encode_preview(track: Track, original: Original, size: tuple[int, int]) -> b
 
 
 def is_preview(path: Path) -> bool:
-    with path.open("rb") as file:
-        return _MAKER.encode() in file.read(256)
+    return _MAKER.encode() in head(path, 256)
 
 
 def _extent(track: Track | None, original: Original) -> Array:

@@ -8,7 +8,7 @@ import shapely
 
 from cornracer.cars import CarName
 from cornracer.errors import CornRacerError
-from cornracer.store.files import FORMAT, blamed_on, encode_json, read_json
+from cornracer.store.files import FORMAT, as_text, blamed_on, encode_json, read_json
 from cornracer.track.line import distances_along
 from cornracer.track.model import Track
 from cornracer.track.stroke import check_size, check_values
@@ -30,7 +30,7 @@ def to_stored(track: Track, name: str) -> StoredTrack:
     rings = None if track.outline is None else shapely.get_rings(track.outline)
     return StoredTrack(
         FORMAT,
-        name,
+        as_text(name),
         track.car,
         track.closed,
         np.column_stack([track.centre, track.widths]).tolist(),

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -71,11 +72,15 @@ def test_the_shipped_autopilots_keep_lapping_the_presets(run, autopilot, track):
         ("replay rookie nowhere", "nowhere: There is no such file or track"),
         ("replay rookie oval --car f1tenth", "drives the road car"),
         ("replay rookie oval --sensor-noise nan", "Sensor noise"),
+        ("replay rookie oval --width nan", "NaN"),
+        ("replay rookie oval --road-at 1e308 0", "two finite numbers"),
+        (f"replay rookie oval --laps {'9' * 400}", "laps must be 1 to"),
         ("evolve", "Name a track"),
         ("evolve oval --population 1", "population must be 4 to"),
         ("evolve --resume last", "no run to resume"),
         ("evolve --resume last --seed 4", "keeps its own"),
     ],
+    ids=lambda value: value[:40],
 )
 def test_bad_input_exits_with_2_and_its_cause(words, cause, capsys, home):
     assert main([*words.split(), "--headless"]) == 2
@@ -85,10 +90,45 @@ def test_bad_input_exits_with_2_and_its_cause(words, cause, capsys, home):
     assert not list(home.folder.rglob("*.json"))
 
 
-def test_an_output_file_never_replaces_saved_work(home, capsys):
-    path, _ = home.autopilots.add(api.load_autopilot("rookie"), "mine")
-    assert main(["export", "mine", "-o", str(path)]) == 2
-    assert api.load_autopilot("mine").genes
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: api.evolve("oval", generations=-1), "generations"),
+        (lambda: api.evolve("oval", seconds=np.nan), "seconds"),
+        (lambda: api.evolve("oval", workers=-2), "workers"),
+        (lambda: api.evolve("oval", pilot="nett"), "nett"),
+        (lambda: api.evolve("oval", population=8.5), "population"),
+        (lambda: api.replay("ace", "oval", laps=1.5), "laps"),
+        (lambda: api.replay("ace", "oval", seed=-1), "seed"),
+        (lambda: api.load_track("oval", car="bus"), "bus"),
+        (lambda: api.load_track("oval", scale=-1), "scale"),
+        (lambda: api.load_track("oval", road_at=[1]), "two finite numbers"),
+    ],
+)
+def test_bad_arguments_from_python_get_a_message_too(call, cause, home):
+    with pytest.raises(api.CornRacerError, match=cause):
+        call()
+    assert not home.folder.exists()
+
+
+def test_numpy_s_numbers_will_do_as_arguments():
+    run = api.evolve("oval", seed=np.int64(1), population=8, generations=np.int32(2))
+    assert len(run.history) == 2
+
+
+def test_an_output_never_replaces_saved_work_or_an_input(run, tmp_path):
+    evolved = run("evolve", "oval", *SMALL, "--generations", 1)
+    (tmp_path / "a.csv").write_text("0,0\n100,0\n100,100\n0,100")
+    paths = [tmp_path / "a.csv", *(Path(evolved[kind]) for kind in ("autopilot", "log", "run"))]
+    for path in paths:
+        before = path.read_bytes()
+        assert main(["replay", "ace", str(paths[0]), "--headless", "--telemetry", str(path)]) == 2
+        assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("words", ["export ace -o", "track info oval --png"])
+def test_a_folder_is_no_output(words):
+    assert main([*words.split(), "."]) == 2
 
 
 def test_a_home_that_cannot_be_written_gets_a_message(home, capsys):
@@ -98,7 +138,7 @@ def test_a_home_that_cannot_be_written_gets_a_message(home, capsys):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
-@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_an_interrupted_run_resumes_to_the_champion_of_an_unbroken_one(stop, run, home):
     words = ["main.py", "evolve", "oval", *SMALL, "--generations", "100000"]
     process = python(*words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
@@ -107,12 +147,21 @@ def test_an_interrupted_run_resumes_to_the_champion_of_an_unbroken_one(stop, run
         time.sleep(0.01)
     process.send_signal(getattr(signal, stop))
     assert "Traceback" not in process.communicate()[1]
+    assert (process.returncode == 0) == (stop != "SIGKILL")
     assert all(entry.item for entry in home.autopilots.entries())
     generations = next(home.logs.glob("*.log")).read_text().count("\ngeneration") + 5
     resumed = run("evolve", "--resume", "last", "--headless", "--generations", generations)
     whole = run("evolve", "oval", *SMALL, "--generations", generations)
     champions = [api.load_autopilot(result["autopilot"]).genes for result in (resumed, whole)]
     assert champions[0] == champions[1]
+
+
+def test_the_manual_s_examples_run():
+    examples = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"))
+    for example in examples:
+        exec(example, names := {})
+        assert names["run"].champion.lap_s
+    assert examples
 
 
 def test_the_api_never_imports_pygame():

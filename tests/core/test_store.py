@@ -1,4 +1,3 @@
-import errno
 import json
 import os
 import random
@@ -8,7 +7,6 @@ import pytest
 from shapes import ring
 
 from cornracer import api
-from cornracer.store.files import write_atomically
 
 AWKWARD = [
     "../up",
@@ -21,6 +19,8 @@ AWKWARD = [
     "🌽",
     "🏁",
     "x" * 300,
+    "🌽" * 80,
+    "com¹",
     ".",
     "oval",
 ]
@@ -31,9 +31,22 @@ def test_any_name_is_kept_as_text_inside_the_folder_and_found_again(home):
         path, saved_as = home.tracks.add(ring(radius), name)
         assert path.parent == home.tracks.folder
         assert path.stem.replace("-", "").isalnum()
-        assert path.stem not in ("con", "nul")
+        assert path.stem not in ("con", "nul", "com¹")
         assert saved_as == ("oval-2" if name == "oval" else name[:80])
         assert home.tracks.load(saved_as).fingerprint == ring(radius).fingerprint
+        assert home.tracks.find(path.stem) == path
+
+
+def test_a_file_that_was_copied_in_is_found_by_its_name(home):
+    path = api.save_track(ring()).rename(home.tracks.folder / "Ring (copy).json")
+    assert home.tracks.find("Ring (copy)") == path
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs links")
+def test_a_broken_link_hides_no_run(home):
+    path = api.evolve(ring(30), seed=1, population=8, generations=1).files.checkpoint
+    (home.logs / "gone.run.json").symlink_to("nowhere")
+    assert api.Run.resume("last").finish().files.checkpoint == path
 
 
 def test_saving_never_replaces_another_even_at_the_same_moment(home):
@@ -71,18 +84,6 @@ def test_a_newer_file_says_to_upgrade(tmp_path):
     (tmp_path / "new.json").write_text('{"format": 99}')
     with pytest.raises(api.CornRacerError, match=r"new\.json: A newer Corn Racer"):
         api.load_autopilot(tmp_path / "new.json")
-
-
-def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
-    def fail(_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    path = tmp_path / "kept" / "file"
-    write_atomically(path, b"old")
-    monkeypatch.setattr(os, "fsync", fail)
-    with pytest.raises(api.CornRacerError, match="file: No space left"):
-        write_atomically(path, b"new")
-    assert [file.read_bytes() for file in path.parent.iterdir()] == [b"old"]
 
 
 def damaged(value, draw):

@@ -55,7 +55,7 @@ def test_the_drawing_shows_the_original_and_replaces_only_an_earlier_drawing(
     track("info", "oval", "--png", drawing)
     track("info", path, "--png", drawing)
     assert Image.open(drawing).getpixel((800, 600)) == GRASS
-    assert main(["track", "info", str(path), "--png", str(path)]) == 2
+    assert main(["track", "info", "oval", "--png", str(path)]) == 2
     assert "a.png: This exists" in capsys.readouterr().err and path.read_bytes() == before
 
 

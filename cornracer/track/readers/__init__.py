@@ -1,19 +1,17 @@
 """One reader per file format, each imported only when a file needs it."""
 
 import importlib
-import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from cornracer.cars import CARS, CarName
 from cornracer.errors import CornRacerError
-from cornracer.store.files import blamed_on
+from cornracer.store.files import blamed_on, head
 from cornracer.track.model import Track
-from cornracer.track.readers.reading import Reading, UnclearRoad, Wishes
+from cornracer.track.readers.reading import Reading, UnclearRoad, Wishes, read_text
 from cornracer.track.stored import read_stored_track
 from cornracer.track.stroke import check_size, check_values
 
@@ -27,6 +25,7 @@ _SUFFIXES = {
 }
 READER_OF = {suffix: reader for reader, suffixes in _SUFFIXES.items() for suffix in suffixes}
 NARROWEST_ROAD = 1.5  # car widths
+MAX_YAML_BYTES = 100_000
 
 
 def read_track(
@@ -48,8 +47,7 @@ def read_file(
     scale: float = 1.0,
 ) -> Reading:
     """The track, with the original to draw it over and notes on what had to be decided."""
-    point = None if road_at is None else (float(road_at[0]), float(road_at[1]))
-    reading = read_unfitted(path, Wishes(width, car, point))
+    reading = read_unfitted(path, Wishes(width, car, road_at))
     with blamed_on(path):
         # Any car may try a saved track: it has been accepted once, and a crash is a result.
         return reading if scale == 1 and _is_stored(path) else refitted(reading, scale, car)
@@ -60,17 +58,14 @@ def read_unfitted(path: Path, wishes: Wishes) -> Reading:
     with blamed_on(path):
         path = _map_beside(path) or path
     with blamed_on(path):
-        if _is_stored(path):
-            return Reading(read_stored_track(path))
-        if wishes.width is not None:
-            check_values(np.zeros(2), np.array([wishes.width]))
-        if not np.isfinite(wishes.road_at or 0).all():
-            raise CornRacerError("--road-at needs two finite numbers.")
-        return _read(path, wishes)
+        wishes.check()
+        return Reading(read_stored_track(path)) if _is_stored(path) else _read(path, wishes)
 
 
 def refitted(reading: Reading, scale: float = 1.0, car: CarName | None = None) -> Reading:
     """At another scale or for another car, which must fit. Nothing is scaled unasked."""
+    if not 1e-4 <= scale <= 1e4:
+        raise CornRacerError(f"The scale must be 0.0001 to 10,000, not {scale}.")
     if scale != 1:
         reading = reading.scaled(scale)
     track = reading.track
@@ -106,19 +101,17 @@ def _map_beside(image: Path) -> Path | None:
     """The YAML that makes this image a ROS map."""
     if READER_OF.get(image.suffix.lower()) != "picture":
         return None
+    names_it = r"(?m)^[^#\n]*image[\"']?\s*:.*" + re.escape(image.name)
     for path in (image.with_suffix(".yaml"), image.with_suffix(".yml")):
-        names_it = rb"(?m)^[^#\n]*image[\"']?\s*:.*" + re.escape(os.fsencode(image.name))
-        if path.is_file() and re.search(names_it, _head(path)):
-            return path
+        with suppress(FileNotFoundError, CornRacerError):
+            if re.search(names_it, read_text(path, MAX_YAML_BYTES)):
+                return path
     return None
 
 
-def _head(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(1 << 20).replace(b"\0", b"")  # UTF-16 has a zero beside each letter
-
-
 def _is_stored(path: Path) -> bool:
-    """A .json file is a saved track unless it has the keys of GeoJSON."""
-    geojson_keys = rb'"(coordinates|features|geometry)"\s*:'
-    return path.suffix.lower() == ".json" and not re.search(geojson_keys, _head(path))
+    """A .json file is either a saved track or GeoJSON, and its keys tell which."""
+    if path.suffix.lower() != ".json":
+        return False
+    keys = set(re.findall(rb'"(\w+)"\s*:', head(path, 1 << 16)))
+    return bool(keys & {b"format", b"centre"}) and not keys & {b"coordinates", b"features"}

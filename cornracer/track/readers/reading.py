@@ -1,17 +1,19 @@
 """What every reader is asked for, and what it gives back."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cornracer.cars import CarName
+from cornracer.cars import CARS, CarName
 from cornracer.errors import CornRacerError
 from cornracer.store.files import read_bytes
 from cornracer.track.line import Array
 from cornracer.track.model import Track
+from cornracer.track.stroke import check_values
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -23,7 +25,15 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 class Wishes:
     width: float | None = None  # m, where the file has none
     car: CarName | None = None
-    road_at: tuple[float, float] | None = None  # in the file's own coordinates
+    road_at: Sequence[float] | None = None  # x and y, in the file's own coordinates
+
+    def check(self) -> None:
+        if self.width is not None:
+            check_values(np.zeros(2), np.array([self.width]))
+        if self.car not in (None, *CARS):
+            raise CornRacerError(f"The car must be {' or '.join(CARS)}, not {self.car}.")
+        if self.road_at is not None and [abs(value) < 1e9 for value in self.road_at] != [True] * 2:
+            raise CornRacerError("--road-at needs two finite numbers.")
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from cornracer.cars import F1TENTH, CarName
 from cornracer.errors import CornRacerError
 from cornracer.store.files import blamed_on
 from cornracer.track.line import Array, tangents
+from cornracer.track.readers import MAX_YAML_BYTES
 from cornracer.track.readers.images import open_image
 from cornracer.track.readers.reading import (
     Original,
@@ -29,7 +30,6 @@ from cornracer.track.shapes.masks import Mask, largest_parts, polygon_of, withou
 from cornracer.track.shapes.outline import Layout, lay_out, track_from_layout
 from cornracer.track.shapes.regions import best_roads, is_ground, is_loop
 
-MAX_YAML_BYTES = 100_000
 UNKNOWN_GREY = 205
 SPECK_M2, SPECK_APART_M = 0.0101, 0.2  # a lone obstacle this small is taken for sensor noise
 CRACK_M = 0.2  # free space does not leak through a narrower gap in a wall
@@ -139,7 +139,8 @@ def _sealed(space: Mask, reach: int) -> list[Mask]:
 def _road(regions: list[shapely.Polygon], original: Original, wishes: Wishes) -> shapely.Polygon:
     assert original.picture is not None
     to_pixels, size = np.linalg.inv(original.from_pixels), original.picture.size
-    point = shapely.Point(transformed(np.array(wishes.road_at or (0, 0), float), to_pixels))
+    at = (0, 0) if wishes.road_at is None else wishes.road_at
+    point = shapely.Point(transformed(np.array(at, float), to_pixels))
     pointed = [region for region in regions if region.contains(point)]
     if wishes.road_at is not None:
         if not pointed:
