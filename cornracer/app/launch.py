@@ -13,51 +13,37 @@ if TYPE_CHECKING:
     from cornracer.app.screen import Screen
     from cornracer.app.shell import App
 
+    Opener = Callable[[App], Screen]
+
 LARGEST_SHARE = 0.9  # of the desktop
 _UNSEEN_DRIVERS = ("offscreen", "dummy")
 
 
 def launch(
-    home: Home,
-    first: "Callable[[App], Screen] | None" = None,
-    core: bool = False,
-    prepare: Callable[[], object] = lambda: None,
+    home: Home, first: "Opener | None" = None, prepare: "Callable[[], Opener] | None" = None
 ) -> None:
     """Show the home screen, with `first(app)` on top of it, until the window is closed.
 
-    Import the screen's module inside `first`. With `core`, `first` is called only once the
-    compiled core is ready and `prepare` has run on a thread. A `CornRacerError` from either closes
-    the window and is raised here.
+    Import the screen's module inside `first`. For a screen that needs the compiled core, pass
+    `prepare` instead: it runs on a thread and returns `first`. A `CornRacerError` from either, or
+    from closing a screen with the window, is raised here.
     """
     app = open_window(home)
     from cornracer.app.screens.home import HomeScreen
 
-    app.push(HomeScreen(app))
-    problems: list[CornRacerError] = []
-
-    def give_up(error: CornRacerError) -> None:
-        problems.append(error)
-        app.quit()
-
-    def open_first(_: object = None) -> None:
-        try:
-            if first:
-                app.push(first(app))
-        except CornRacerError as error:
-            give_up(error)
-
     try:
-        if core:
-            app.load("Starting", prepare, open_first, failed=give_up)
-        else:
-            open_first()
+        app.push(HomeScreen(app))
+        if first:
+            app.push(first(app))
+        if prepare:
+            app.load("Starting", prepare, lambda opener: app.push(opener(app)), failed=app.quit)
         app.run()
     finally:
         app.window.destroy()
         stop_warming()
         app.tasks.wind_down()
-    if problems:
-        raise problems[0]
+    if app.failure:
+        raise app.failure
 
 
 def open_window(home: Home, size: tuple[int, int] | None = None) -> "App":

@@ -1,17 +1,17 @@
-"""What the window remembers: preferences, personal bests and the unsaved drawing."""
+"""What the window remembers: preferences and personal bests."""
 
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from cornracer.cars import CarName
 from cornracer.errors import CornRacerError
-from cornracer.store.files import FORMAT, blamed_on, encode_json, read_json, write_atomically
+from cornracer.store.files import FORMAT, encode_json, read_json, write_atomically
 from cornracer.store.home import Home
 from cornracer.track.model import Track
-from cornracer.track.stored import encode_track, read_stored_track
 
 
 class Preferences(msgspec.Struct, frozen=True):
@@ -27,7 +27,7 @@ class BestLap(msgspec.Struct, frozen=True):
     ghost: list[tuple[float, float, float, float]]  # s into the lap, x, y, heading
 
     def __post_init__(self) -> None:
-        if len(self.ghost) < 2 or self.lap_s <= 0:
+        if len(self.ghost) < 2 or self.lap_s <= 0 or np.abs(self.ghost).max() > 1e9:
             raise ValueError("it holds no lap")
 
 
@@ -36,17 +36,14 @@ class Profile:
 
     def __init__(self, home: Home) -> None:
         self._folder = home.folder / "profile"
-        self._preferences, self._drawing = (
-            self._folder / "preferences.json",
-            self._folder / "drawing.json",
-        )
+        self._preferences = self._folder / "preferences.json"
         self.preferences = Preferences()
         with suppress(CornRacerError):
             self.preferences = read_json(self._preferences, Preferences, "preferences")
 
     def prefer(self, **changes: Any) -> None:
         self.preferences = msgspec.structs.replace(self.preferences, **changes)
-        with suppress(CornRacerError):  # they still hold until the window closes
+        with suppress(CornRacerError, UnicodeError):  # they still hold until the window closes
             write_atomically(self._preferences, encode_json(self.preferences))
 
     def best_laps(self, track: Track, car: CarName) -> dict[bool, BestLap]:
@@ -58,19 +55,10 @@ class Profile:
         return laps
 
     def save_best_lap(self, track: Track, car: CarName, flying: bool, lap: BestLap) -> None:
-        write_atomically(self._lap_path(track, car, flying), encode_json(lap))
-
-    def drawing(self) -> Track | None:
-        with suppress(CornRacerError):
-            return read_stored_track(self._drawing)
-        return None
-
-    def keep_drawing(self, track: Track | None) -> None:
-        if track:
-            write_atomically(self._drawing, encode_track(track, track.name))
-        else:
-            with blamed_on(self._drawing):
-                self._drawing.unlink(missing_ok=True)
+        """Unless another window has saved a better one meanwhile."""
+        held = self.best_laps(track, car).get(flying)
+        if held is None or lap.lap_s < held.lap_s:
+            write_atomically(self._lap_path(track, car, flying), encode_json(lap))
 
     def _lap_path(self, track: Track, car: CarName, flying: bool) -> Path:
         start = "flying" if flying else "standing"

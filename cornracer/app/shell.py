@@ -10,10 +10,12 @@ import pygame
 import pygame_gui
 from pygame import Event, Surface
 
+from cornracer.app.editing.safe import Safe
 from cornracer.app.pictures import save_png
 from cornracer.app.profile import Profile
 from cornracer.app.scene.sprites import window_icon
 from cornracer.app.screen import Screen
+from cornracer.app.screens.rescue import RescueDialog
 from cornracer.app.tasks import Tasks
 from cornracer.app.ui import theme
 from cornracer.app.ui.dialogs import Loading
@@ -44,12 +46,13 @@ class App:
 
     def __init__(self, home: Home, size: tuple[int, int]) -> None:
         self.home, self.tasks, self.notices = home, Tasks(), Notices()
-        self.profile = Profile(home)
+        self.profile, self.safe = Profile(home), Safe(home)
+        self.failure: CornRacerError | None = None  # to be told once the window has gone
         self.window = pygame.Window(TITLE, size, resizable=True, allow_high_dpi=True)
         self.window.minimum_size = SMALLEST_WINDOW
         self.window.set_icon(window_icon())
         self.screens: list[Screen] = []
-        self.mouse = (-1, -1)  # pixels
+        self.mouse = self._laid_out_under = (-1, -1)  # pixels
         self.held: set[int] = set()  # key codes
         self.gamepads: dict[int, Any] = {}
         self.needs_layout, self._full_screen = True, False
@@ -119,9 +122,23 @@ class App:
         finally:
             self.quit()
 
-    def quit(self) -> None:
-        while self.screens:
+    def leave(self) -> None:
+        """Quit, but first ask about a drawing that would be lost. Asked twice, it just quits."""
+        drawings = [] if isinstance(self.screen, RescueDialog) else self.safe.at_risk()
+        if not drawings:
+            self.quit()
+            return
+        while len(self.screens) > 1:
             self._close_top()
+        self.push(RescueDialog(self, drawings))
+
+    def quit(self, failure: CornRacerError | None = None) -> None:
+        self.failure = self.failure or failure
+        while self.screens:
+            try:
+                self.screens.pop().close()
+            except CornRacerError as error:
+                self.failure = self.failure or error
 
     def frame(self, dt: float, events: list[Event]) -> None:
         for event in events:
@@ -138,9 +155,10 @@ class App:
 
     def toggle_full_screen(self) -> None:
         self._full_screen = not self._full_screen
-        self.window.set_fullscreen(
-            desktop=True
-        ) if self._full_screen else self.window.set_windowed()
+        if self._full_screen:
+            self.window.set_fullscreen(desktop=True)
+        else:
+            self.window.set_windowed()
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -165,7 +183,7 @@ class App:
         if self.ui.surface.size != self._size:
             self._fit_to_window()
         while self.screens and self.needs_layout:
-            self.needs_layout = False
+            self.needs_layout, self._laid_out_under = False, self.mouse
             self.gui.set_focus_set(None)
             self.gui.clear_and_reset()
             self.screen.widgets, self.screen.shortcuts = [], {"escape": self.screen.back}
@@ -184,10 +202,12 @@ class App:
 
     def _dispatch(self, event: Event) -> None:
         self._note_devices(event)
-        if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
-            self.quit()
-        elif event.type == pygame.DROPFILE:
-            self._import(Path(event.file))
+        if event.type == pygame.QUIT:
+            self.leave()
+        elif event.type == pygame.DROPFILE and not isinstance(self.screen, Loading):
+            from cornracer.app.screens.dropped import open_dropped
+
+            open_dropped(self, Path(event.file))
         else:
             self._offer(event, self.screen)
 
@@ -195,20 +215,20 @@ class App:
         self.gui.process_events(event)
         used = any(widget.handle(event) for widget in screen.widgets)
         if event.type == pygame.KEYDOWN and not used:
-            shortcuts = {
-                "f11": self.toggle_full_screen,
-                "f12": self.save_screenshot,
-                **screen.shortcuts,
-            }
-            if used := (chord := _chord(event)) in shortcuts:
-                self.defer(shortcuts[chord])
-        if event.type == pygame.MOUSEBUTTONDOWN:
+            used = self._take_shortcut(_chord(event))
+        elif event.type == pygame.MOUSEBUTTONDOWN:
             used = used or event.button > 3 or screen.widget_at(event.pos) is not None
         if not used:
             screen.handle(event)
         actions, self._deferred = self._deferred, []
         for action in actions:
             action()
+
+    def _take_shortcut(self, chord: str) -> bool:
+        everywhere = {"f11": self.toggle_full_screen, "f12": self.save_screenshot}
+        if action := self.screen.shortcuts.get(chord) or everywhere.get(chord):
+            self.defer(action)
+        return action is not None
 
     def _note_devices(self, event: Event) -> None:
         if event.type == pygame.KEYDOWN:
@@ -223,18 +243,11 @@ class App:
         elif event.type == pygame.JOYDEVICEREMOVED:
             self.gamepads.pop(event.instance_id, None)
 
-    def _import(self, path: Path) -> None:
-        from cornracer.app.screens.importing import ImportScreen
-
-        if not isinstance(self.screen, Loading):
-            (self.replace if isinstance(self.screen, ImportScreen) else self.push)(
-                ImportScreen(self, path=path)
-            )
-
     def _draw(self, dt: float) -> None:
         self._paint(dt)
         tips = (now(w.tip) for w in self.screen.widgets[::-1] if w.rect.collidepoint(self.mouse))
-        self.notices.update(dt, next(tips, ""))
+        pointing = self.mouse != self._laid_out_under  # not merely left where a widget appeared
+        self.notices.update(dt, next(tips, "") if pointing else "")
         self.notices.draw(self.ui, self.mouse)
         self.window.flip()
 
@@ -254,10 +267,8 @@ class App:
 def _chord(event: Event) -> str:
     """A key press as shortcuts name it. A Mac's Command key counts as Ctrl."""
     name = pygame.key.name(event.key)
-    if (
-        pygame.KSCAN_1 <= getattr(event, "scancode", 0) <= pygame.KSCAN_9
-    ):  # AZERTY shifts its digits
-        name = str(event.scancode - pygame.KSCAN_1 + 1)
+    digit = getattr(event, "scancode", 0) - pygame.KSCAN_1 + 1
+    name = str(digit) if 1 <= digit <= 9 else name  # AZERTY shifts its digits
     name = {"enter": "return", "[1]": "1", "[2]": "2", "[3]": "3"}.get(name, name)
     if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
         return "ctrl+" + "shift+" * bool(event.mod & pygame.KMOD_SHIFT) + name

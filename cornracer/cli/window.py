@@ -5,8 +5,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from cornracer.cli import options
+from cornracer.errors import CornRacerError
 
 if TYPE_CHECKING:
+    from cornracer.app.launch import Opener
     from cornracer.app.screen import Screen
     from cornracer.app.shell import App
     from cornracer.autopilot import Autopilot
@@ -25,22 +27,20 @@ def add_commands(commands: options.Commands) -> None:
 
 
 def open_home(args: argparse.Namespace) -> None:
-    from cornracer.app.launch import launch
-
-    launch(options.home_of(args))
+    _launch(args)
 
 
 def open_replay(args: argparse.Namespace, autopilot: "Autopilot", track: "Track") -> None:
     conditions = options.conditions_of(args)
 
-    def prepare() -> "Callable[[App], Screen]":
+    def prepare() -> "Opener":
         from cornracer.app.playback import Playback
         from cornracer.app.screens.replay import ReplayScreen
 
         playback = Playback(autopilot, track, args.laps, conditions, args.seed)
         return lambda app: ReplayScreen(app, playback)
 
-    _launch_prepared(args, prepare)
+    _launch(args, prepare=prepare)
 
 
 def open_evolve(args: argparse.Namespace, open_run: Callable[[], "Run"]) -> "Run | None":
@@ -50,7 +50,7 @@ def open_evolve(args: argparse.Namespace, open_run: Callable[[], "Run"]) -> "Run
     """
     shown: list[Run] = []
 
-    def prepare() -> "Callable[[App], Screen]":
+    def prepare() -> "Opener":
         from cornracer.app.screens.evolve import EvolveScreen
 
         run = open_run()
@@ -61,47 +61,41 @@ def open_evolve(args: argparse.Namespace, open_run: Callable[[], "Run"]) -> "Run
 
         return show
 
-    _launch_prepared(args, prepare)
+    _launch(args, prepare=prepare)
     return shown[0] if shown else None
 
 
 def _draw(args: argparse.Namespace) -> None:
-    from cornracer.app.launch import launch
-
     def first(app: "App") -> "Screen":
         from cornracer.app.screens.editor import EditorScreen
 
         return EditorScreen(app)
 
-    launch(options.home_of(args), first)
+    _launch(args, first)
 
 
 def _drive(args: argparse.Namespace) -> None:
-    from cornracer.errors import CornRacerError
-
     rival = options.home_of(args).autopilots.load(args.rival) if args.rival else None
     track, conditions = options.track_of(args, args.track), options.conditions_of(args)
     car = args.car or track.car
     if rival and rival.car != car:
         raise CornRacerError(f"{args.rival}: It drives the {rival.car} car, not {car}.")
 
-    def prepare() -> "Callable[[App], Screen]":
+    def prepare() -> "Opener":
         from cornracer.app.screens.drive import DriveScreen
         from cornracer.app.stint import Stint
 
         stint = Stint(track, car, rival, conditions, args.seed)
         return lambda app: DriveScreen(app, stint)
 
-    _launch_prepared(args, prepare)
+    _launch(args, prepare=prepare)
 
 
-def _launch_prepared(
-    args: argparse.Namespace, prepare: "Callable[[], Callable[[App], Screen]]"
+def _launch(
+    args: argparse.Namespace,
+    first: "Opener | None" = None,
+    prepare: "Callable[[], Opener] | None" = None,
 ) -> None:
-    """`prepare` does the slow part on a thread, and returns what makes the screen."""
     from cornracer.app.launch import launch
 
-    makers: list[Callable[[App], Screen]] = []
-    launch(
-        options.home_of(args), lambda app: makers[0](app), True, lambda: makers.append(prepare())
-    )
+    launch(options.home_of(args), first, prepare)

@@ -1,10 +1,10 @@
-"""The drawing in hand: its history, and where it is kept so that it is never lost."""
+"""The drawing in hand: its history, and its place among the tracks."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cornracer.app.profile import Profile
-from cornracer.store.home import Home
+from cornracer.app.editing.safe import Safe
+from cornracer.store.shelf import Shelf
 from cornracer.track.model import Track
 
 MOST_UNDOS = 200
@@ -20,18 +20,17 @@ class Sheet:
 
 
 class Desk:
-    """Unsaved work is written to the profile after every edit, and is there at the next visit."""
+    """Unsaved work goes to the safe after every edit, and is there at the next visit."""
 
     def __init__(
-        self, home: Home, profile: Profile, track: Track | None, path: Path | None
+        self, shelf: Shelf[Track], safe: Safe, track: Track | None, path: Path | None
     ) -> None:
-        self._shelf, self._profile = home.tracks, profile
-        left = profile.drawing()
-        self._left_over = (left, Sheet(left.name)) if left else None
-        opened = (track, Sheet(track.name, path, track)) if track else None
-        self._states: list[tuple[Track | None, Sheet]] = [
-            opened or self._left_over or (None, Sheet())
-        ]
+        self._shelf, self._safe = shelf, safe
+        left = None if track else safe.drawing()
+        first = track or left
+        sheet = Sheet(first.name, path, track) if first else Sheet()
+        self._states: list[tuple[Track | None, Sheet]] = [(first, sheet)]
+        self._left_over = sheet if left else None  # from the last visit, and untouched since
         self._at = 0
 
     @property
@@ -66,26 +65,26 @@ class Desk:
         """Put it on the shelf, and return it under the name that it has there."""
         track, sheet = self.track, self.sheet
         assert track
-        if sheet.path is None or not sheet.path.exists():
-            if self.unsaved or name or sheet.path:
-                sheet.path, sheet.name = self._shelf.add(track, name or sheet.name)
-        else:
+        if sheet.path and self._is_on_shelf(sheet.path, sheet.saved):
             if self.unsaved:
                 self._shelf.update(sheet.path, track, sheet.name)
+                sheet.saved = track
             if name and name != sheet.name:
                 sheet.path, sheet.name = self._shelf.rename(sheet.path, name)
+        elif self.unsaved or name or sheet.path:
+            sheet.path, sheet.name = self._shelf.add(track, name or sheet.name)
         sheet.saved = track
-        if sheet.path:
-            self._profile.prefer(track=sheet.path.name)
         self._keep()
         return track if track.name == sheet.name else replace(track, name=sheet.name)
 
+    def _is_on_shelf(self, path: Path, saved: Track | None) -> bool:
+        """Another window may have changed the file, or given its name to another track."""
+        held = self._shelf.entry(path).item
+        return bool(held and saved and held.fingerprint == saved.fingerprint)
+
     def _keep(self) -> None:
-        if self._left_over:  # it is about to lose its place in the profile
-            track, sheet = self._left_over
-            if sheet is not self.sheet:
-                sheet.path, sheet.name = self._shelf.add(track, sheet.name)
-                sheet.saved = track
-            self._left_over = None
-        unsaved = self.track if self.unsaved else None
-        self._profile.keep_drawing(unsaved and replace(unsaved, name=self.sheet.name))
+        """Starting over replaces this visit's drawing, but not one from the last."""
+        spared = None if self.sheet is self._left_over else self._left_over
+        versions = {t.fingerprint for t, sheet in self._states if t and sheet is not spared}
+        self._left_over, unsaved = None, self.track if self.unsaved else None
+        self._safe.keep(unsaved and replace(unsaved, name=self.sheet.name), versions)

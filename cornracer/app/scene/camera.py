@@ -40,7 +40,8 @@ class Camera:
     def fitting_scale(self) -> float:
         left, bottom, right, top = self._bounds
         width, height = max(right - left, 1e-6), max(top - bottom, 1e-6)
-        return FIT_SHARE * min(self.viewport.width / width, self.viewport.height / height)
+        fit = FIT_SHARE * min(self.viewport.width / width, self.viewport.height / height)
+        return min(fit, CLOSEST)
 
     @property
     def origin(self) -> tuple[int, int]:
@@ -61,7 +62,7 @@ class Camera:
 
     def zoom(self, factor: float, about: Point | None = None) -> None:
         widest = self.fitting_scale / ZOOM_OUT
-        scale = min(max(self.scale * factor, widest), max(CLOSEST, self.fitting_scale))
+        scale = min(max(self.scale * factor, widest), CLOSEST)
         fixed = self.centre if about is None else self.to_world((about[0], about[1]))
         self.centre = fixed + (self.centre - fixed) * self.scale / scale
         self.scale, self.fitted = scale, False

@@ -14,6 +14,7 @@ from cornracer.track.road import polygons_of
 EDGE, KERB, VERGE, CLEARING = 0.03, 0.085, 0.2, 0.25
 KERB_LENGTH = 0.2
 KERB_RADIUS = 4.0  # tighter bends get kerbs
+MOST_KERBS = 200_000  # along one wall
 
 _PAINT = (226, 226, 216)
 _DASH = (122, 120, 108)
@@ -68,7 +69,7 @@ def _kerbs(tarmac: shapely.Polygon, unit: float) -> list[tuple[Array, Colour]]:
     """They stand outside the road, because touching its edge is a crash."""
     kerbs, step = [], KERB_LENGTH * unit
     for ring in shapely.get_rings(shapely.orient_polygons(tarmac)):
-        if ring.length < 10 * step:
+        if not 10 <= ring.length / step <= MOST_KERBS:
             continue
         edge = resample(shapely.get_coordinates(ring)[:-1], step, closed=True)
         ahead = tangents(smooth(edge, 2.5, closed=True), closed=True)

@@ -53,7 +53,7 @@ class EditorScreen(Screen):
     def __init__(self, app: "App", track: Track | None = None, path: Path | None = None) -> None:
         """`path` is the user's own file that `track` came from; saving then updates it."""
         super().__init__(app)
-        self.desk = Desk(app.home, app.profile, track, path)
+        self.desk = Desk(app.home.tracks, app.safe, track, path)
         self.camera, self._field = Camera(), TrackView(None)
         self.view = self._field
         self.tool = DRAW if track is None else RESHAPE
@@ -284,14 +284,20 @@ class EditorScreen(Screen):
         """A drawing is saved on its way to a mode, but can be driven even if that fails."""
         assert self.desk.track
         try:
-            return self.desk.save()
+            return self._save()
         except CornRacerError as error:
             self.app.warn(error)
             return self.desk.track
 
+    def _save(self, name: str | None = None) -> Track:
+        track = self.desk.save(name)
+        if path := self.desk.sheet.path:
+            self.app.profile.prefer(track=path.name)
+        return track
+
     def _ask_name(self) -> None:
         def save(name: str) -> None:
-            self.desk.save(name)
+            self._save(name)
             self.app.toast(f"Saved as {self.desk.sheet.path}")
 
         self.app.push(Prompt(self.app, "Name the track", self.desk.sheet.name, save))

@@ -45,7 +45,7 @@ class HomeScreen(Screen):
         """A track that has just been made or imported becomes the chosen one."""
         self.entries = library.track_entries(self.app.home)
         self._autopilots = self.app.home.autopilots.entries()
-        self._has_drawing = self.app.profile.drawing() is not None
+        self._has_drawing = self.app.safe.drawing() is not None
         added = [entry for entry in self.entries if self._known and entry.path not in self._known]
         self._known = {entry.path for entry in self.entries}
         if added:
@@ -97,7 +97,7 @@ class HomeScreen(Screen):
             self,
             foot.right(32),
             "",
-            self.app.quit,
+            self.app.leave,
             icon="close",
             key="ctrl+q",
             tip="Quit",
@@ -117,7 +117,7 @@ class HomeScreen(Screen):
         )
         self._status = foot.right(230, gap=20)
         pages = foot.right(150)
-        if self._trashed:
+        if self._trashed and self._trashed.exists():
             Button(
                 self,
                 foot.right(150),

@@ -12,7 +12,7 @@ from cornracer.app.screen import Screen
 from cornracer.app.screens.importing_draft import Choices, Draft, Shown, prepare
 from cornracer.app.ui import theme
 from cornracer.app.ui.layout import Space
-from cornracer.app.ui.painter import Painter, distance
+from cornracer.app.ui.painter import Painter, distance, printable
 from cornracer.app.ui.pickers import FilePicker
 from cornracer.app.ui.widgets import Button, Label, TextField, choice, stepper
 from cornracer.track.readers import READER_OF
@@ -41,7 +41,7 @@ class ImportScreen(Screen):
             self.open(Path(path))
 
     def open(self, path: Path) -> None:
-        self.draft, self.name, self.choices = Draft(path), path.stem, Choices()
+        self.draft, self.name, self.choices = Draft(path), printable(path.stem), Choices()
         self.shown, self._picture, self.picking_road = None, None, False
         self.refresh()
 

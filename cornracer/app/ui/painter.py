@@ -1,6 +1,5 @@
 """Text, panels and icons at the window's scale."""
 
-import math
 from functools import lru_cache
 from importlib.resources import files
 
@@ -115,7 +114,7 @@ class Painter:
 
 def lap_time(seconds: float | None) -> str:
     """As a stopwatch shows it: 41.27 s, or 1:03.50."""
-    if seconds is None or not math.isfinite(seconds):
+    if seconds is None or not 0 <= seconds < 1e9:
         return "–"
     minutes, hundredths = divmod(round(seconds * 100), 6000)
     return f"{minutes}:{hundredths / 100:05.2f}" if minutes else f"{hundredths / 100:.2f} s"

@@ -12,7 +12,7 @@ from pygame import Event, Rect
 from pygame_gui.elements import UIButton, UITextEntryLine
 
 from cornracer.app.ui import theme
-from cornracer.app.ui.painter import Painter
+from cornracer.app.ui.painter import Painter, printable
 from cornracer.app.ui.theme import Colour
 
 if TYPE_CHECKING:
@@ -311,6 +311,7 @@ class TextField(Widget):
         tip: str = "",
     ) -> None:
         super().__init__(screen, rect, tip)
+        text = printable(text)
         self._text, self._change, self._submit = text, change, submit
         self._element = UITextEntryLine(self.rect, screen.app.gui)
         self._element.set_text_length_limit(max(longest, len(text)))

@@ -1,0 +1,48 @@
+"""A file that is dropped on the window goes to the screen that can read it."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cornracer.app.screen import Screen
+from cornracer.app.screens.importing import ImportScreen
+from cornracer.store.files import head
+from cornracer.track.readers import read_track
+
+if TYPE_CHECKING:
+    from cornracer.app.shell import App
+
+
+def open_dropped(app: "App", path: Path) -> None:
+    """One file after another leaves one screen, not a pile of them."""
+
+    def show(screen: Screen) -> None:
+        same = isinstance(app.screen, ImportScreen | type(screen))
+        (app.replace if same else app.push)(screen)
+
+    if path.suffix.lower() == ".bzw":
+        from cornracer.app.challenges.route import RouteScreen
+        from cornracer.challenges.route.finder import load_map
+        from cornracer.challenges.route.journey import Journey
+
+        app.load(
+            "Reading the map",
+            lambda: Journey.across(load_map(path)),
+            lambda journey: show(RouteScreen(app, journey)),
+            core=False,
+        )
+    elif _holds_grid_races(path):
+        from cornracer.app.challenges.grid_race import GridRaceScreen
+        from cornracer.challenges.grid_race.sources import load_problems
+
+        show(GridRaceScreen(app, load_problems(path, lambda name: read_track(Path(name)))))
+    else:
+        show(ImportScreen(app, path))
+
+
+def _holds_grid_races(path: Path) -> bool:
+    with suppress(OSError):  # the import screen says what is wrong
+        return path.suffix.lower() == ".json" and b'"walls"' in head(path, 1 << 16).replace(
+            b"\0", b""
+        )
+    return False
