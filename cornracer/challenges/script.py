@@ -30,6 +30,7 @@ class Script:
             [sys.executable, "-B", "-P", str(_HOST), str(path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            start_new_session=True,  # Ctrl-C is for this program, which then ends the driver
         )
         self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._bank_s, self._has_started = TIME_BANK_S, False

@@ -4,13 +4,13 @@ It says `[]` once it has started. `null` asks for a new driver, and a list is th
 `plan`. The answer is a list, or a string that says what went wrong.
 """
 
+import faulthandler
 import importlib.util
 import math
 import os
-import queue
 import reprlib
 import sys
-import threading
+import textwrap
 import traceback
 from collections import namedtuple
 from functools import cache
@@ -22,6 +22,7 @@ import msgspec
 import numpy as np
 
 LONGEST_MESSAGE = 200
+ABANDONED_S = 15.0  # on one question; whoever asked has stopped waiting by then
 LARGEST_COMMAND = 1e6  # far past any car's limits, and safe as a float32
 
 
@@ -64,11 +65,17 @@ def _command(answer: Any) -> list[float]:
 
 
 def _explain(error: BaseException, path: Path) -> str:
-    if isinstance(error, Nonsense):
-        return str(error)
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
-    where = f" on line {frames[-1].lineno}" if frames else ""
-    return f"It raised {type(error).__name__}{where}: {error}".removesuffix(": ").rstrip(".") + "."
+    """One line of printable text."""
+    words = str(error) if isinstance(error, Nonsense) else _raised(error, path)
+    printable = "".join(c if c.isprintable() else " " for c in words)
+    return textwrap.shorten(printable, LONGEST_MESSAGE, placeholder="…")
+
+
+def _raised(error: BaseException, path: Path) -> str:
+    report = traceback.TracebackException.from_exception(error)  # copes with a broken `__str__`
+    lines = [frame.lineno for frame in report.stack if frame.filename == str(path)]
+    where = f" on line {lines[-1]}" if lines else ""
+    return f"It raised {type(error).__name__}{where}: {report}".removesuffix(": ").rstrip(".") + "."
 
 
 def _take_over_streams() -> tuple[IO[bytes], IO[bytes]]:
@@ -80,32 +87,27 @@ def _take_over_streams() -> tuple[IO[bytes], IO[bytes]]:
     return questions, answers
 
 
-def _listen(lines: IO[bytes], questions: queue.SimpleQueue[bytes]) -> None:
-    """Also ends a driver that hangs, if the program that asked has gone."""
-    for line in lines:
-        questions.put(line)
-    os._exit(0)
-
-
-def main(path: Path) -> None:
-    lines, answers = _take_over_streams()
-    questions: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(lines, questions), daemon=True).start()
-    answers.write(b"[]\n")
+def _serve(path: Path, questions: IO[bytes], answers: IO[bytes]) -> None:
+    """The watchdog needs no GIL, so it ends any hang that outlives the program that asked."""
     driver: Any = None
-    while True:
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    answers.write(b"[]\n")
+    for question in questions:
+        faulthandler.dump_traceback_later(ABANDONED_S, exit=True, file=nowhere)
         answer: list[float] | str = []
         try:
-            arguments = msgspec.json.decode(questions.get())
-            if arguments is None:
+            if (arguments := msgspec.json.decode(question)) is None:
                 driver = _driver_class(path)()
             else:
                 answer = _command(driver.plan(*map(_argument, arguments)))
         except BaseException as error:  # sys.exit included
-            words = "".join(c if c.isprintable() else " " for c in _explain(error, path))
-            answer = " ".join(words.split())[:LONGEST_MESSAGE]
+            answer = _explain(error, path)
         answers.write(msgspec.json.encode(answer) + b"\n")
+        faulthandler.cancel_dump_traceback_later()
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv.pop()))
+    try:
+        _serve(Path(sys.argv.pop()), *_take_over_streams())
+    finally:
+        os._exit(0)  # without waiting for any threads of the driver's
