@@ -1,10 +1,14 @@
 """What races and duels share about those who take part."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, TypeVar
 
 from cornracer.errors import CornRacerError
 from cornracer.store.files import blamed_on
+from cornracer.store.shelf import Shelf
+
+T = TypeVar("T")
 
 HUMAN = "me"
 MAX_ENTRANTS = 40
@@ -23,14 +27,33 @@ def script_path(word: str) -> Path | None:
         return path.resolve()
 
 
-def distinct_names(words: Iterable[str], taken: Sequence[str]) -> list[str]:
-    """Each entrant's name in the table: as it was given, numbered if it comes again."""
-    names = list(taken)
-    for word in words:
-        if word == HUMAN and HUMAN in names:
+def load_driver(shelf: Shelf[T], name: str | Path, built_in: Sequence[str]) -> T:
+    try:
+        path = shelf.find(name)
+    except CornRacerError as error:
+        others = ", ".join([*built_in, HUMAN])
+        raise CornRacerError(f"{error} A driver can also be {others} or a .py file.") from error
+    return shelf.read(path)
+
+
+def named(drivers: Sequence[Any], present: Sequence[Any]) -> list[tuple[str, Any]]:
+    """Each driver with its name in the table: as it was given, numbered if that is taken."""
+    if len(present) + len(drivers) > MAX_ENTRANTS:
+        raise CornRacerError(f"At most {MAX_ENTRANTS} drivers can take part.")
+    names = [entrant.name for entrant in present]
+    for driver in drivers:
+        if driver == HUMAN and HUMAN in names:
             raise CornRacerError("There is one keyboard, so `me` can take part only once.")
-        if len(names) == MAX_ENTRANTS:
-            raise CornRacerError(f"At most {MAX_ENTRANTS} drivers can take part.")
-        options = (word, *(f"{word} ({number})" for number in range(2, MAX_ENTRANTS + 1)))
-        names.append(next(name for name in options if name not in names))
-    return names[len(taken) :]
+        names.append(HUMAN if driver == HUMAN else _free_name(driver, [HUMAN, *names]))
+    return list(zip(names[len(present) :], drivers, strict=True))
+
+
+def _free_name(driver: Any, taken: list[str]) -> str:
+    word = str(driver) if isinstance(driver, str | Path) else driver.name
+    options = (word, *(f"{word} ({number})" for number in range(2, MAX_ENTRANTS + 2)))
+    return next(name for name in options if name not in taken)
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**32:
+        raise CornRacerError(f"The seed must be 0 to {2**32 - 1:,}, not {seed}.")

@@ -24,11 +24,12 @@ class Contest(Protocol):
 
 
 def table_text(contest: Contest) -> str:
-    """In columns, with any forfeits underneath."""
+    """In columns, with any forfeits underneath, and how far it came if it was broken off."""
     rows = contest.rows()
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     shape = "  ".join(f"{{:{'<' if i == 1 else '>'}{width}}}" for i, width in enumerate(widths))
-    return "\n".join([*(shape.format(*row) for row in rows), *contest.forfeits()])
+    notes = contest.forfeits() + ([] if contest.is_over else [f"{contest.progress}."])
+    return "\n".join([*(shape.format(*row) for row in rows), *notes])
 
 
 def table_csv(contest: Contest) -> bytes:

@@ -11,6 +11,7 @@ from cornracer.errors import CornRacerError
 
 if TYPE_CHECKING:
     from cornracer.challenges.duel.evolution import DuelEvolution
+    from cornracer.store.home import Home
 
 _EVOLVING = ("generations", "population", "name")
 
@@ -23,7 +24,7 @@ def add_commands(commands: options.Commands) -> None:
         metavar="DRIVER",
         help="heuristic, fuzzy, a duelist, a .py file, or me; alone, it meets the built-in three",
     )
-    whole = options.ranged(int, 1)
+    whole = options.ranged(int, 1, 10**9)
     parser.add_argument(
         "--rounds", type=whole, metavar="N", help="duels for each pair; headless default: 20"
     )
@@ -61,8 +62,7 @@ def _evolve(args: argparse.Namespace, rounds: int) -> options.Report:
     given = {name: getattr(args, name) for name in _EVOLVING if getattr(args, name) is not None}
     evolution, home = DuelEvolution(args.seed, **given), options.home_of(args)
     if args.headless:
-        _step_with_progress(evolution)
-        evolution.save(home)
+        _evolve_headless(evolution, home)
     else:
         _open_window(args, evolution=evolution)
     if evolution.saved is None:
@@ -73,14 +73,17 @@ def _evolve(args: argparse.Namespace, rounds: int) -> options.Report:
     return options.Report(report.fields | fields, f"{report.text}\nDuelist: {evolution.saved}")
 
 
-def _step_with_progress(evolution: "DuelEvolution") -> None:
-    """Ctrl-C keeps the champion so far."""
+def _evolve_headless(evolution: "DuelEvolution", home: "Home") -> None:
+    """Each champion is saved as it comes, so no stop loses it and a bad folder shows at once."""
     from rich.console import Console
     from rich.progress import track
 
+    console, quiet = Console(stderr=True), not (sys.stderr and sys.stderr.isatty())
     with suppress(KeyboardInterrupt):
-        for _ in track(range(evolution.generations), "Evolving", console=Console(file=sys.stderr)):
+        for _ in track(range(evolution.generations), "Evolving", console=console, disable=quiet):
             evolution.step()
+            if evolution.has_new_champion:
+                evolution.save(home)
 
 
 def _open_window(args: argparse.Namespace, **what: Any) -> None:

@@ -37,11 +37,11 @@ def _grid_race(args: argparse.Namespace) -> options.Report | None:
 
     problems = load_problems(args.file, lambda name: options.track_of(args, name))
     in_window = not (args.headless or args.json)
-    with blamed_on(args.file or "grid-race"):
+    with blamed_on(args.file or "The shipped problems"):
         problem = problems[0] if in_window and not args.problem else pick(problems, args.problem)
         if not in_window:
             return _play(problem.doubled() if args.double else problem, args)
-        problem.check()
+        (problem.doubled() if args.double else problem).check()
 
     from cornracer.app.launch import launch
 

@@ -2,11 +2,14 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cornracer.cli import options
+from cornracer.errors import CornRacerError
 
 if TYPE_CHECKING:
+    from cornracer.app.screen import Screen
+    from cornracer.app.shell import App
     from cornracer.challenges.duel import Tournament
     from cornracer.challenges.race import League
 
@@ -30,8 +33,6 @@ def add_commands(commands: options.Commands) -> None:
 def _race(args: argparse.Namespace) -> options.Report:
     from cornracer.challenges.race import League
     from cornracer.challenges.race.entrant import entrants_of, shared_car
-    from cornracer.challenges.tables import table_csv
-    from cornracer.store.files import write_output
 
     entrants = entrants_of(args.drivers, options.home_of(args))
     car = shared_car(entrants, args.car)
@@ -40,21 +41,28 @@ def _race(args: argparse.Namespace) -> options.Report:
     if args.headless:
         league.finish()
     else:
-        _watch(args, league)
-    if args.csv:
-        write_output(args.csv, table_csv(league))
+        from cornracer.app.launch import launch
+
+        launch(options.home_of(args), lambda app: _screen(app, league))
+    if args.csv and league.results:
+        _write_table(args.csv, league)
     return table_report(league)
 
 
-def _watch(args: argparse.Namespace, league: "League") -> None:
-    from cornracer.app.launch import launch
+def _screen(app: "App", league: "League") -> "Screen":
+    from cornracer.app.challenges.race import RaceScreen
 
-    def first(app: Any) -> Any:
-        from cornracer.app.challenges.race import RaceScreen
+    return RaceScreen(app, league)
 
-        return RaceScreen(app, league)
 
-    launch(options.home_of(args), first)
+def _write_table(path: Path, league: "League") -> None:
+    from cornracer.challenges.tables import table_csv, table_text
+    from cornracer.store.files import write_output
+
+    try:
+        write_output(path, table_csv(league))
+    except CornRacerError as error:  # a league is too long to run again for a mistyped path
+        raise CornRacerError(f"{error} The table was:\n{table_text(league)}") from error
 
 
 def table_report(contest: "League | Tournament") -> options.Report:

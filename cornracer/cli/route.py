@@ -11,7 +11,7 @@ from cornracer.cli import options
 if TYPE_CHECKING:
     from cornracer.app.screen import Screen
     from cornracer.app.shell import App
-    from cornracer.challenges.route.journey import Journey, Route
+    from cornracer.challenges.route.journey import Journey, Planner, Route
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -32,7 +32,7 @@ def add_commands(commands: options.Commands) -> None:
     )
     parser.add_argument(
         "--rival",
-        type=options.ranged(float, -1e9, 1e9),
+        type=options.ranged(float, -(10**9), 10**9),
         nargs=2,
         metavar=("X", "Y"),
         help="park a car there",
@@ -60,25 +60,30 @@ def _add_penalties(parser: argparse.ArgumentParser) -> None:
 
 
 def _route(args: argparse.Namespace) -> options.Report | None:
-    if not (args.headless or args.json or args.save_track):
-        from cornracer.app.launch import launch
-
-        journey = _journey(args)
-        launch(options.home_of(args), lambda app: _screen(app, journey, args))
-        return None
-
     from cornracer.challenges.route.journey import Planner
     from cornracer.store.files import blamed_on
 
     journey = _journey(args)
     with blamed_on(args.map):
         planner = Planner(journey)
+    if args.headless or args.json or args.save_track is not None:
+        return _solve(planner, args)
+
+    from cornracer.app.launch import launch
+
+    del planner  # it has checked the journey, and the screen makes its own
+    launch(options.home_of(args), lambda app: _screen(app, journey, args))
+    return None
+
+
+def _solve(planner: "Planner", args: argparse.Namespace) -> options.Report:
+    journey = planner.journey
     routes = {name: planner.solve(name) for name in (METHODS if args.compare else [args.search])}
     fields = _fields(routes[args.search]) | {"cell_m": journey.cell_m}
     lines = [f"{METHODS[name]}: {_words(route)}" for name, route in routes.items()]
     if args.compare:
         fields["searches"] = {name: _fields(route) for name, route in routes.items()}
-    if args.save_track:
+    if args.save_track is not None:
         from cornracer.challenges.route.sprint import sprint_along
 
         track = sprint_along(journey.area_with_rival(), routes[args.search])
@@ -92,6 +97,7 @@ def _journey(args: argparse.Namespace) -> "Journey":
     from cornracer.challenges.route.journey import Journey
 
     area = open_map(args.map, lambda name: options.track_of(args, name), args.world_size)
+    area = replace(area, car=args.car or area.car)
     start, goal = (point and tuple(point) for point in (args.start, args.goal))
     return replace(
         Journey.across(area, start, goal, args.cell),

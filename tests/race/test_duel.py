@@ -100,6 +100,11 @@ def test_the_shipped_duelist_wins_three_quarters_of_200_unseen_duels(rival):
     assert best.driver == "duelist" and best.wins >= 150
 
 
+def test_the_duelist_does_not_wait_for_a_car_that_stands_still(home):
+    duelist = Network(np.array([duelists(home).load("duelist").genes]))
+    assert Arena(SEEDS).play(duelist, parked)[0].mean() > 10
+
+
 def test_without_drivers_the_built_in_three_play_a_round_robin(capsys):
     assert main(["duel", "--headless", "--json", "--rounds", "10"]) == 0
     table = json.loads(capsys.readouterr().out)["table"]
@@ -145,6 +150,44 @@ def test_an_evolved_duelist_is_saved_beside_the_others_and_its_command_repeats_i
     saved = [duelists(home).load(name) for name in ("duelist", "duelist-2", "duelist-3")]
     assert saved[0].genes != saved[1].genes == saved[2].genes
     assert not any(entry.problem for entry in home.autopilots.entries())
+
+
+def evolve_until(generation, fault, monkeypatch, *words):
+    """Run the command, with `fault` raised in place of that generation."""
+    step = DuelEvolution.step
+
+    def step_or_fail(evolution):
+        if len(evolution.history) + 1 == generation:
+            raise fault
+        return step(evolution)
+
+    monkeypatch.setattr(DuelEvolution, "step", step_or_fail)
+    return main(["duel", "--evolve", "--headless", "--population", "6", "--rounds", "1", *words])
+
+
+def test_an_evolution_that_is_killed_leaves_its_champion_in_one_file(home, monkeypatch):
+    with pytest.raises(SystemExit):
+        evolve_until(4, SystemExit, monkeypatch, "--seed", "1")
+    unbroken = DuelEvolution(1, population=6)
+    for _ in range(3):
+        unbroken.step()
+    assert [entry.item for entry in duelists(home).entries()[1:]] == [unbroken.champion]
+
+
+def test_ctrl_c_in_the_first_generation_saves_no_random_duelist(home, monkeypatch, capsys):
+    assert evolve_until(1, KeyboardInterrupt, monkeypatch) == 0
+    assert "No duelist" in capsys.readouterr().out and len(duelists(home).paths()) == 1
+
+
+def test_a_folder_that_cannot_be_written_shows_after_one_generation(home, monkeypatch, capsys):
+    home.folder.write_text("a file in the way")
+    assert evolve_until(2, AssertionError, monkeypatch) == 2
+    assert "my-duelist.json" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["me", "fuzzy", "heuristic"])
+def test_a_duelist_never_takes_a_name_that_means_another_driver(name):
+    assert DuelEvolution(0, name=name).champion.name == f"{name}-2"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -8,7 +11,9 @@ from shapes import ring
 
 from cornracer import api
 from cornracer.challenges import script as scripts
+from cornracer.challenges.duel import duel
 from cornracer.challenges.race import race
+from cornracer.challenges.race.entrant import entrants_of
 from cornracer.challenges.race.league import points_for
 from cornracer.challenges.race.racer import Result
 from cornracer.challenges.tables import table_csv
@@ -63,6 +68,8 @@ def test_an_exported_driver_races_like_its_autopilot(pilot, tmp_path):
         ("return '1', '2'", "", "returned ('1', '2')"),
         ("return 1, 2, 3", "", "returned (1, 2, 3)"),
         ("return seen[0], 5", "", "not two finite numbers"),
+        ("raise Odd", "class Odd(Exception): __str__ = None", "Odd on line 4"),
+        ("raise OSError('word ' * 99)", "", "word word…"),
         ("return (", "", "SyntaxError"),
         ("pass", "import no_such_module", "no_such_module"),
         ("pass\ndel Driver", "", "no class Driver"),
@@ -89,6 +96,17 @@ def test_a_driver_that_hangs_forfeits(script, monkeypatch):
     assert "too long" in only_result(race([script("while True: pass")], "oval")).message
 
 
+def test_a_driver_that_hangs_holding_the_gil_ends_though_nobody_is_left_to_end_it(script):
+    hangs = script("re.match('(a*)*b', 'a' * 60)", "import re")
+    host = (
+        "from cornracer.challenges import script_host as host; host.ABANDONED_S = 2; "
+        f"host._serve(host.Path({hangs!r}), *host._take_over_streams())"
+    )
+    argv, root = [sys.executable, "-c", host], Path(api.__file__).parents[1]
+    ended = subprocess.run(argv, input=b"null\n[]\n", timeout=60, capture_output=True, cwd=root)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (1, b"[]\n[]\n", b"")
+
+
 def test_a_driver_may_use_its_own_modules_and_numpy_numbers(script, tmp_path):
     (tmp_path / "tuning.py").write_text("SPEED = 10 ** 40")
     top = "import numpy as np, tuning"
@@ -112,6 +130,34 @@ def test_what_a_driver_prints_stays_out_of_the_json(pilot, script, capfd, tmp_pa
     assert "hello" in err and "there" in err
     with (tmp_path / "table.csv").open(newline="") as file:
         assert [(row["driver"], int(row["points"])) for row in csv.DictReader(file)] == expected
+
+
+def test_a_table_that_cannot_be_written_is_shown_with_the_message(capsys, tmp_path):
+    assert main(["race", "rookie", "--track", "oval", "--headless", "--csv", str(tmp_path)]) == 2
+    message, _, row = capsys.readouterr().err.splitlines()
+    assert str(tmp_path) in message and row.split()[:3] == ["1", "rookie", "25"]
+
+
+def test_a_window_closed_before_any_finish_leaves_the_old_table(capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr("cornracer.app.launch.launch", lambda *_: None)
+    (table := tmp_path / "table.csv").write_text("last week's")
+    assert main(["race", "rookie", "--track", "oval", "--csv", str(table)]) == 0
+    assert table.read_text() == "last week's"
+    assert "After race 0 of 1." in capsys.readouterr().out
+
+
+def test_an_autopilot_called_me_is_not_the_user(home):
+    namesake = replace(api.load_autopilot("rookie"), name="me")
+    entrants = entrants_of([namesake, "me"], home)
+    assert [(e.name, e.is_human) for e in entrants] == [("me (2)", False), ("me", True)]
+
+
+@pytest.mark.parametrize("seed", [-1, 2**32])
+def test_a_seed_out_of_range_is_refused(seed):
+    with pytest.raises(api.CornRacerError, match="seed must be"):
+        race(["rookie"], "oval", seed=seed)
+    with pytest.raises(api.CornRacerError, match="seed must be"):
+        duel(seed=seed)
 
 
 def test_a_python_file_is_run_only_when_named_as_one(script, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 from contextlib import closing
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 from harness import Window
@@ -9,14 +10,17 @@ from cornracer import api
 from cornracer.app.challenges.duel import DuelScreen
 from cornracer.app.challenges.duel_evolve import DuelEvolveScreen
 from cornracer.app.challenges.duel_live import LiveDuel
+from cornracer.app.challenges.liveries import liveries_of
 from cornracer.app.challenges.race import RaceScreen
 from cornracer.app.challenges.race_live import LiveRace
-from cornracer.app.challenges.race_table import TableScreen
+from cornracer.app.challenges.table import TableScreen
 from cornracer.app.ui.widgets import Button
 from cornracer.challenges.duel import Tournament, duel
 from cornracer.challenges.duel.duelist import duelists
+from cornracer.challenges.duel.entrant import entrants_of
 from cornracer.challenges.duel.evolution import DuelEvolution
-from cornracer.challenges.race import race
+from cornracer.challenges.race import League, race
+from cornracer.challenges.race.entrant import Entrant
 
 
 def reach(window, kind, dt=0.1):
@@ -42,6 +46,24 @@ def test_a_watched_league_ends_with_the_headless_table_and_saves_it(home, script
         window.click("Save")
     saved = [path.read_text().splitlines() for path in home.logs.glob("*.csv")]
     assert [len(lines) for lines in saved] == [4, 4]
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders():
+    names = ["me", "/class/ann/driver.py", "/class/bo/driver.py", "/class/x.py", "up/down"]
+    liveries = liveries_of([Entrant(name) for name in names])
+    labels = [Path(liveries[name].label).as_posix() for name in names]
+    assert labels == ["You", "ann/driver.py", "bo/driver.py", "x.py", "up/down"]
+    assert len({livery.colour for livery in liveries.values()}) == 5
+
+
+def test_a_league_started_again_from_its_set_up_keeps_its_car_and_laps(home):
+    sprint = api.track_from_line([(0, 0), (200, 0)], closed=False)
+    league = League([Entrant("gap")], [sprint, ring()], laps=3, car="f1tenth")
+    with closing(Window(home, lambda app: RaceScreen(app, league))) as window:
+        reach(window, LiveRace)
+        window.press("escape")
+        window.press("return")
+        assert reach(window, LiveRace).league.fixtures == league.fixtures
 
 
 def test_a_person_drives_crashes_restarts_and_retires(home):
@@ -82,6 +104,27 @@ def test_a_watched_round_robin_ends_with_the_headless_table(home, manuals_driver
         window.until(lambda: live.yard.steps > 5, dt=0.1)
         window.click("Skip ahead")
         assert reach(window, TableScreen).contest.table == headless.table
+
+
+def test_esc_stops_a_skip_and_leads_back_to_the_duel(home):
+    endless = Tournament(entrants_of(["fuzzy", "fuzzy"], home), 100_000)
+    with closing(Window(home, lambda app: DuelScreen(app, endless))) as window:
+        live = reach(window, LiveDuel)
+        window.click("Skip ahead")
+        window.press("escape")
+        window.settle()
+        assert window.screen is live and endless.played < 2
+
+
+def test_a_duelist_that_cannot_be_saved_is_still_entered(home):
+    (home.folder / "evolved").mkdir(parents=True)
+    duelists(home).folder.write_text("a file in the way")
+    evolution = DuelEvolution(1, generations=2, population=6)
+    with closing(Window(home, lambda app: DuelScreen(app, evolution=evolution))) as window:
+        window.until(lambda: evolution.is_over)
+        window.click("Save and enter it")
+        assert window.screen.entrants[-1].name == "my-duelist"
+        assert "my-duelist.json" in window.messages[-1]
 
 
 def test_a_person_scores_by_pointing_at_the_waypoints(home):

@@ -209,6 +209,21 @@ def test_problems_read_alike_however_they_were_saved(race, text, encoding):
 
 
 @pytest.mark.parametrize(
+    ("saved", "typed"),
+    [("cafe\u0301", "café"), ("café", "cafe\u0301"), ("a\tb\0", "a b"), (0, "0")],
+)
+def test_a_problem_is_found_by_its_name_as_a_person_types_it(race, saved, typed):
+    renamed = SMALL.replace('"a"', json.dumps(saved))
+    assert race(f"[{SMALL}, {renamed}]", "--problem", typed)["worst_case_moves"] == 3
+
+
+def test_walls_that_cross_without_end_are_refused():
+    walls = [wall for n in range(1, 600) for wall in (((n, 0), (n, 600)), ((0, n), (600, n)))]
+    with pytest.raises(CornRacerError, match="250,000 pairs"):
+        grid_race(Problem("lattice", (0, 0), ((1, 1), (1, 2)), tuple(walls)))
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         (SMALL.replace("[3, 3]", "[3.5, 3]"), "whole numbers"),

@@ -134,6 +134,19 @@ def test_a_world_that_would_be_misread_is_refused(world, text, cause):
     assert cause in str(refusal.value)
 
 
+def test_a_world_whose_walls_cross_without_end_is_refused(world):
+    lattice = (box(0, n / 10, 90, 0.01) + box(n / 10, 0, 0.01, 90) for n in range(-300, 300))
+    with pytest.raises(CornRacerError, match=r"world\.bzw: More than 250,000 pairs"):
+        world("".join(lattice))
+
+
+def test_walls_laid_in_batches_give_the_same_cells(monkeypatch):
+    area = load_map("corn-maze")
+    monkeypatch.setattr("cornracer.challenges.route.raster._AT_ONCE", 1000)
+    grid = grid_of(area, 3.3)
+    assert (grid.is_open == cells_inside(area, grid)).all()
+
+
 def test_damaged_worlds_give_a_route_or_a_message(world):
     draw, outcomes = random.Random(0), set()
     junk = ["", "0", "-0", "1e7", "-1e7", "1e999", "1e-300", "end", "box", "\0", "é", "\n", "#"]
@@ -173,6 +186,11 @@ def test_the_command_compares_six_searches_and_saves_the_route(capsys, home):
     assert home.tracks.load("cut").length_m == pytest.approx(report["length_m"], rel=0.1)
 
 
+def test_a_sprint_through_a_world_is_for_the_car_that_is_asked_for(home):
+    assert main(["route", "--car", "f1tenth", "--save-track", "small"]) == 0
+    assert home.tracks.load("small").car == "f1tenth"
+
+
 @pytest.mark.parametrize(
     ("words", "cost"),
     [([], 30), (["--penalize"], 45), (["--penalties", "2", "1", "1"], 60)],
@@ -194,13 +212,17 @@ def test_the_command_prices_a_corridor(world, tmp_path, capsys, words, cost):
         ("--rival -160 -160", "parked on the start"),
         ("--cell 0", "more than 0 m"),
         ("--cell 1e-300", "Use larger cells"),
-        ("--cell 1e300", "No open cell"),
+        ("--cell 390", "No open cell"),
+        ("oval --cell 1e308", "fit the map"),
+        ("--save-track=", "cannot be empty"),
         ("--world-size -5", "A world must be"),
         ("--second-ring 0", "A penalty must be"),
         ("oval --world-size 5", "Only a BZFlag world"),
         ("missing.bzw", "missing.bzw"),
     ],
 )
-def test_bad_input_is_a_message(capsys, words, cause):
-    assert main(["route", *words.split(), "--headless"]) == 2
+@pytest.mark.parametrize("headless", [["--headless"], []])
+def test_bad_input_is_a_message_and_opens_no_window(capsys, monkeypatch, words, cause, headless):
+    monkeypatch.setattr("cornracer.app.launch.launch", lambda *_: None)
+    assert main(["route", *words.split(), *headless]) == 2
     assert cause in capsys.readouterr().err

@@ -50,12 +50,24 @@ def test_two_clicks_set_the_ends_and_the_table_fills(route):
 def test_step_pops_one_node_of_the_chosen_search(route):
     route.press("2")
     route.press("s")
-    search = route.screen.session.search("bfs")
+    route.settle()
+    search = route.screen.session.shown["bfs"]
     before = search.popped
     route.press("s")
     route.frames(5)
     assert search.popped == before + 1
     assert list(route.screen.panes) == ["bfs"]
+
+
+def test_a_step_after_the_end_starts_again_and_keeps_the_table(route):
+    session = route.screen.session
+    route.press("e")
+    route.until(lambda: session.finished)
+    table = dict(session.routes)
+    route.press("s")
+    route.settle()
+    assert session.shown["astar"].popped == 1
+    assert all(session.routes[method] is table[method] for method in METHODS)
 
 
 def test_six_searches_run_side_by_side_to_the_tables_figures(route):
@@ -64,7 +76,7 @@ def test_six_searches_run_side_by_side_to_the_tables_figures(route):
     route.until(lambda: not route.screen.running)
     session = route.screen.session
     assert len({tuple(pane) for pane in route.screen.panes.values()}) == 6
-    assert all(session.search(m).popped == session.routes[m].popped for m in METHODS)
+    assert all(session.shown[m].popped == session.routes[m].popped for m in METHODS)
 
 
 def test_the_rival_changes_the_route_until_it_is_taken_off(route):
@@ -72,10 +84,10 @@ def test_the_rival_changes_the_route_until_it_is_taken_off(route):
     clear = screen.session.routes["astar"].cost
     route.drag([screen.markers.dock.center, pixel(route, (56, -124))])
     route.settle()
-    assert screen.session.search("astar").cost > clear
+    assert screen.session.shown["astar"].cost > clear
     route.click(screen.markers.dock.center)
     route.settle()
-    assert screen.session.search("astar").cost == clear
+    assert screen.session.shown["astar"].cost == clear
 
 
 def test_one_click_saves_the_route_as_a_sprint(route, home):
@@ -91,7 +103,8 @@ def test_frames_go_on_during_a_very_long_search_and_leaving_stops_it(route):
     screen.set_method("ids")
     route.until(lambda: screen.session.scoring and screen.session.scoring.popped > 200_000)
     route.press("e")
-    search = screen.session.search("ids")
+    route.until(lambda: not screen.session.planning)
+    search = screen.session.shown["ids"]
     before = search.popped
     route.frames(3)
     assert search.popped > before

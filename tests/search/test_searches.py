@@ -112,7 +112,7 @@ def test_a_node_at_a_time_ends_like_one_long_run(method):
     is_open, start, goal = random_grid(3)
     stepped, whole = (search_on(is_open, start, goal, method) for _ in range(2))
     assert len(pops_of(stepped)) == whole.finish().popped > 5
-    assert stepped.path() == whole.path()
+    assert np.array_equal(stepped.path(), whole.path())
 
 
 def test_neighbours_are_tried_left_right_up_down_then_diagonally():

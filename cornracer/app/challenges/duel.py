@@ -3,15 +3,13 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pygame import Rect
-
 from cornracer.app.challenges.duel_evolve import DuelEvolveScreen
 from cornracer.app.challenges.duel_live import start_duel
 from cornracer.app.challenges.duel_yard import Yard
-from cornracer.app.challenges.race_parts import Roster, human_option, script_option, setting
-from cornracer.app.screen import Screen
+from cornracer.app.challenges.line_up import LineUpScreen
 from cornracer.app.ui import theme
 from cornracer.app.ui.dialogs import Menu, Option
+from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Button, Label, stepper
 from cornracer.challenges.duel import Tournament
@@ -31,14 +29,14 @@ RULES = (
     "three.\n\nThey are taken in order: the first car there scores, and both move on.\n\n"
     f"The most points after {STEPS} steps wins. With more than two drivers, each meets every other."
 )
-_ABOUT = {
+_ABOUT: dict[object, tuple[str, str]] = {
     RULE_BASED["heuristic"]: ("Tries each action one step ahead", "target"),
-    RULE_BASED["fuzzy"]: ("Twelve fuzzy rules for steering and speed", "settings"),
+    RULE_BASED["fuzzy"]: ("Fuzzy rules for steering and speed", "settings"),
 }
 _EVOLVED = "Evolved: it knows when to give one up", "evolve"
 
 
-class DuelScreen(Screen):
+class DuelScreen(LineUpScreen):
     def __init__(
         self,
         app: "App",
@@ -46,90 +44,52 @@ class DuelScreen(Screen):
         evolution: DuelEvolution | None = None,
     ) -> None:
         """A `tournament` or an `evolution` that is given starts at once."""
-        super().__init__(app)
-        self._waiting = tournament or evolution
         plan = tournament or Tournament(entrants_of([HUMAN, "fuzzy"], app.home), 1, random_seed())
-        self.entrants, self.rounds, self.seed = list(plan.entrants), plan.rounds, plan.seed
-        self._roster = Roster(self, self._pick_driver, self._remove)
+        play = partial(start_duel, app, tournament) if tournament else None
+        evolve = partial(self._evolve, evolution) if evolution else None
+        super().__init__(app, list(plan.entrants), play or evolve)
+        self.rounds, self.seed = plan.rounds, plan.seed
         self._yard = Yard(Arena([(0, 3)]), theme.CAR_COLOURS)
 
     def layout(self) -> None:
-        _, body = self.header("Waypoint duel", "First to each waypoint scores")
-        page = self.space(body.rect, pad=20, gap=16)
-        self._layout_settings(page.bottom(96))
-        self._roster.layout(page.left(420), [_about(entrant) for entrant in self.entrants])
-        inside = self.panel(page.rect, pad=20)
+        bar, room = self.page("Waypoint duel", "First to each waypoint scores")
+        self._layout_settings(bar)
+        inside = self.panel(room, pad=20)
         words = self.space(inside.right(240, gap=20))
         Label(self, words.top(36), "The rules", 20, bold=True)
         Label(self, words.rect, RULES, 15, theme.MUTED, wrap=True)
         self._yard.show(inside.rect)
 
-    def update(self, dt: float) -> None:
-        waiting, self._waiting = self._waiting, None
-        if isinstance(waiting, Tournament):
-            start_duel(self.app, waiting)
-        elif waiting:
-            self._evolve(waiting)
-
     def draw_hud(self, ui: Painter) -> None:
         self._yard.draw(ui, 0)
-
-    def _layout_settings(self, box: Rect) -> None:
-        bar = self.panel(box, pad=18)
-        rounds = setting(self, bar, "Rounds", 140)
-        stepper(self, rounds, ROUNDS, lambda: self.rounds, partial(setattr, self, "rounds"))
-        Button(
-            self,
-            setting(self, bar, "A rival of your own", 242),
-            "Evolve a duelist",
-            lambda: self._evolve(DuelEvolution(random_seed())),
-            icon="evolve",
-            key="e",
-        )
-        Button(
-            self,
-            bar.right(260),
-            "Start the duel" if len(self.entrants) > 1 else "It takes two",
-            self._start,
-            icon="flag",
-            key="return",
-            style="primary",
-            enabled=len(self.entrants) > 1,
-            size=18,
-        )
-
-    def _pick_driver(self) -> None:
-        saved = (entry.item for entry in duelists(self.app.home).entries())
-        options = [
-            human_option(partial(self.add, HUMAN)),
-            *(
-                Option(name, partial(self.add, name), *_ABOUT[law])
-                for name, law in RULE_BASED.items()
-            ),
-            script_option(self, self.add),
-            *(Option(one.name, partial(self.add, one), *_EVOLVED) for one in saved if one),
-        ]
-        has_human = any(entrant.is_human for entrant in self.entrants)
-        self.app.push(Menu(self.app, "Add a driver", options[has_human:]))
 
     def add(self, driver: DriverLike) -> None:
         self.entrants += entrants_of([driver], self.app.home, self.entrants)
 
-    def _remove(self, index: int) -> None:
-        del self.entrants[index]
-        self.refresh()
+    def about(self, entrant: Entrant) -> tuple[str, str]:
+        return _ABOUT.get(entrant.driver, _EVOLVED)
 
-    def _evolve(self, evolution: DuelEvolution) -> None:
+    def pick_driver(self) -> None:
+        saved = (entry.item for entry in duelists(self.app.home).entries())
+        options = self.own_drivers()
+        options += [
+            Option(name, partial(self.add, name), *_ABOUT[law]) for name, law in RULE_BASED.items()
+        ]
+        options += [Option(one.name, partial(self.add, one), *_EVOLVED) for one in saved if one]
+        self.app.push(Menu(self.app, "Add a driver", options))
+
+    def _layout_settings(self, bar: Space) -> None:
+        rounds = self.setting(bar, "Rounds", 140)
+        stepper(self, rounds, ROUNDS, lambda: self.rounds, partial(setattr, self, "rounds"))
+        own = self.setting(bar, "A rival of your own", 242)
+        Button(self, own, "Evolve a duelist", self._evolve, icon="evolve", key="e")
+        ready = len(self.entrants) > 1
+        self.start_button(bar, "Start the duel" if ready else "It takes two", self._start, ready)
+
+    def _evolve(self, evolution: DuelEvolution | None = None) -> None:
+        evolution = evolution or DuelEvolution(random_seed())
         self.app.push(DuelEvolveScreen(self.app, evolution, self.add))
 
     def _start(self) -> None:
         start_duel(self.app, Tournament(self.entrants, self.rounds, self.seed))
         self.seed = random_seed()
-
-
-def _about(entrant: Entrant) -> tuple[str, str, str]:
-    if entrant.driver:
-        return entrant.name, *_ABOUT.get(entrant.driver, _EVOLVED)
-    return entrant.name, *(
-        ("A Python driver", "file") if entrant.script else ("At the keys", "person")
-    )

@@ -25,7 +25,7 @@ LEADS = (-16, 12)  # the chart's range, in waypoints
 
 
 class DuelEvolveScreen(Screen):
-    """However it is left, the champion is saved and handed to `done`."""
+    """Each champion is saved as it comes, and however the screen is left, `done` gets the last."""
 
     def __init__(
         self, app: "App", evolution: DuelEvolution, done: Callable[[Duelist], object]
@@ -77,26 +77,11 @@ class DuelEvolveScreen(Screen):
         self.yard.draw_score(ui, self._score, ("Champion so far", "fuzzy"))
         generation, lead = self.space(self._stats).columns(2)
         ui.stat("Generation", f"{len(history)} of {self.evolution.generations}", generation)
-        ui.stat(
-            "Champion's lead",
-            f"{history[-1].champion_lead:+.1f}" if history else "–",
-            lead,
-            theme.GOLD,
-        )
+        figure = f"{history[-1].champion_lead:+.1f}" if history else "–"
+        ui.stat("Champion's lead", figure, lead, theme.GOLD)
         ui.panel(self._chart, theme.NIGHT, 10)
         plot = self._chart.inflate(-ui.px(52), -ui.px(28)).move(ui.px(12), 0)
-        for level in range(LEADS[0], LEADS[1] + 1, 4):
-            (left, y), right = self._on_chart(plot, [level])[0], plot.right
-            pygame.draw.line(
-                ui.surface, theme.RAISED if level else theme.FAINT, (left, y), (right, y)
-            )
-            ui.text(
-                f"{level:+}" if level else "0",
-                (left - ui.px(6), y),
-                11,
-                theme.MUTED,
-                anchor="midright",
-            )
+        self._draw_levels(ui, plot)
         if len(history) > 1:
             _, means, bests = zip(*history, strict=True)
             for leads, colour in ((means, theme.GREEN), (bests, theme.GOLD)):
@@ -106,17 +91,33 @@ class DuelEvolveScreen(Screen):
 
     def close(self) -> None:
         if self.evolution.history:
-            self.app.toast(f"Saved {self.evolution.save(self.app.home)}")
-            self._done(self.evolution.champion)
+            try:
+                self.app.toast(f"Saved {self.evolution.save(self.app.home)}")
+            finally:
+                self._done(self.evolution.champion)
+
+    def _draw_levels(self, ui: Painter, plot: Rect) -> None:
+        for level in range(LEADS[0], LEADS[1] + 1, 4):
+            left, y = self._on_chart(plot, [level])[0]
+            colour, words = (theme.RAISED, f"{level:+}") if level else (theme.FAINT, "0")
+            pygame.draw.line(ui.surface, colour, (left, y), (plot.right, y))
+            ui.text(words, (left - ui.px(6), y), 11, theme.MUTED, anchor="midright")
 
     def _on_chart(self, plot: Rect, leads: object) -> list[list[float]]:
         y = np.interp(np.asarray(leads, float), LEADS, (plot.bottom, plot.top))
         x = plot.left + np.arange(len(y)) * plot.width / self.evolution.generations
         return np.c_[x, y].tolist()
 
-    def _evolve(self, _: object = None) -> None:
+    def _evolve(self) -> None:
         if not self.evolution.is_over:
-            self.background(self.evolution.step, self._evolve)
+            self.background(self.evolution.step, self._evolved)
+
+    def _evolved(self, _: object) -> None:
+        try:
+            if self.evolution.has_new_champion:
+                self.evolution.save(self.app.home)
+        finally:
+            self._evolve()
 
     def _begin_show(self) -> None:
         self._shows += 1

@@ -1,17 +1,21 @@
 """The duels of a round robin, one after another, to watch or to play."""
 
-from functools import cached_property
+import threading
+from functools import cached_property, partial
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
-from pygame import Event, Surface
+from pygame import Event, Rect, Surface
 
+from cornracer.app.challenges.clock import Clock, sound_button
 from cornracer.app.challenges.duel_yard import Yard
-from cornracer.app.challenges.race_parts import Clock, colours_of, label_of, sound_button
-from cornracer.app.challenges.race_table import Onward, TableScreen
+from cornracer.app.challenges.liveries import liveries_of
+from cornracer.app.challenges.table import Onward, TableScreen
 from cornracer.app.controls import HELP, Controls
 from cornracer.app.screen import Screen
 from cornracer.app.sound import Sounds
 from cornracer.app.ui import theme
+from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Button, Label
 from cornracer.challenges.duel import Tournament
@@ -44,51 +48,22 @@ class LiveDuel(Screen):
     def __init__(self, app: "App", tournament: Tournament, match: Match) -> None:
         super().__init__(app)
         self.tournament, self.match, self.bout = tournament, match, tournament.next_bout(match)
-        self._names = [label_of(entrant.name) for entrant in match.pair]
-        self._colours = colours_of([entrant.name for entrant in tournament.entrants])
-        self.yard = Yard(self.bout.arena, [self._colours[entrant.name] for entrant in match.pair])
+        self._liveries = liveries_of(tournament.entrants)
+        self._pair = [self._liveries[entrant.name] for entrant in match.pair]
+        self.yard = Yard(self.bout.arena, [livery.colour for livery in self._pair])
         self._seat = next((seat for seat in (0, 1) if match.pair[seat].is_human), None)
         self.outcome: Outcome | None = None
         self._controls, self.clock = Controls(app), Clock(self._is_driven)
-        self._thinking = False
+        self._thinking, self._skipping = False, threading.Event()
         self._number = f"Duel {tournament.played + 1} of {tournament.duels}"
 
     def layout(self) -> None:
         bar, body = self.header("Waypoint duel", self._number)
-        if self.outcome:
-            words = "To the table" if self.tournament.is_over else "Next duel"
-            Button(
-                self,
-                bar.right(200),
-                words,
-                self._onward,
-                icon="play",
-                key="return",
-                style="primary",
-            )
-        else:
-            tip = "Play out every duel but your own, unseen"
-            Button(
-                self,
-                bar.right(200),
-                "Skip ahead",
-                self._skip,
-                icon="skip",
-                key="n",
-                tip=tip,
-                enabled=self._seat is None,
-            )
+        self._main_button(bar.right(200))
         self.clock.layout(self, bar)
         if self._seat is not None:
             sound_button(self, bar, self._sounds)
-        side = self.panel(body.right(300), radius=0)
-        self._score = side.top(176, gap=16)
-        Label(self, side.bottom(84), RULES, 14, theme.MUTED, wrap=True)
-        Label(self, side.top(18), "POINTS SO FAR", 11, theme.MUTED, bold=True)
-        for standing in self.tournament.table[:TABLE_ROWS]:
-            row = self.space(side.top(24))
-            Label(self, row.right(50), f"{standing.points:g}", 16, bold=True, anchor="midright")
-            Label(self, row.rect, label_of(standing.driver), 16, self._colours[standing.driver])
+        self._layout_side(self.panel(body.right(300), radius=0))
         self.yard.show(body.rect)
 
     def handle(self, event: Event) -> None:
@@ -96,11 +71,8 @@ class LiveDuel(Screen):
         self.clock.handle(event)
 
     def update(self, dt: float) -> None:
-        self.clock.advance(dt, self.yard.steps * CAR.period + (CAR.period if self._thinking else 1))
-        while (
-            not (self.outcome or self._thinking)
-            and self.yard.steps * CAR.period < self.clock.time_s
-        ):
+        self.clock.advance(dt, self._played_s + (CAR.period if self._thinking else 1))
+        while self._played_s < self.clock.time_s and not (self.outcome or self._thinking):
             self._step(self._keys())
 
     def draw(self, surface: Surface) -> None:
@@ -109,18 +81,43 @@ class LiveDuel(Screen):
     def draw_hud(self, ui: Painter) -> None:
         view = self.yard.camera.viewport
         foot = view.centerx, view.bottom - ui.px(10)
-        self.yard.draw_score(ui, self._score, self._names)
+        self.yard.draw_score(ui, self._score, [livery.label for livery in self._pair])
         if self.outcome:
             ui.pill(self._verdict(self.outcome), view.center, theme.GOLD, size=30)
             if fault := next(filter(None, self.outcome.faults), None):
-                ui.pill(fault[:110], foot, theme.RED, "midbottom", 14)
+                ui.pill(shorten(fault, 110, placeholder="…"), foot, theme.RED, "midbottom", 14)
             return
         self.clock.draw(ui, view)
         if self._is_driven() and self.clock.time_s < 4:
             ui.pill(HELP, foot, anchor="midbottom", size=14)
 
+    def resume(self) -> None:
+        self._skipping.clear()
+
     def close(self) -> None:
+        self._skipping.clear()
         self.bout.close()
+
+    def _main_button(self, box: Rect) -> None:
+        if self.outcome:
+            words = "To the table" if self.tournament.is_over else "Next duel"
+            Button(self, box, words, self._onward, icon="play", key="return", style="primary")
+        else:
+            tip, idle = "Play out every duel but your own, unseen", self._seat is None
+            Button(self, box, "Skip ahead", self._skip, icon="skip", key="n", tip=tip, enabled=idle)
+
+    def _layout_side(self, side: Space) -> None:
+        self._score = side.top(176, gap=16)
+        Label(self, side.bottom(84), RULES, 14, theme.MUTED, wrap=True)
+        Label(self, side.top(18), "POINTS SO FAR", 11, theme.MUTED, bold=True)
+        for standing in self.tournament.table[:TABLE_ROWS]:
+            row, livery = self.space(side.top(24)), self._liveries[standing.driver]
+            Label(self, row.right(50), f"{standing.points:g}", 16, bold=True, anchor="midright")
+            Label(self, row.rect, livery.label, 16, livery.colour)
+
+    @property
+    def _played_s(self) -> float:
+        return self.yard.steps * CAR.period
 
     @cached_property
     def _sounds(self) -> Sounds:
@@ -158,20 +155,21 @@ class LiveDuel(Screen):
     def _verdict(self, outcome: Outcome) -> str:
         if outcome.points(0) == outcome.points(1):
             return "Both forfeit" if any(outcome.faults) else "A draw"
-        name, (low, high) = self._names[int(outcome.points(1))][:30], sorted(outcome.waypoints)
+        winner, (low, high) = self._pair[int(outcome.points(1))], sorted(outcome.waypoints)
         how = "by forfeit" if any(outcome.faults) else f"{high}–{low}"
-        return f"{name} win{'s' * (name != 'You')} {how}"
+        return f"{winner._replace(label=winner.label[:30]).does('win')} {how}"
 
     def _skip(self) -> None:
-        app, tournament = self.app, self.tournament
-        app.pop()
-        ahead = tournament.copy()
+        """A copy plays on, so that Esc on the spinner leads back to this duel."""
+        ahead, self._skipping = self.tournament.copy(), threading.Event()
 
         def adopt(_: object) -> None:
-            tournament.matches = ahead.matches
-            _carry_on(app, tournament)
+            self.tournament.matches = ahead.matches
+            self._onward()
 
-        app.load("Playing the duels", ahead.play_unattended, adopt, core=False)
+        self._skipping.set()
+        play = partial(ahead.play_unattended, self._skipping.is_set)
+        self.app.load("Playing the duels", play, adopt, core=False)
 
     def _onward(self) -> None:
         self.app.pop()

@@ -8,7 +8,7 @@ import numpy as np
 import pygame
 from pygame import Rect, Surface
 
-from cornracer.app.challenges.race_parts import paint_stripe
+from cornracer.app.challenges.liveries import paint_stripe
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.overlays import draw_arrow, draw_path, pose_between
 from cornracer.app.scene.sprites import draw_cars
@@ -62,7 +62,8 @@ class Yard:
         self._field.draw(surface, camera)
         with clipped(surface, camera.viewport):
             ui.place(_lawn(round(YARD_M * camera.scale)), camera.origin, "center")
-            self._draw_waypoints(ui, share)
+            self._draw_waypoints(ui)
+            self._draw_flash(ui, share)
             for seat in (1, 0):
                 self._draw_trail(ui, seat, poses[seat])
             for seat in (1, 0):
@@ -87,7 +88,7 @@ class Yard:
         pygame.draw.rect(ui.surface, theme.TEXT, done, border_radius=ui.px(3))
         ui.text(f"Step {self.steps} of {STEPS}", (box.x, rail.bottom + ui.px(5)), 13, theme.MUTED)
 
-    def _draw_waypoints(self, ui: Painter, share: float) -> None:
+    def _draw_waypoints(self, ui: Painter) -> None:
         camera, radius = self.camera, REACH_M * self.camera.scale
         draw_path(
             ui.surface, camera, self._waypoints, theme.mix(_GRASS[0], theme.WHITE, 0.3), ui.px(2)
@@ -101,19 +102,17 @@ class Yard:
             ui.text(
                 str(order + 1), at, 17, colour if order else theme.NIGHT, bold=True, anchor="center"
             )
+
+    def _draw_flash(self, ui: Painter, share: float) -> None:
+        """Where a waypoint has just been taken."""
+        camera, radius = self.camera, REACH_M * self.camera.scale
         step, seat, place = self._flash
         if (age := (self.steps - step + share) / FLASH_STEPS) < 1:
             x, y = camera.to_pixel(place)
             colour = theme.mix(self.colours[seat], _GRASS[0], age)
             pygame.draw.aacircle(ui.surface, colour, (x, y), radius * (1 + age), ui.px(4))
-            ui.text(
-                "+1",
-                (x, y - radius * (1 + 2 * age)),
-                22,
-                self.colours[seat],
-                bold=True,
-                anchor="midbottom",
-            )
+            above = x, y - radius * (1 + 2 * age)
+            ui.text("+1", above, 22, self.colours[seat], bold=True, anchor="midbottom")
 
     def _draw_trail(self, ui: Painter, seat: int, pose: Array) -> None:
         points = np.vstack([np.array(self._trail)[:-1, seat, :2], pose[:2]])

@@ -12,7 +12,7 @@ from pygame import Event, Rect, Surface, Vector2
 
 from cornracer.app.challenges import grid_race_sheet as sheet
 from cornracer.app.challenges.grid_race_panel import add_panel
-from cornracer.app.challenges.route_sources import own_sources
+from cornracer.app.challenges.sources import own_sources
 from cornracer.app.scene.camera import Camera
 from cornracer.app.screen import Screen
 from cornracer.app.ui import theme

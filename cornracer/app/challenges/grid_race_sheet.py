@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 from pygame import Rect, Surface
 
-from cornracer.app.challenges.route_ground import Ground, draw_segments, seen_by
+from cornracer.app.challenges.ground import Ground, draw_segments, seen_by
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.overlays import draw_arrow
 from cornracer.app.scene.sprites import draw_cars

@@ -9,14 +9,9 @@ import numpy as np
 import pygame
 from pygame import Event, Rect, Surface
 
-from cornracer.app.challenges.race_parts import (
-    Clock,
-    colours_of,
-    label_of,
-    paint_stripe,
-    sound_button,
-)
-from cornracer.app.challenges.race_table import Onward, TableScreen
+from cornracer.app.challenges.clock import Clock, sound_button
+from cornracer.app.challenges.liveries import Livery, liveries_of, paint_stripe
+from cornracer.app.challenges.table import Onward, TableScreen
 from cornracer.app.controls import HELP, Controls
 from cornracer.app.scene.overlays import Minimap, draw_tag, pose_between
 from cornracer.app.scene.sprites import draw_cars
@@ -51,7 +46,7 @@ class LiveRace(OnTrackScreen):
         super().__init__(app, racers[0].fleet.world, self.fixture.conditions, self.fixture.seed)
         self.human = next((racer for racer in racers if racer.entrant.is_human), None)
         self.clock, self.chasing, self._controls = Clock(self._is_driven), True, Controls(app)
-        self._colours = colours_of([racer.entrant.name for racer in racers])
+        self._liveries = liveries_of(league.entrants)
         self._watched: Racer | None = None
         self._stop, self._skipping = threading.Event(), False
         for racer in self.race.unfinished_rivals:
@@ -96,7 +91,7 @@ class LiveRace(OnTrackScreen):
         self.draw_track(surface, self.race.time_s)
         focus = self._focus()
         for racer in (*(other for other in self.race.order[::-1] if other is not focus), focus):
-            colour, alpha = self._colour(racer), 140 if self.race.result(racer) else 255
+            colour, alpha = self._livery(racer).colour, 140 if self.race.result(racer) else 255
             draw_cars(surface, self.camera, self._pose(racer), self.world.car, colour, alpha)
         self._draw_tags(focus)
 
@@ -108,7 +103,7 @@ class LiveRace(OnTrackScreen):
         ui.stat("Time", lap_time(min(race.time_s, race.end_s)), time)
         ui.stat("Lap", f"{min(race.moment(focus).laps + 1, laps)}/{laps}", lap)
         draw_speedometer(ui, self._dial, race.speed(focus), self.world.car.top_speed)
-        self._minimap.draw(ui, [(self._pose(r), self._colour(r)) for r in race.order[::-1]])
+        self._minimap.draw(ui, [(self._pose(r), self._livery(r).colour) for r in race.order[::-1]])
         self.clock.draw(ui, view)
         if focus is self.human and race.result(focus) and not self.clock.paused:
             words, colour = self._standing(focus)
@@ -150,8 +145,8 @@ class LiveRace(OnTrackScreen):
         before, after = (np.array(self.race.moment(racer, later)[:3]) for later in (0, 1))
         return pose_between(before, after, self.race.time_s / self.race.period % 1)
 
-    def _colour(self, racer: Racer) -> theme.Colour:
-        return self._colours[racer.entrant.name]
+    def _livery(self, racer: Racer) -> Livery:
+        return self._liveries[racer.entrant.name]
 
     def _focus(self) -> Racer:
         """The user while driving or just stopped, else the chosen car, else the leader."""
@@ -173,21 +168,21 @@ class LiveRace(OnTrackScreen):
         """The followed car's first, and none that would cover another."""
         taken: list[Rect] = []
         for racer in (focus, *self.race.order):
-            pose, label = self._pose(racer), label_of(racer.entrant.name)
+            pose, (label, colour) = self._pose(racer), self._livery(racer)
             box = Rect(0, 0, self.ui.text_width(label[:24], 12) + self.px(24), self.px(28))
             box.center = np.clip(self.camera.to_pixel(pose), -1e6, 1e6).tolist()
             if box.collidelist(taken) < 0:
                 taken.append(box)
-                draw_tag(self.ui, self.camera, pose, label, self._colour(racer))
+                draw_tag(self.ui, self.camera, pose, label, colour)
 
     def _paint_place(self, row: int, ui: Painter, box: Rect, hovered: bool) -> None:
         place = self._place_in(row)
         racer = self.race.order[place]
         ui.panel(box, theme.HOVER if hovered or racer is self._focus() else theme.RAISED, 10)
         ui.text(str(place + 1), (box.x + ui.px(20), box.centery), 18, bold=True, anchor="center")
-        paint_stripe(ui, box, 40, self._colour(racer))
+        paint_stripe(ui, box, 40, self._livery(racer).colour)
         x, width = box.x + ui.px(56), box.width - ui.px(64)
-        ui.text(label_of(racer.entrant.name), (x, box.y + ui.px(4)), 16, bold=True, width=width)
+        ui.text(self._livery(racer).label, (x, box.y + ui.px(4)), 16, bold=True, width=width)
         words, colour = self._standing(racer)
         ui.text(words, (x, box.y + ui.px(26)), 13, colour, width=width)
 
@@ -205,7 +200,7 @@ class LiveRace(OnTrackScreen):
     def _hint(self) -> str:
         for racer in self.race.unfinished_rivals:
             if self._skipping or self.race.driven_s(racer) <= self.clock.time_s:
-                return f"Waiting for {label_of(racer.entrant.name)[:40]} to decide…"
+                return f"Waiting for {self._livery(racer).label[:40]} to decide…"
         return HELP if self._is_driven() and self.clock.time_s < 4 else ""
 
     def _restart(self) -> None:

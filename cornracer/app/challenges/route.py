@@ -14,8 +14,8 @@ from cornracer.app.challenges.route_dialogs import NewTrack, RouteSettings
 from cornracer.app.challenges.route_markers import Markers
 from cornracer.app.challenges.route_panel import PACES, add_panel
 from cornracer.app.challenges.route_session import Session
-from cornracer.app.challenges.route_sources import own_sources
 from cornracer.app.challenges.route_view import SearchLayer, scenery_of
+from cornracer.app.challenges.sources import own_sources
 from cornracer.app.scene.camera import Camera
 from cornracer.app.screen import Screen
 from cornracer.app.ui import theme
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 PANEL_WIDTH = 410
 CELLS_DRAWN = 240_000  # in a frame, over all panes
 LARGEST_CELL = 160  # pixels
+HEAD_START = 400_000  # pops made before a dragged route is shown, so that it does not flicker
 
 
 class RouteScreen(Screen):
@@ -73,14 +74,14 @@ class RouteScreen(Screen):
 
     @property
     def running(self) -> bool:
-        return self._playing and not self.session.finished(self.methods)
+        return self._playing and not self.session.finished
 
     def change(self, journey: Journey, at_once: bool = False) -> None:
         if journey.area is not self.journey.area:
             self._scenery, self.camera.fitted = scenery_of(journey.area), True
             self.refresh()
         self._playing, self._rushing = True, at_once
-        self.session.plan(journey, self.methods if at_once else [])
+        self.session.begin(journey, self.methods, HEAD_START if at_once else 0)
 
     def set_method(self, method: MethodName) -> None:
         self.method = method
@@ -93,19 +94,20 @@ class RouteScreen(Screen):
         self.refresh()
 
     def restart(self) -> None:
-        self.session.shown, self._playing, self._rushing = {}, True, False
+        self.change(self.journey)
 
     def toggle(self) -> None:
-        if self.session.finished(self.methods):
+        if self.session.finished:
             self.restart()
         else:
             self._playing, self._rushing = not self._playing, False
 
     def step(self) -> None:
-        if self.session.finished(self.methods):
-            self.restart()
         self._playing = self._rushing = False
-        self.session.advance(self.methods, 1)
+        if self.session.finished or self.session.planning:
+            self.session.begin(self.journey, self.methods, pops=1)
+        else:
+            self.session.advance(1)
 
     def skip(self) -> None:
         self._playing = self._rushing = True
@@ -147,10 +149,10 @@ class RouteScreen(Screen):
 
     def update(self, dt: float) -> None:
         if self._rushing or (self._playing and self.pace == math.inf):
-            self.session.advance(self.methods, math.inf)
+            self.session.advance(math.inf)
         elif self._playing:
             pops, self._owed = divmod(self._owed + self.pace * dt, 1)
-            self.session.advance(self.methods, pops)
+            self.session.advance(pops)
 
     def draw(self, surface: Surface) -> None:
         camera = copy.copy(self.camera)
@@ -169,7 +171,7 @@ class RouteScreen(Screen):
 
     def draw_hud(self, ui: Painter) -> None:
         for method, pane in self.panes.items():
-            if search := self.session.search(method):
+            if search := self.session.shown.get(method):
                 colour = theme.GOLD if self.compare and method == self.method else theme.TEXT
                 at, size = (pane.centerx, pane.top + ui.px(8)), 12.5 if self.compare else 15
                 ui.pill(self._progress(search), at, colour, "midtop", size)
@@ -184,7 +186,7 @@ class RouteScreen(Screen):
         self.session.close()
 
     def _draw_search(self, canvas: Surface, camera: Camera, method: MethodName) -> None:
-        if (search := self.session.search(method)) and self.session.planner:
+        if (search := self.session.shown.get(method)) and self.session.planner:
             on_route = self.session.long_routes.get(method) if search.found else None
             detail = CELLS_DRAWN // len(self.panes)
             self._layers[method].draw(
@@ -202,10 +204,10 @@ class RouteScreen(Screen):
         return "  ·  ".join(words)
 
     def _subtitle(self) -> str:
-        planner, name = self.session.planner, self.journey.area.name
-        return (
-            "{} · {} × {} cells".format(name, *planner.grid.nodes.shape[::-1]) if planner else name
-        )
+        if self.session.planner is None:
+            return self.journey.area.name
+        rows, columns = self.session.planner.grid.nodes.shape
+        return f"{self.journey.area.name} · {columns} × {rows} cells"
 
     def _has_route(self) -> bool:
         route = self.session.routes.get(self.method)

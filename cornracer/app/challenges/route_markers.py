@@ -82,13 +82,11 @@ class Markers:
                 screen.app.toast(f"The {screen.tool} must be on open ground.")
 
     def _under(self, pixel: tuple[int, int]) -> str:
-        journey, camera = self._screen.journey, self._screen.camera
+        screen = self._screen
         for name in (*_LOOKS, "rival"):
-            half = journey.rival_size[0] * camera.scale / 2 if name == "rival" else 0
-            place = getattr(journey, name)
-            if place and math.dist(camera.to_pixel(place), pixel) < max(
-                self._screen.px(GRIP), half
-            ):
+            half = screen.journey.rival_size[0] * screen.camera.scale / 2 if name == "rival" else 0
+            place, grip = getattr(screen.journey, name), max(screen.px(GRIP), half)
+            if place and math.dist(screen.camera.to_pixel(place), pixel) < grip:
                 return name
         return ""
 
@@ -98,10 +96,9 @@ class Markers:
         x, y = screen.camera.to_world(pixel).tolist()
         place: Any = (x, y)
         if name == "rival":
-            on_map = screen.camera.viewport.collidepoint(pixel) and not self.dock.collidepoint(
-                pixel
-            )
-            place = (x, y, self._across_route(place)) if on_map else None
+            in_view = screen.camera.viewport.collidepoint(pixel)
+            in_dock = self.dock.collidepoint(pixel)
+            place = (x, y, self._across_route(place)) if in_view and not in_dock else None
         elif not shapely.contains_xy(screen.journey.area.free, x, y):
             return False
         if place != getattr(screen.journey, name):

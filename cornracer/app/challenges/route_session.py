@@ -4,6 +4,7 @@ import atexit
 import time
 from contextlib import suppress
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,13 @@ from cornracer.errors import CornRacerError
 
 FRAME_BUDGET_S = 0.005
 _SLICE = 1500  # pops between looks at the clock
-_HEAD_START = 400_000  # pops made on a thread before a search is shown at its end
 _SCORING_SLICE = 100_000
+
+
+class _Request(NamedTuple):
+    journey: Journey
+    methods: list[MethodName]
+    pops: int  # made before the searches are shown
 
 
 class Session:
@@ -34,51 +40,50 @@ class Session:
         self.scoring: Search | None = None
         self.planning = False
 
-    def plan(self, journey: Journey, at_once: list[MethodName]) -> None:
-        """The searches in `at_once` arrive run, so that a dragged route does not flicker."""
-        self.journey, self._at_once = journey, at_once
+    def begin(self, journey: Journey, methods: list[MethodName], pops: int = 0) -> None:
+        """Make new searches on a thread. The old ones stay on show until then."""
+        self.journey, self._request = journey, _Request(journey, methods, pops)
         if not self.planning:
-            self.planning = True
-            done, failed = partial(self._planned, journey), partial(self._failed, journey)
-            self._screen.background(partial(_prepare, journey, at_once), done, failed)
+            self._plan(self._request)
 
-    def search(self, method: MethodName) -> Search | None:
-        if self.planner and method not in self.shown:
-            self.shown[method] = self.planner.search(method)
-        return self.shown.get(method)
-
-    def advance(self, methods: list[MethodName], pops: float) -> None:
+    def advance(self, pops: float) -> None:
         """Each search pops as many as the others, and all stop when the frame's time is up."""
         deadline = time.perf_counter() + FRAME_BUDGET_S
-        while pops >= 1 and time.perf_counter() < deadline and not self.finished(methods):
-            for search in filter(None, map(self.search, methods)):
+        while pops >= 1 and time.perf_counter() < deadline and not (self.planning or self.finished):
+            for search in self.shown.values():
                 search.step(int(min(pops, _SLICE)))
             pops -= _SLICE
 
-    def finished(self, methods: list[MethodName]) -> bool:
-        return all(search.finished for search in filter(None, map(self.search, methods)))
+    @property
+    def finished(self) -> bool:
+        return not self.planning and all(search.finished for search in self.shown.values())
 
     def close(self) -> None:
         self.planner, self.scoring = None, None
         self.shown, self.routes, self.long_routes = {}, {}, {}
 
-    def _planned(self, journey: Journey, result: tuple[Planner, dict[MethodName, Search]]) -> None:
-        self.close()
-        (self.planner, self.shown), self.problem = result, ""
-        if self._is_latest(journey):
-            self._score_next()
+    def _plan(self, request: _Request) -> None:
+        self.planning = True
+        done, failed = partial(self._planned, request), partial(self._failed, request)
+        self._screen.background(partial(_prepare, request, self.planner), done, failed)
 
-    def _failed(self, journey: Journey, error: CornRacerError) -> None:
+    def _planned(self, request: _Request, result: tuple[Planner, dict[MethodName, Search]]) -> None:
+        if result[0] is not self.planner:
+            self.close()
+        (self.planner, self.shown), self.problem = result, ""
+        self._carry_on(request)
+
+    def _failed(self, request: _Request, error: CornRacerError) -> None:
         self.close()
         self.problem = str(error)
-        self._is_latest(journey)
+        self._carry_on(request)
 
-    def _is_latest(self, journey: Journey) -> bool:
-        """If it is not, the latest is planned next."""
+    def _carry_on(self, done: _Request) -> None:
         self.planning = False
-        if journey is not self.journey:
-            self.plan(self.journey, self._at_once)
-        return not self.planning
+        if done is not self._request:
+            self._plan(self._request)
+        elif self.scoring is None:
+            self._score_next()
 
     def _score_next(self) -> None:
         waiting = [method for method in METHODS if method not in self.routes]
@@ -106,15 +111,14 @@ class Session:
             self._score_next()
 
 
-def _prepare(
-    journey: Journey, at_once: list[MethodName]
-) -> tuple[Planner, dict[MethodName, Search]]:
+def _prepare(request: _Request, last: Planner | None) -> tuple[Planner, dict[MethodName, Search]]:
     _compile_in_child()
-    planner = Planner(journey)
-    planner.search("astar").step()  # loads the compiled code here, and not in a frame
-    searches = {method: planner.search(method) for method in at_once}
+    planner = last if last and last.journey is request.journey else Planner(request.journey)
+    searches = {method: planner.search(method) for method in request.methods}
     for search in searches.values():
-        search.step(_HEAD_START)
+        search.claim_memory()
+        search.step(request.pops)
+        search.path()  # like `step`, it loads its compiled code here, and not in a frame
     return planner, searches
 
 

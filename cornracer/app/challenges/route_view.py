@@ -7,7 +7,7 @@ import pygame
 import shapely
 from pygame import Surface
 
-from cornracer.app.challenges.route_ground import Ground, draw_segments, seen_by, view_of
+from cornracer.app.challenges.ground import Ground, draw_segments, seen_by, view_of
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.overlays import draw_path
 from cornracer.app.scene.view import TrackView
@@ -89,22 +89,14 @@ def _cells(
     camera: Camera, planner: Planner, search: Search, on_route: np.ndarray | None, detail: int
 ) -> Surface:
     grid, picture = planner.grid, Surface(camera.viewport.size, pygame.SRCALPHA)
-    seen = (np.reshape(seen_by(camera), (2, 2)) - grid.origin) / grid.cell_m
-    low, high = np.clip([np.floor(seen[0]), np.ceil(seen[1])], 0, grid.nodes.shape[::-1]).astype(
-        int
-    )
+    low, high, stride = _cells_in_view(camera, grid, detail)
     if (high <= low).any():
         return picture
-    # A road is a small part of its grid, and blocked cells cost little.
-    looked_at = np.prod(high - low) * max(grid.count / grid.nodes.size, 0.25)
-    stride = math.ceil(math.sqrt(looked_at / detail))
-    low -= low % stride
     nodes = grid.nodes[low[1] : high[1] : stride, low[0] : high[0] : stride][::-1]
     is_open, shades = nodes != NO_EDGE, np.zeros(nodes.shape, np.uint32)
     shades[is_open] = _PALETTE[_looks(nodes[is_open], planner, search, on_route)]
-    corners = grid.origin + grid.cell_m * np.array(
-        [low, low + np.array(nodes.shape[::-1]) * stride]
-    )
+    covered = np.array(nodes.shape[::-1]) * stride
+    corners = grid.origin + grid.cell_m * np.array([low, low + covered])
     (left, bottom), (right, top) = np.rint(camera.to_pixels(corners)).astype(int).tolist()
     small = pygame.image.frombuffer(shades.tobytes(), nodes.shape[::-1], "RGBA").convert_alpha()
     large = pygame.transform.scale(small, (right - left, bottom - top))
@@ -112,6 +104,16 @@ def _cells(
         _part_cells(large, small.size)
     picture.blit(large, (left, top), special_flags=pygame.BLEND_RGBA_MAX)
     return picture
+
+
+def _cells_in_view(camera: Camera, grid: Grid, detail: int) -> tuple[np.ndarray, np.ndarray, int]:
+    """The first column and row, those past the last, and the stride that keeps to `detail`."""
+    first, last = (np.reshape(seen_by(camera), (2, 2)) - grid.origin) / grid.cell_m
+    low, high = np.clip([np.floor(first), np.ceil(last)], 0, grid.nodes.shape[::-1]).astype(int)
+    # A road is a small part of its grid, and blocked cells cost little.
+    looked_at = np.prod(high - low) * max(grid.count / grid.nodes.size, 0.25)
+    stride = max(math.ceil(math.sqrt(looked_at / detail)), 1)
+    return low - low % stride, high, stride
 
 
 def _looks(

@@ -1,6 +1,7 @@
 """An evolved duel driver: its law, and its file.
 
 One neuron decides whether the next waypoint is lost, and if so the car makes for the one after.
+None is lost to a car that stands still, which might never take it.
 A small network then drives, in a view mirrored so that the target is always on the left.
 """
 
@@ -20,6 +21,7 @@ SHIPPED_NAME = "duelist"
 CHOICE_INPUTS, INPUTS, HIDDEN = 9, 10, 6
 GENES = CHOICE_INPUTS + INPUTS * HIDDEN + (INPUTS + HIDDEN) * 2
 METRES, SPEED = 20.0, 10.0  # what the network sees as 1
+STANDING = 1.0  # m/s, well clear of the noise
 
 
 class Duelist(msgspec.Struct, frozen=True, kw_only=True):
@@ -68,6 +70,7 @@ class Network:
         me, waypoints, one = view.me, view.waypoints, np.ones(view.me.place.shape, np.float32)
         mine, theirs = _prospects(me, waypoints[0]), _prospects(view.other, waypoints[0])
         gives_up = _weighted([*mine, *theirs, one], self._choice)[0] > 0
+        gives_up &= abs(view.other.speed) > STANDING
         target, after = me.sees(np.where(gives_up, waypoints[1:], waypoints[:2]))
         side, distance = np.copysign(one, target.imag), abs(target) + 1e-6
         onward = (after - target) / (abs(after - target) + 1e-6)

@@ -10,8 +10,7 @@ from cornracer.challenges.duel.arena import Driver, Seen, View
 from cornracer.challenges.duel.duelist import SHIPPED_NAME, Duelist, Network, duelists
 from cornracer.challenges.duel.fuzzy import fuzzy
 from cornracer.challenges.duel.heuristic import heuristic
-from cornracer.challenges.entrants import HUMAN, distinct_names, script_path
-from cornracer.errors import CornRacerError
+from cornracer.challenges.entrants import HUMAN, load_driver, named, script_path
 from cornracer.store.home import Home
 
 RULE_BASED: dict[str, Driver] = {"heuristic": heuristic, "fuzzy": fuzzy}
@@ -28,7 +27,7 @@ class Entrant:
 
     @property
     def is_human(self) -> bool:
-        return not (self.driver or self.script)
+        return self.name == HUMAN
 
 
 def with_rivals(drivers: Sequence[DriverLike]) -> list[DriverLike]:
@@ -40,9 +39,7 @@ def entrants_of(
     drivers: Sequence[DriverLike], home: Home, present: Sequence[Entrant] = ()
 ) -> list[Entrant]:
     """Their names differ from those of the entrants who are `present`."""
-    words = [d.name if isinstance(d, Duelist) else str(d) for d in drivers]
-    names = distinct_names(words, [entrant.name for entrant in present])
-    return [_entrant(name, driver, home) for name, driver in zip(names, drivers, strict=True)]
+    return [_entrant(name, driver, home) for name, driver in named(drivers, present)]
 
 
 def _entrant(name: str, driver: DriverLike, home: Home) -> Entrant:
@@ -51,17 +48,8 @@ def _entrant(name: str, driver: DriverLike, home: Home) -> Entrant:
             return Entrant(name, RULE_BASED.get(str(driver)))
         if path := script_path(str(driver)):
             return Entrant(name, script=path)
-        driver = _load(driver, home)
+        driver = load_driver(duelists(home), driver, list(RULE_BASED))
     return Entrant(name, Network(np.array([driver.genes])))
-
-
-def _load(name: str | Path, home: Home) -> Duelist:
-    try:
-        path = duelists(home).find(name)
-    except CornRacerError as error:
-        others = "heuristic, fuzzy, me or a .py file"
-        raise CornRacerError(f"{error} A driver can also be {others}.") from error
-    return duelists(home).read(path)
 
 
 def script_arguments(view: View) -> tuple[object, ...]:

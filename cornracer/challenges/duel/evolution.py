@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from cornracer.challenges.duel.arena import Arena, Command, View
 from cornracer.challenges.duel.duelist import GENES, Duelist, Network, duelists
 from cornracer.challenges.duel.entrant import RULE_BASED
+from cornracer.challenges.entrants import HUMAN
 from cornracer.evolve.cma import CmaSearch
 from cornracer.evolve.memo import Memo
 from cornracer.evolve.score import Score
@@ -40,6 +41,8 @@ class DuelEvolution:
         name: str = "my-duelist",
     ) -> None:
         self.name = tidy_name(name)
+        if self.name in (HUMAN, *RULE_BASED):  # as a driver, the word would mean another
+            self.name += "-2"
         self.saved: Path | None = None
         self.seed, self.generations, self._population = seed, generations, population
         self._search = CmaSearch(Settings(seed=seed, population=population), GENES, None)
@@ -51,6 +54,10 @@ class DuelEvolution:
     @property
     def is_over(self) -> bool:
         return len(self.history) >= self.generations
+
+    @property
+    def has_new_champion(self) -> bool:
+        return self._crowned == len(self.history)
 
     @property
     def champion(self) -> Duelist:
@@ -71,8 +78,11 @@ class DuelEvolution:
         return self.history[-1]
 
     def save(self, home: Home) -> Path:
-        """Never replaces another duelist: a name that is taken gets a number."""
-        self.saved, self.name = duelists(home).add(self.champion, self.name)
+        """It keeps to one file, and never replaces another: a name that is taken gets a number."""
+        if self.saved:
+            duelists(home).update(self.saved, self.champion, self.name)
+        else:
+            self.saved, self.name = duelists(home).add(self.champion, self.name)
         return self.saved
 
     def _prove(self, genes: Floats) -> None:

@@ -1,14 +1,15 @@
 """A round robin of duels, and its table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from cornracer.challenges.duel.arena import Arena
+from cornracer.challenges.duel.arena import Arena, Driver
 from cornracer.challenges.duel.bout import Bout, Outcome
 from cornracer.challenges.duel.entrant import DriverLike, Entrant, entrants_of, with_rivals
+from cornracer.challenges.entrants import check_seed
 from cornracer.errors import CornRacerError
 from cornracer.store.home import Home
 
@@ -39,6 +40,7 @@ class Tournament:
     def __init__(self, entrants: Sequence[Entrant], rounds: int = ROUNDS, seed: int = 0) -> None:
         if not 1 <= rounds <= MAX_ROUNDS:
             raise CornRacerError(f"The number of rounds must be 1 to {MAX_ROUNDS:,}, not {rounds}.")
+        check_seed(seed)
         self.entrants, self.rounds, self.seed = list(entrants), rounds, seed
         self.matches = [Match(pair) for pair in combinations(entrants, 2)]
 
@@ -78,9 +80,8 @@ class Tournament:
         """A forfeit stands for the rest of the match too."""
         match.outcomes.append(outcome)
         if any(outcome.faults):
-            match.outcomes += [Outcome((0, 0), outcome.faults)] * (
-                self.rounds - len(match.outcomes)
-            )
+            left = self.rounds - len(match.outcomes)
+            match.outcomes += [Outcome((0, 0), outcome.faults)] * left
 
     def finish(self) -> "Tournament":
         """Play every duel that is left."""
@@ -89,11 +90,14 @@ class Tournament:
         self.play_unattended()
         return self
 
-    def play_unattended(self) -> None:
-        """Play every duel that needs nobody at the keys."""
+    def play_unattended(self, go_on: Callable[[], bool] = lambda: True) -> None:
+        """Play every duel that needs nobody at the keys, or until `go_on` says no."""
         for match in self.matches:
-            while len(match.outcomes) < self.rounds and not any(e.is_human for e in match.pair):
-                self._play_some(match)
+            first, second = match.pair
+            if first.driver and second.driver:
+                self._play_in_batches(match, first.driver, second.driver, go_on)
+            elif not (first.is_human or second.is_human):
+                self._play_step_by_step(match, go_on)
 
     @property
     def table(self) -> list[Standing]:
@@ -123,15 +127,16 @@ class Tournament:
             if fault
         ]
 
-    def _play_some(self, match: Match) -> None:
-        (first, second), done = match.pair, len(match.outcomes)
-        if first.driver and second.driver:
-            rounds = range(done, min(done + DUELS_AT_A_TIME, self.rounds))
-            scores = Arena([(self.seed, n) for n in rounds]).play(first.driver, second.driver)
+    def _play_in_batches(
+        self, match: Match, first: Driver, second: Driver, go_on: Callable[[], bool]
+    ) -> None:
+        while (rounds := range(len(match.outcomes), self.rounds)[:DUELS_AT_A_TIME]) and go_on():
+            scores = Arena([(self.seed, n) for n in rounds]).play(first, second)
             match.outcomes += [Outcome((a, b)) for a, b in scores[:, 0].T.tolist()]
-            return
+
+    def _play_step_by_step(self, match: Match, go_on: Callable[[], bool]) -> None:
         with closing(self.next_bout(match)) as bout:
-            while len(match.outcomes) < self.rounds:
+            while len(match.outcomes) < self.rounds and go_on():
                 bout.step()
                 if bout.is_over:
                     self.record(match, bout.outcome)

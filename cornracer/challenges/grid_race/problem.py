@@ -16,6 +16,7 @@ from cornracer.challenges.grid_race.rules import (
     squared_distance,
     touches,
 )
+from cornracer.challenges.tangles import joined
 from cornracer.errors import CornRacerError
 
 MAX_COORDINATE = 1_000_000
@@ -94,5 +95,5 @@ class Problem:
 
 def _field_around(place: Pair, walls: np.ndarray) -> shapely.Polygon | None:
     lines = shapely.linestrings(walls[(walls[:, 0] != walls[:, 1]).any(axis=1)])
-    fields = shapely.get_parts(shapely.polygonize([shapely.union_all(lines)]))
+    fields = shapely.get_parts(shapely.polygonize([joined(lines)]))
     return next(iter(fields[shapely.intersects_xy(fields, *place)]), None)

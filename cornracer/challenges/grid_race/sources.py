@@ -1,6 +1,7 @@
 """Where problems come from: the shipped file, the user's JSON, or a track."""
 
 import json
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from cornracer.challenges.grid_race.problem import Problem
 from cornracer.challenges.grid_race.squared import problem_of_track
 from cornracer.errors import CornRacerError
 from cornracer.store.files import FORMAT, blamed_on
+from cornracer.store.shelf import tidy_name
 from cornracer.track.model import Track
 from cornracer.track.readers.reading import read_text
 
@@ -37,7 +39,7 @@ def load_problems(
 
 def pick(problems: list[Problem], name: str | None) -> Problem:
     """The name may be left out where there is only one."""
-    named = [problem for problem in problems if name in (None, problem.name)]
+    named = [problem for problem in problems if name is None or _is_called(problem, name)]
     if len(named) == 1:
         return named[0]
     if named and name is not None:
@@ -45,6 +47,12 @@ def pick(problems: list[Problem], name: str | None) -> Problem:
     names = ", ".join(problem.name for problem in problems[:_NAMES_LISTED])
     missing = "Name a problem" if name is None else f"There is no problem called {name}"
     raise CornRacerError(f"{missing}. Choose from: {names}.")
+
+
+def _is_called(problem: Problem, name: str) -> bool:
+    """An accent may be typed as part of its letter or after it."""
+    own, asked = (unicodedata.normalize("NFC", text).split() for text in (problem.name, name))
+    return own == asked
 
 
 def _parsed(path: Path) -> Any:
@@ -69,7 +77,8 @@ def _problems_in(content: Any, stem: str) -> list[Problem]:
 
 def _problem(item: Any, usual_name: str, number: int) -> Problem:
     if isinstance(item, dict):
-        item = {**item, "name": str(item.get("name") or usual_name).strip()}
+        name = "" if item.get("name") is None else str(item["name"]).strip()
+        item = {**item, "name": tidy_name(name or usual_name)}
     try:
         return msgspec.convert(item, Problem, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:

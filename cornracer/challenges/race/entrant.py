@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cornracer.autopilot import Autopilot
 from cornracer.cars import CarName
-from cornracer.challenges.entrants import HUMAN, distinct_names, script_path
+from cornracer.challenges.entrants import HUMAN, load_driver, named, script_path
 from cornracer.errors import CornRacerError
 from cornracer.store.home import Home
 
@@ -25,7 +25,7 @@ class Entrant:
 
     @property
     def is_human(self) -> bool:
-        return self == Entrant(HUMAN)
+        return self.name == HUMAN
 
 
 def entrants_of(
@@ -34,9 +34,7 @@ def entrants_of(
     """Their names differ from those of the entrants who are `present`."""
     if not drivers:
         raise CornRacerError("Name at least one driver.")
-    words = [d.name if isinstance(d, Autopilot) else str(d) for d in drivers]
-    names = distinct_names(words, [entrant.name for entrant in present])
-    return [_entrant(name, driver, home) for name, driver in zip(names, drivers, strict=True)]
+    return [_entrant(name, driver, home) for name, driver in named(drivers, present)]
 
 
 def _entrant(name: str, driver: DriverLike, home: Home) -> Entrant:
@@ -46,11 +44,7 @@ def _entrant(name: str, driver: DriverLike, home: Home) -> Entrant:
         return Entrant(name)
     if path := script_path(str(driver)):
         return Entrant(name, script=path)
-    try:
-        path = home.autopilots.find(driver)
-    except CornRacerError as error:
-        raise CornRacerError(f"{error} A driver can also be gap, me or a .py file.") from error
-    return Entrant(name, home.autopilots.read(path))
+    return Entrant(name, load_driver(home.autopilots, driver, GAP_NAMES[:1]))
 
 
 def shared_car(entrants: Sequence[Entrant], car: CarName | None = None) -> CarName | None:

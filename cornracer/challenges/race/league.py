@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cornracer.cars import CarName
+from cornracer.challenges.entrants import check_seed
 from cornracer.challenges.race.entrant import DriverLike, Entrant, entrants_of, shared_car
 from cornracer.challenges.race.racer import Fixture, Racer, Result
 from cornracer.conditions import IDEAL, Conditions
@@ -47,7 +48,9 @@ class League:
             raise CornRacerError("Name at least one track.")
         if not 1 <= laps <= MAX_LAPS:
             raise CornRacerError(f"The number of laps must be 1 to {MAX_LAPS}, not {laps}.")
-        self.entrants, car = list(entrants), shared_car(entrants, car)
+        check_seed(seed)
+        self.entrants, self.laps, self.car = list(entrants), laps, car
+        car = shared_car(entrants, car)
         self.fixtures = [
             Fixture(track, car or track.car, laps if track.closed else 1, conditions, seed + number)
             for number, track in enumerate(tracks)

@@ -10,6 +10,7 @@ import shapely
 
 from cornracer.cars import CARS, CarName
 from cornracer.challenges.route.bzflag import read_world
+from cornracer.challenges.tangles import joined
 from cornracer.errors import CornRacerError
 from cornracer.store.files import blamed_on
 from cornracer.track.line import Array, wall_segments
@@ -36,15 +37,10 @@ class Map:
     cell_m: float  # a size that suits it
     start: Point  # a journey that suits it
     goal: Point
+    car: CarName = "road"
     bases: tuple[tuple[int, shapely.Polygon], ...] = ()  # each with its team's number
     track: Track | None = None
     world_file: Path | None = None
-
-    @property
-    def car(self) -> CarName:
-        if self.track:
-            return self.track.car
-        return "road" if self.world_file else "f1tenth"
 
     @property
     def width_m(self) -> float:
@@ -68,7 +64,8 @@ def map_of_track(track: Track) -> Map:
     cell = max(track.width_m / ROAD_CELLS, max(right - left, top - bottom) / _MOST_DEFAULT_CELLS)
     start, goal = track.centre[[0, len(track.centre) // 2 if track.closed else -1]].tolist()
     cell = float(f"{cell:.2g}")
-    return Map(track.name, track.road, bounds, cell, tuple(start), tuple(goal), track=track)
+    ends = tuple(start), tuple(goal)
+    return Map(track.name, track.road, bounds, cell, *ends, track.car, track=track)
 
 
 def map_of_world(path: Path, size_m: float | None = None) -> Map:
@@ -76,10 +73,11 @@ def map_of_world(path: Path, size_m: float | None = None) -> Map:
     world = read_world(path, size_m)
     half = world.size_m / 2
     bounds = (-half, -half, half, half)
-    free = shapely.box(*bounds).difference(shapely.union_all(world.obstacles))
+    with blamed_on(path):
+        free = shapely.box(*bounds).difference(joined(world.obstacles))
     ends = _journey(free, [base for _, base in world.bases], bounds)
     cell = world.size_m / WORLD_CELLS
-    return Map(path.stem, free, bounds, cell, *ends, tuple(world.bases), world_file=path)
+    return Map(path.stem, free, bounds, cell, *ends, bases=tuple(world.bases), world_file=path)
 
 
 def _journey(
@@ -90,9 +88,8 @@ def _journey(
     low, high = np.reshape(bounds, (2, 2))
     lattice = low + np.mgrid[1:32, 1:32].reshape(2, -1).T * (high - low) / 32
     centres, lattice = (xy[shapely.contains_xy(free, *xy.T)] for xy in (centres, lattice))
-    start, goal = np.concatenate([centres, lattice[:1], lattice[-1:], np.zeros((2, 2))])[
-        :2
-    ].tolist()
+    places = np.concatenate([centres, lattice[:1], lattice[-1:], np.zeros((2, 2))])
+    start, goal = places[:2].tolist()
     return tuple(start), tuple(goal)
 
 
@@ -121,6 +118,5 @@ def _map_of_rooms(path: Path) -> Map:
         free = free_space(path, Wishes())[0]
     left, bottom, right, top = free.bounds
     cell = float(f"{max(right - left, top - bottom) / WORLD_CELLS:.2g}")
-    return Map(
-        path.stem, free, free.bounds, cell, *_journey(free.buffer(-2 * cell), [], free.bounds)
-    )
+    ends = _journey(free.buffer(-2 * cell), [], free.bounds)
+    return Map(path.stem, free, free.bounds, cell, *ends, "f1tenth")

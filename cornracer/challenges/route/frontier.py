@@ -156,3 +156,11 @@ def advance(
         if not tally.found:
             _expand(graph, estimates, nodes, heap, tally, order)
         tally.finished = tally.found or (tally.waiting == 0 and not tally.cut_off)
+
+
+@kernel
+def trace(nodes: Records, node: int, path: Records) -> None:
+    """Fill `path` with the way to `node`."""
+    for place in range(len(path) - 1, -1, -1):
+        path[place] = node
+        node = nodes[node].parent

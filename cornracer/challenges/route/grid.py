@@ -93,9 +93,12 @@ class Grid:
 
 
 def grid_of(area: Map, cell_m: float) -> Grid:
-    if not 0 < cell_m < math.inf:
-        raise CornRacerError(f"A cell must be more than 0 m wide, not {cell_m:g} m.")
     low, high = np.reshape(area.bounds, (2, 2))
+    widest = max(high - low)
+    if not 0 < cell_m <= widest:
+        raise CornRacerError(
+            f"A cell must be more than 0 m wide and fit the map's {widest:g} m, not {cell_m:g} m."
+        )
     _check_count(math.prod(side / cell_m for side in (high - low).tolist()), MAX_CELLS, cell_m)
     if area.track:  # whole multiples of the cell, with the outer wall inside the grid
         low, high = (np.floor(low / cell_m) - 1) * cell_m, high + 2 * cell_m

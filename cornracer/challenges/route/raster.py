@@ -9,13 +9,15 @@ Indices = NDArray[np.intp]
 Marks = NDArray[np.int16]  # (rows, columns + 1): changes that add up along each row
 
 _GRAZE = 1e-7  # cells; a wall along the side of a cell does not enter it
+_AT_ONCE = 2_000_000  # walls times rows, which bounds the memory
 
 
 def open_cells(walls: Array, rows: int, columns: int) -> NDArray[np.bool_]:
     """`walls` (n, 2, 2) are closed rings with the free space on their left, measured in cells."""
     marks = np.zeros((rows, columns + 1), np.int16)
-    _mark_free_centres(marks, walls)
-    _unmark_entered(marks, walls)
+    for some in np.array_split(walls, 1 + len(walls) * rows // _AT_ONCE):
+        _mark_free_centres(marks, some)
+        _unmark_entered(marks, some)
     return np.cumsum(marks, axis=1, out=marks)[:, :-1] > 0
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.challenges.route.frontier import NODE, TALLY, Order, advance
+from cornracer.challenges.route.frontier import NODE, TALLY, Order, advance, trace
 from cornracer.challenges.route.graph import Graph
 from cornracer.challenges.route.methods import METHODS, MethodName
 from cornracer.errors import CornRacerError
@@ -39,8 +39,13 @@ class Search:
             raise CornRacerError(f"The start, goal and estimates must fit {count} nodes.")
         self.method, self.start, self.goal = method, start, goal
         self._nodes, self._tally = np.zeros(count, NODE), np.zeros(1, TALLY)
-        heap = np.zeros(count + 1, np.int32)
-        self._state = (graph, estimates, self._nodes, heap, self._tally, _ORDERS[method])
+        self._heap = np.zeros(count + 1, np.int32)
+        self._state = (graph, estimates, self._nodes, self._heap, self._tally, _ORDERS[method])
+
+    def claim_memory(self) -> None:
+        """The system supplies memory when it is first used. Call this first, and no step waits."""
+        for array in (self._nodes, self._heap):
+            array.view(np.uint8).fill(0)
 
     def step(self, pops: int = 1) -> None:
         advance(*self._state, self.start, self.goal, pops)
@@ -81,12 +86,11 @@ class Search:
     def cost(self) -> float | None:
         return float(self._nodes["cost"][self.goal]) if self.found else None
 
-    def path(self) -> list[int]:
+    def path(self) -> NDArray[np.int32]:
         """From the start to the node popped last, which is the goal once that is found."""
-        parents, path = self._nodes["parent"], [self.latest]
-        while path[-1] != self.start:
-            path.append(parents.item(path[-1]))
-        return path[::-1]
+        path = np.empty(self.depth + 1, np.int32)
+        trace(self._nodes, self.latest, path)
+        return path
 
     def waiting(self, nodes: NDArray[np.int32]) -> NDArray[np.bool_]:
         """Which of `nodes` are in the frontier."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pygame import Event, Rect, Surface
 
-from cornracer.app.challenges.race_parts import colours_of, label_of, paint_stripe
+from cornracer.app.challenges.liveries import liveries_of, paint_stripe
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.view import TrackView
 from cornracer.app.screen import Screen
@@ -37,7 +37,7 @@ class TableScreen(Screen):
         super().__init__(app)
         self._title, self.contest, self._onward, self._pager = title, contest, onward, Pager(self)
         self._field, self._camera = TrackView(None), Camera()
-        self._colours = colours_of([entrant.name for entrant in contest.entrants])
+        self._liveries = liveries_of(contest.entrants)
         self._headings, *self._rows = (row[:4] + row[4:][-LAST_COLUMNS:] for row in contest.rows())
 
     def layout(self) -> None:
@@ -72,38 +72,20 @@ class TableScreen(Screen):
         ui.icon("trophy", self._trophy, 44, theme.GOLD)
         grid = self.space(self._grid, gap=6)
         for box, heading in zip(self._cells(grid.top(26)), self._headings, strict=True):
-            ui.text(
-                heading.upper(),
-                box.midleft,
-                12,
-                theme.MUTED,
-                bold=True,
-                anchor="midleft",
-                width=box.width,
-            )
+            _write(ui, box, heading.upper(), 12, theme.MUTED, bold=True)
         for row in self._shown:
             self._draw_row(ui, grid.top(ROW_HEIGHT - 6), row)
 
     def _draw_row(self, ui: Painter, box: Rect, row: list[str]) -> None:
         ui.panel(box, theme.RAISED, 10)
-        paint_stripe(ui, box, 58, self._colours[row[1]])
-        for column, (cell, text) in enumerate(zip(self._cells(box), row, strict=True)):
-            colour = (
-                theme.GOLD
-                if column == 2
-                else theme.TEXT
-                if text[:1].isdigit() or column < 2
-                else theme.MUTED
-            )
-            ui.text(
-                label_of(text) if column == 1 else text,
-                cell.midleft,
-                17 if column < 3 else 14,
-                colour,
-                bold=column < 3,
-                anchor="midleft",
-                width=cell.width,
-            )
+        label, colour = self._liveries[row[1]]
+        paint_stripe(ui, box, 58, colour)
+        place, driver, points, *others = self._cells(box)
+        _write(ui, place, row[0], 17, theme.TEXT, bold=True)
+        _write(ui, driver, label, 17, theme.TEXT, bold=True)
+        _write(ui, points, row[2], 17, theme.GOLD, bold=True)
+        for cell, text in zip(others, row[3:], strict=True):
+            _write(ui, cell, text, 14, theme.TEXT if text[:1].isdigit() else theme.MUTED)
 
     def _cells(self, box: Rect) -> list[Rect]:
         row = self.space(box.inflate(-self.px(32), 0))
@@ -117,13 +99,17 @@ class TableScreen(Screen):
         (_, name, points, *_), *others = self._rows
         if points == "0":
             return "Nobody has scored"
-        verb = ("win" if self.contest.is_over else "lead") + "s" * (label_of(name) != "You")
         level = ", level on points" * bool(others and others[0][2] == points)
-        return f"{label_of(name)} {verb}{level}"
+        return self._liveries[name].does("win" if self.contest.is_over else "lead") + level
 
     def _save(self) -> None:
         stem = f"table-{datetime.now():%Y-%m-%d-%H%M%S}"
         paths = (self.app.home.logs / f"{stem}-{number}.csv" for number in itertools.count(1))
         path = next(path for path in paths if write_new(path, table_csv(self.contest)))
-
         self.app.toast(f"Saved {path}")
+
+
+def _write(
+    ui: Painter, cell: Rect, text: str, size: float, colour: theme.Colour, bold: bool = False
+) -> None:
+    ui.text(text, cell.midleft, size, colour, bold=bold, anchor="midleft", width=cell.width)
