@@ -1,6 +1,7 @@
 """Opens Drive, Replay and Evolve. Their screens load numba, so they are imported only here."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from cornracer.app import library
@@ -100,22 +101,15 @@ def mode_buttons(
 ) -> None:
     """Drive, Replay and Evolve, on the keys 1, 2 and 3."""
 
-    def add(
-        box: "Rect", key: str, open_mode: Callable[["App", Track], None], icon: str, tip: str
-    ) -> None:
-        Button(
-            screen,
-            box,
-            open_mode.__name__.title(),
-            lambda: open_mode(screen.app, track()),
-            icon=icon,
-            key=key,
-            tip=tip,
-            style="primary" if open_mode is evolve else "normal",
-            enabled=enabled,
-            size=size,
-        )
+    def open_on_track(mode: Callable[["App", Track], None]) -> None:
+        mode(screen.app, track())
 
-    add(boxes[0], "1", drive, "wheel", "Take the wheel yourself")
-    add(boxes[1], "2", replay, "play", "Watch a saved autopilot drive it")
-    add(boxes[2], "3", evolve, "evolve", "Watch a population of cars learn to drive it")
+    modes: list[tuple[str, Callable[[App, Track], None], str, str]] = [
+        ("Drive", drive, "wheel", "Take the wheel yourself"),
+        ("Replay", replay, "play", "Watch a saved autopilot drive it"),
+        ("Evolve", evolve, "evolve", "Watch a population of cars learn to drive it"),
+    ]
+    button = partial(Button, screen, enabled=enabled, size=size)
+    for key, box, (words, mode, icon, tip) in zip("123", boxes, modes, strict=True):
+        style = "primary" if mode is evolve else "normal"
+        button(box, words, partial(open_on_track, mode), icon=icon, key=key, tip=tip, style=style)

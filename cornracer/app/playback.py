@@ -8,7 +8,7 @@ from pygame import Surface
 from cornracer.app.pictures import GIF_FRAME_S
 from cornracer.app.scene.film import Film
 from cornracer.app.scene.overlays import draw_path, draw_star_car, pose_at
-from cornracer.app.screens.on_track import draw_traffic
+from cornracer.app.scene.traffic import draw_traffic
 from cornracer.app.ui import theme
 from cornracer.app.ui.painter import lap_time
 from cornracer.autopilot import Autopilot

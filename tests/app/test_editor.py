@@ -19,7 +19,7 @@ def editor(window):
 
 
 def pixel_of(editor, place):
-    return tuple(round(value) for value in editor.camera.to_pixel(place))
+    return tuple(round(value) for value in editor.canvas.camera.to_pixel(place))
 
 
 def own_tracks(home):
@@ -30,7 +30,7 @@ def test_a_stroke_becomes_a_loop_that_lies_under_it(window, editor):
     window.drag(LOOP)
     track = editor.desk.track
     assert track.closed
-    assert shapely.contains_xy(track.road, *editor.camera.to_world(LOOP).T).all()
+    assert shapely.contains_xy(track.road, *editor.canvas.camera.to_world(LOOP).T).all()
 
 
 def test_road_appears_under_the_mouse_before_the_button_is_let_go(window, editor):
@@ -58,7 +58,7 @@ def test_a_sprint_can_be_carried_on_into_a_loop(window, editor):
     assert not editor.desk.track.closed
     window.drag(LOOP[39:])
     assert editor.desk.track.closed
-    drawn = shapely.LinearRing(editor.camera.to_world(LOOP)).length
+    drawn = shapely.LinearRing(editor.canvas.camera.to_world(LOOP)).length
     assert editor.desk.track.length_m == pytest.approx(drawn, rel=0.03)
 
 
@@ -69,7 +69,7 @@ def test_dragging_moves_the_road_there_and_leaves_the_far_side(window, editor):
     window.drag([LOOP[35], target])
     middle = shapely.LinearRing(editor.desk.track.centre)
     for pixel in (target, LOOP[5]):
-        assert middle.distance(shapely.Point(editor.camera.to_world(pixel))) < 3
+        assert middle.distance(shapely.Point(editor.canvas.camera.to_world(pixel))) < 3
 
 
 def test_width_direction_and_start_can_be_changed_undone_and_redone(window, editor):
@@ -82,7 +82,7 @@ def test_width_direction_and_start_can_be_changed_undone_and_redone(window, edit
     last = editor.desk.track
     assert last.road.area / last.length_m == pytest.approx(18, rel=0.02)
     assert shapely.LinearRing(last.centre).is_ccw != shapely.LinearRing(first.centre).is_ccw
-    assert np.hypot(*(last.centre[0] - editor.camera.to_world(LOOP[30]))) < 3
+    assert np.hypot(*(last.centre[0] - editor.canvas.camera.to_world(LOOP[30]))) < 3
     for _ in range(3):
         window.press("ctrl+z")
     assert editor.desk.track is first
@@ -94,16 +94,16 @@ def test_width_direction_and_start_can_be_changed_undone_and_redone(window, edit
 def test_a_wall_of_bales_is_marked_where_it_stands_until_a_gap_is_made(window, editor):
     window.drag([(150, 300), (850, 300)])
     window.press("b")
-    middle = editor.camera.to_world((500, 300))
+    middle = editor.canvas.camera.to_world((500, 300))
     wall = [middle + np.array([0, aside]) for aside in (-6, -3, 0, 3, 6)]
     for place in wall:
         window.click(pixel_of(editor, place))
     window.settle()
-    assert len(editor.tight) == 1
-    assert np.hypot(*(editor.tight[0] - middle)) < 5
+    assert len(editor.canvas.tight) == 1
+    assert np.hypot(*(editor.canvas.tight[0] - middle)) < 5
     window.click(pixel_of(editor, wall[2]))
     window.settle()
-    assert (len(editor.desk.track.bales), len(editor.tight)) == (4, 0)
+    assert (len(editor.desk.track.bales), len(editor.canvas.tight)) == (4, 0)
 
 
 def test_a_drawing_survives_closing_the_window(window, editor, home):
@@ -158,12 +158,3 @@ def test_a_traced_track_takes_bales_but_keeps_its_shape(window, home):
     window.click(pixel_of(editor, oval.centre[40]))
     assert len(editor.desk.track.bales) == 1
     assert editor.desk.track.tarmac.equals(oval.tarmac)
-
-
-def test_a_drawing_can_be_driven_when_nothing_can_be_written(window, editor, home):
-    home.folder.write_text("a file where the folder should be")
-    window.drag(LOOP)
-    window.press("1")
-    window.settle()
-    assert window.screen.track.closed
-    assert str(home.folder) in window.messages[0]

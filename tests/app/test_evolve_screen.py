@@ -170,9 +170,5 @@ def test_a_coefficient_is_explained_by_what_it_does(degrees, gene, words):
 
 def test_the_polar_plot_has_ahead_at_the_top_and_left_on_the_left():
     box, angles = pygame.Rect(0, 0, 100, 100), np.radians([0, 90, 180, -90])
-    assert [ray_at(box, angles, at) for at in ((50, 5), (5, 50), (95, 50), (0, 0))] == [
-        0,
-        1,
-        3,
-        None,
-    ]
+    pointers = (50, 5), (5, 50), (95, 50), (0, 0)
+    assert [ray_at(box, angles, at) for at in pointers] == [0, 1, 3, None]

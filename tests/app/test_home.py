@@ -9,6 +9,8 @@ from harness import Window
 from cornracer.app.ui.widgets import Label, now
 
 ROOT = Path(__file__).parents[2]
+GRID_RACE = """{"start": [2, 2], "finish": [[7, 1], [7, 4]],
+"walls": [[[0, 0], [9, 0]], [[9, 0], [9, 5]], [[9, 5], [0, 5]], [[0, 5], [0, 0]]]}"""
 
 
 def test_the_home_screen_is_drawn_without_loading_the_compiler():
@@ -89,12 +91,21 @@ def test_damaged_profile_files_count_as_missing(home):
     window.close()
 
 
-def test_a_dropped_file_opens_the_import_screen(window, tmp_path):
-    path = tmp_path / "line.csv"
-    path.write_text("x,y\n0,0\n100,0\n200,40\n300,0\n")
-    window.send(pygame.DROPFILE, file=str(path))
-    window.settle()
-    assert type(window.screen).__name__ == "ImportScreen"
+@pytest.mark.parametrize(
+    ("name", "text", "screen"),
+    [
+        ("line.csv", "x,y\n0,0\n100,0\n200,40\n300,0\n", "ImportScreen"),
+        ("empty.json", "", "ImportScreen"),
+        ("world.BZW", "box\nposition 0 0 0\nsize 30 30 9\nend\n", "RouteScreen"),
+        ("races.json", GRID_RACE, "GridRaceScreen"),
+    ],
+)
+def test_a_dropped_file_opens_its_own_screen_once(window, tmp_path, name, text, screen):
+    (tmp_path / name).write_text(text)
+    for _ in range(2):
+        window.send(pygame.DROPFILE, file=str(tmp_path / name))
+        window.settle()
+    assert [type(shown).__name__ for shown in window.app.screens] == ["HomeScreen", screen]
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,7 @@ def test_an_autopilot_can_be_renamed_deleted_and_brought_back(window, home, mine
     window.click("Delete")
     assert "Speedy <i>" not in [row.name for row in window.screen.rows()]
     window.click("Deleted")
+    assert [row.name for row in window.screen.rows()] == ["Speedy <i>"]
     window.click("Restore")
     assert home.autopilots.load("Speedy <i>").lap_s == 60
 

@@ -13,11 +13,13 @@ from cornracer.track.stroke import CLOSING_GAP, close_loop
 
 
 class Pen:
-    """Paints on `canvas`, a picture of the field, so that a frame costs the same however long
+    """Paints on a `picture` of the field, so that a frame costs the same however long
     the stroke is. `before` is the centre line that the stroke carries on from, if any."""
 
-    def __init__(self, canvas: Surface, camera: Camera, width: float, before: Array | None) -> None:
-        self.canvas, self._camera, self._width = canvas, camera, width
+    def __init__(
+        self, picture: Surface, camera: Camera, width: float, before: Array | None
+    ) -> None:
+        self.picture, self._camera, self._width = picture, camera, width
         self.carries_on = before is not None
         self._before = np.zeros((0, 2)) if before is None else before
         self._stamps = camera.to_pixels(self._before)
@@ -63,5 +65,5 @@ class Pen:
         for stamps, colour, beyond in ((fresh, theme.VERGE, VERGE), (near, theme.TARMAC, 0)):
             for stamp in stamps.tolist():
                 pygame.draw.aacircle(
-                    self.canvas, colour, stamp, min(radius * (1 + 2 * beyond), 900)
+                    self.picture, colour, stamp, min(radius * (1 + 2 * beyond), 900)
                 )

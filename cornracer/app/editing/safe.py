@@ -18,6 +18,7 @@ class Safe:
     def __init__(self, home: Home) -> None:
         self._home, self._path = home, home.folder / "profile" / "drawing.json"
         self._unwritten: Track | None = None
+        self._versions: Collection[str] = ()
         self._displaced: dict[str, Track] = {}  # by fingerprint
 
     def drawing(self) -> Track | None:
@@ -28,16 +29,14 @@ class Safe:
         for other in (self._stored(), self._unwritten):
             if other and other.fingerprint not in versions:
                 self._displaced[other.fingerprint] = other
-        self._unwritten = track
+        self._unwritten, self._versions = track, versions
         self._write()
 
     def at_risk(self) -> list[Track]:
         """The drawings that are in memory only, after one more try at writing them."""
-        if self._unwritten:
+        if self._unwritten or self._displaced:
             with suppress(CornRacerError):
-                self.keep(self._unwritten, {self._unwritten.fingerprint})
-        with suppress(CornRacerError):
-            self._shelve_displaced()
+                self.keep(self._unwritten, self._versions)
         stored = self._stored()
         held = filter(None, [self._unwritten, *self._displaced.values()])
         return [track for track in held if not stored or track.fingerprint != stored.fingerprint]

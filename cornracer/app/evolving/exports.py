@@ -7,7 +7,7 @@ from pygame import Surface
 from cornracer.app.evolving.chart import Chart
 from cornracer.app.evolving.heat import Heat
 from cornracer.app.scene.film import Film
-from cornracer.app.screens.on_track import draw_traffic
+from cornracer.app.scene.traffic import draw_traffic
 from cornracer.app.ui import theme
 from cornracer.app.ui.painter import Painter, lap_time
 from cornracer.evolve.run import Run
@@ -18,23 +18,18 @@ SCENE_FRAMES = 56
 
 def film_evolution(run: Run, scenes: list[tuple[int, Floats]]) -> Iterator[Surface]:
     film, world, settings = Film(run.tracks[0]), run.showcase.world, run.settings
-    lap_s = run.history[scenes[-1][0] - 1].lap_s or world.track.length_m / (
-        0.25 * world.car.top_speed
-    )
+    crawl_s = world.track.length_m / (0.25 * world.car.top_speed)
+    lap_s = run.history[scenes[-1][0] - 1].lap_s or crawl_s
     for number, genomes in scenes:
-        heat, best = (
-            Heat(run, run.champion_of(number), genomes, number),
-            run.history[number - 1].lap_s,
-        )
+        heat, best = Heat(run, genomes, number), run.history[number - 1].lap_s
+        caption = f"Generation {number}" + (f" · best lap {lap_time(best)}" if best else "")
         for _ in range(SCENE_FRAMES):
             heat.advance(lap_s / SCENE_FRAMES)
             draw_traffic(
                 film.begin(), film.camera, world, settings.conditions, settings.seed, heat.time_s
             )
             heat.draw(film.ui, film.camera)
-            yield film.captioned(
-                f"Generation {number}" + (f" · best lap {lap_time(best)}" if best else "")
-            )
+            yield film.captioned(caption)
             if heat.is_decided:
                 break
 
@@ -43,11 +38,7 @@ def chart_picture(run: Run) -> Surface:
     ui, settings = Painter(Surface((1600, 1000)), 2.0), run.settings
     ui.surface.fill(theme.PANEL)
     ui.text(f"Evolution on {run.tracks[0].name}", (40, 24), 22, bold=True, width=1500)
-    ui.text(
-        f"{settings.pilot} pilot · {settings.population:,} cars · seed {settings.seed}",
-        (40, 84),
-        13,
-        theme.MUTED,
-    )
+    facts = f"{settings.pilot} pilot · {settings.population:,} cars · seed {settings.seed}"
+    ui.text(facts, (40, 84), 13, theme.MUTED)
     ui.place(Chart(run.history[:], (1520, 820), ui.scale).picture, (40, 150))
     return ui.surface

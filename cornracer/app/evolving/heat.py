@@ -9,7 +9,6 @@ from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.ui import theme
 from cornracer.app.ui.icons import icon
 from cornracer.app.ui.painter import Painter
-from cornracer.autopilot import Autopilot
 from cornracer.evolve.run import Run
 from cornracer.sim.state import Floats, Status
 from cornracer.track.line import Array
@@ -19,9 +18,9 @@ _RAY = (255, 236, 170)
 
 
 class Heat:
-    def __init__(self, run: Run, rays: Autopilot, genomes: Floats, number: int) -> None:
+    def __init__(self, run: Run, genomes: Floats, number: int) -> None:
         self.fleet, self.genomes, self.number = run.watch(genomes), genomes, number
-        self.angles = np.array(rays.ray_angles)
+        self.angles = np.array(run.champion_of(number).ray_angles)
         self.followed: int | None = None
         self._car, self._owed = self.fleet.world.car, 1.0  # decisions
         self._before = self.poses = self.fleet.poses

@@ -42,32 +42,20 @@ class Sidebar:
             Label(screen, box, "", tip=tip)
         self._chart_box = room.top(min(room.rect.height / screen.ui.scale * 0.47, 380), gap=10)
         self._draw_up_chart()
-        Tile(
-            screen,
-            self._chart_box,
-            self._paint_chart,
-            lambda: screen.show_champion(self._pointed()),
-            self._chart_tip,
-        )
-        title = room.top(28)
+        Tile(screen, self._chart_box, self._paint_chart, self._revisit, self._chart_tip)
+        self._lay_out_mind(room)
+
+    def _lay_out_mind(self, room: Space) -> None:
+        screen, title = self._screen, room.top(28)
         if self._run.settings.pilot == "net":
-            choice(
-                screen,
-                title,
+            views, show = (
                 {True: "Network", False: "Coefficients"},
-                lambda: self.shows_network,
                 partial(setattr, self, "shows_network"),
             )
+            choice(screen, title, views, lambda: self.shows_network, show)
         else:
             Label(screen, title, "THE GOLD CAR'S 20 COEFFICIENTS", 11, theme.MUTED, bold=True)
-        Label(
-            screen,
-            room.bottom(36, gap=4),
-            self._explanation,
-            13,
-            lambda: theme.MUTED if self.lit_ray is None else theme.TEXT,
-            wrap=True,
-        )
+        Label(screen, room.bottom(36, gap=4), self._explanation, 13, self._ink, wrap=True)
         self._mind = room.rect
 
     @property
@@ -79,26 +67,16 @@ class Sidebar:
 
     def draw(self, ui: Painter) -> None:
         for box, label, value in zip(self._figures, FIGURES, self._values(), strict=True):
-            ui.stat(
-                label,
-                value,
-                box,
-                theme.GOLD if label in ("Best lap", "Of reference") else theme.TEXT,
-            )
-        if heat := self._screen.heat:
-            car = heat.focus
-            if self.shows_network:
-                brain.draw_network(
-                    ui,
-                    self._mind,
-                    heat.genomes[car],
-                    heat.fleet["inputs"][car],
-                    heat.fleet["hidden"][car],
-                )
-            else:
-                brain.draw_coefficients(
-                    ui, self._mind, heat.angles, heat.genomes[car], self.lit_ray
-                )
+            colour = theme.GOLD if label in ("Best lap", "Of reference") else theme.TEXT
+            ui.stat(label, value, box, colour)
+        if not (heat := self._screen.heat):
+            return
+        genes = heat.genomes[heat.focus]
+        if self.shows_network:
+            inputs, hidden = (heat.fleet[name][heat.focus] for name in ("inputs", "hidden"))
+            brain.draw_network(ui, self._mind, genes, inputs, hidden)
+        else:
+            brain.draw_coefficients(ui, self._mind, heat.angles, genes, self.lit_ray)
 
     def _values(self) -> list[str]:
         heat, history = self._screen.heat, self._run.history
@@ -127,7 +105,7 @@ class Sidebar:
         plot = self.chart.plot.move(box.topleft)
         for generation, colour in (
             (hovered and self._pointed(), theme.MUTED),
-            (self._screen.revisited, theme.TEXT),
+            (self._screen.director.revisited, theme.TEXT),
         ):
             if generation:
                 x = box.x + float(self.chart.x_of(generation))
@@ -135,6 +113,12 @@ class Sidebar:
 
     def _pointed(self) -> int:
         return self.chart.generation_at(self._screen.app.mouse[0] - self._chart_box.x)
+
+    def _revisit(self) -> None:
+        self._screen.director.show_champion(self._pointed())
+
+    def _ink(self) -> theme.Colour:
+        return theme.MUTED if self.lit_ray is None else theme.TEXT
 
     def _chart_tip(self) -> str:
         if not self.chart.generations:

@@ -9,24 +9,12 @@ from cornracer.app.ui.dialogs import Menu, Option
 if TYPE_CHECKING:
     from cornracer.app.shell import App
 
-# The module in this package, its screen, and the menu's words and icon.
+# Each module in app/challenges, its screen, and the menu's words and icon.
 CHALLENGES = (
-    (
-        "race",
-        "RaceScreen",
-        "Race",
-        "Autopilots, rivals and you, on one track or in a league",
-        "flag",
-    ),
+    ("race", "RaceScreen", "Race", "Autopilots, rivals and you, on a track or in a league", "flag"),
     ("duel", "DuelScreen", "Duel", "Two cars chase the same waypoints", "target"),
     ("route", "RouteScreen", "Route", "Watch six searches find a way across a map", "route"),
-    (
-        "grid_race",
-        "GridRaceScreen",
-        "Grid race",
-        "The pencil-and-paper race, against an adversary",
-        "grid",
-    ),
+    ("grid_race", "GridRaceScreen", "Grid race", "Pencil and paper, against an adversary", "grid"),
 )
 
 

@@ -1,7 +1,7 @@
 """Drive: a person at the wheel, against the clock, their ghost and any autopilot."""
 
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pygame
@@ -15,12 +15,13 @@ from cornracer.app.screens.on_track import OnTrackScreen
 from cornracer.app.sound import Sounds
 from cornracer.app.stint import Lap, Runner, Stint
 from cornracer.app.ui import theme
-from cornracer.app.ui.conditions import ConditionsDialog, describe_conditions
+from cornracer.app.ui.conditions import describe_conditions
 from cornracer.app.ui.dialogs import Option
 from cornracer.app.ui.gauges import draw_board, draw_speedometer, draw_verdict
+from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter, lap_time
 from cornracer.app.ui.pickers import autopilot_picker
-from cornracer.app.ui.widgets import Button
+from cornracer.app.ui.toolbar import Toolbar
 from cornracer.sim.state import Status
 from cornracer.track.line import Array
 
@@ -38,14 +39,13 @@ class DriveScreen(OnTrackScreen):
         self.chasing = app.profile.preferences.chase
         self.bests = app.profile.best_laps(self.track, self.world.car_name)
         self._ghosts = {flying: np.array(lap.ghost) for flying, lap in self.bests.items()}
-        self._sounds: Sounds | None = None
         self.started = self.paused = False
         self._owed_s = 0.0  # since the last decision
 
-    @property
+    @cached_property
     def sounds(self) -> Sounds:
-        self._sounds = self._sounds or Sounds(self.app.profile.preferences.muted)
-        return self._sounds
+        """Made in the loop, though the screen may be made on a thread."""
+        return Sounds(self.app.profile.preferences.muted)
 
     def window_title(self) -> str:
         return f"Drive {self.track.name}"
@@ -53,45 +53,7 @@ class DriveScreen(OnTrackScreen):
     def layout(self) -> None:
         subtitle = describe_conditions(self.conditions) or "Drive"
         bar, body = self.header(self.track.name, subtitle)
-        Button(
-            self,
-            bar.right(44, gap=4),
-            "",
-            self._toggle_sound,
-            icon=lambda: "mute" if self.sounds.muted else "sound",
-            key="m",
-            tip="Sound on or off",
-        )
-        Button(
-            self,
-            bar.right(44, gap=16),
-            "",
-            self.app.save_screenshot,
-            icon="camera",
-            key="f12",
-            tip="Save a screenshot",
-        )
-        self.view_buttons(bar, "Chase the car")
-        Button(self, bar.right(130, gap=4), "Conditions", self._ask_conditions, icon="settings")
-        Button(
-            self,
-            bar.right(120, gap=4),
-            "Rival",
-            self._ask_rival,
-            icon="trophy",
-            key="v",
-            tip="Race an autopilot",
-        )
-        Button(
-            self,
-            bar.right(44, gap=4),
-            "",
-            self._toggle_pause,
-            icon=lambda: "play" if self.paused else "pause",
-            key="p",
-            tip="Pause",
-        )
-        Button(self, bar.right(136), "Restart", self.restart, icon="restart", key="r")
+        self._lay_out_actions(bar)
         self.shortcuts |= {
             "space": self.restart,
             "return": self.restart,
@@ -102,6 +64,17 @@ class DriveScreen(OnTrackScreen):
         corners = self.space(self.space(body.rect, pad=16).bottom(160))
         self._dial = corners.right(160)
         self._minimap = Minimap(self.ui, self.track, corners.left(220))
+
+    def _lay_out_actions(self, bar: Space) -> None:
+        tools, rival = Toolbar(self, bar), self.stint.rival_pilot
+        tools.add("", self._sound_icon, "m", self._toggle_sound, "Sound on or off")
+        tools.add("", "camera", "f12", self.app.save_screenshot, "Save a screenshot")
+        tools.gap()
+        self.view_buttons(bar, "Chase the car")
+        self.conditions_button(tools, partial(self.take_the_wheel, rival, instead=True))
+        tools.add("Rival", "trophy", "v", self._ask_rival, "Race an autopilot")
+        tools.add("", lambda: "play" if self.paused else "pause", "p", self._toggle_pause, "Pause")
+        tools.add("Restart", "restart", "r", self.restart)
 
     def restart(self) -> None:
         self.stint.restart()
@@ -122,9 +95,8 @@ class DriveScreen(OnTrackScreen):
         self.camera.handle(event, self.app.mouse, buttons=(pygame.BUTTON_MIDDLE,))
         over = self.stint.me.status != Status.DRIVING
         pad = event.type == pygame.JOYBUTTONDOWN
-        if (pad and event.button == PAD_RESTART) or (
-            over and (pad or event.type == pygame.MOUSEBUTTONDOWN)
-        ):
+        pressed = pad or event.type == pygame.MOUSEBUTTONDOWN
+        if (pad and event.button == PAD_RESTART) or (over and pressed):
             self.restart()
         elif event.type == pygame.WINDOWFOCUSLOST and self.started and not over:
             self.paused = True
@@ -174,10 +146,8 @@ class DriveScreen(OnTrackScreen):
         if record:
             self.app.toast(f"A new personal best: {self._timed(seconds)}")
         if held is None or seconds < held.lap_s:
-            self.bests[lap.flying], self._ghosts[lap.flying] = (
-                lap.record,
-                np.array(lap.record.ghost),
-            )
+            self.bests[lap.flying] = lap.record
+            self._ghosts[lap.flying] = np.array(lap.record.ghost)
             self.app.profile.save_best_lap(self.track, self.world.car_name, *lap)
 
     @property
@@ -243,7 +213,7 @@ class DriveScreen(OnTrackScreen):
         ]
         if self.reference:
             rows.append(("Reference", lap_time(self.reference.time_s), theme.MUTED))
-        if stint.rival and stint.rival_pilot and (gap := stint.gap_s) is not None:
+        if self.started and stint.rival and stint.rival_pilot and (gap := stint.gap_s) is not None:
             out = stint.rival.status in (Status.CRASHED, Status.STALLED)
             words = "is out" if out else f"{abs(gap):.2f} s {'ahead' if gap >= 0 else 'behind'}"
             rows.append((stint.rival_pilot.name, words, theme.SKY))
@@ -252,9 +222,11 @@ class DriveScreen(OnTrackScreen):
         draw_board(ui, (box.x + ui.px(16), box.y + ui.px(16)), caption, lap_time(clock), rows)
 
     def _timed(self, lap_s: float | None) -> str:
-        return lap_time(lap_s) + (
-            f" · {self.of_reference(lap_s)}" if lap_s and self.reference else ""
-        )
+        share = f" · {self.of_reference(lap_s)}" if lap_s and self.reference else ""
+        return lap_time(lap_s) + share
+
+    def _sound_icon(self) -> str:
+        return "mute" if self.sounds.muted else "sound"
 
     def _toggle_pause(self) -> None:
         self.paused = not self.paused
@@ -264,30 +236,7 @@ class DriveScreen(OnTrackScreen):
         self.app.profile.prefer(muted=self.sounds.muted)
 
     def _ask_rival(self) -> None:
-        alone = Option(
-            "Nobody", partial(self._reopen, rival=None), "Just you and your ghost", "person"
-        )
-        self.app.push(
-            autopilot_picker(
-                self.app,
-                lambda pilot: self._reopen(rival=pilot),
-                "Choose a rival",
-                self.world.car_name,
-                [alone],
-            )
-        )
-
-    def _ask_conditions(self) -> None:
-        self.app.push(
-            ConditionsDialog(self.app, self.conditions, lambda new: self._reopen(conditions=new))
-        )
-
-    def _reopen(self, **changes: Any) -> None:
-        options: dict[str, Any] = {
-            "rival": self.stint.rival_pilot,
-            "conditions": self.conditions,
-            **changes,
-        }
-        modes.drive(
-            self.app, self.track, car=self.world.car_name, seed=self.seed, instead=True, **options
-        )
+        race = partial(self.take_the_wheel, conditions=self.conditions, instead=True)
+        alone = Option("Nobody", partial(race, None), "Just you and your ghost", "person")
+        car = self.world.car_name
+        self.app.push(autopilot_picker(self.app, race, "Choose a rival", car, [alone]))

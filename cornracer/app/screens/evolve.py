@@ -1,5 +1,6 @@
 """Evolve: the whole population on the track, generation after generation."""
 
+import math
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -9,19 +10,21 @@ from msgspec.structs import replace
 from pygame import Event, Surface
 
 from cornracer.app import modes
-from cornracer.app.evolving.breeder import Breeder, Brood
+from cornracer.app.evolving.breeder import Breeder
+from cornracer.app.evolving.director import Director
 from cornracer.app.evolving.exports import chart_picture, film_evolution
 from cornracer.app.evolving.heat import Heat
 from cornracer.app.evolving.sidebar import Sidebar
-from cornracer.app.pictures import save_gif, save_png
+from cornracer.app.pictures import save_png
 from cornracer.app.scene.overlays import draw_marks
 from cornracer.app.screens.on_track import OnTrackScreen
 from cornracer.app.screens.run_settings import RunSettingsDialog
 from cornracer.app.ui import theme
 from cornracer.app.ui.conditions import describe_conditions
-from cornracer.app.ui.dialogs import Menu, Option
+from cornracer.app.ui.dialogs import Option
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter, lap_time, rounded
+from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Button, choice
 from cornracer.evolve.run import PLATEAU_GENERATIONS, Run
 from cornracer.track.line import Array
@@ -30,9 +33,6 @@ if TYPE_CHECKING:
     from cornracer.app.shell import App
 
 PACES = (1, 2, 4, 8, 16, 32, 64)
-LINGER_S = 0.4  # on a generation's last picture
-GLIMPSE_S = 1.5  # of a generation that Turbo has left far behind
-PATIENCE = 2.5  # reference laps that a generation is watched for at most
 
 
 class EvolveScreen(OnTrackScreen):
@@ -42,14 +42,15 @@ class EvolveScreen(OnTrackScreen):
         """A `limited` run heads for its limit in Turbo and stops there."""
         super().__init__(app, run.showcase.world, run.settings.conditions, run.settings.seed)
         self.run, self.breeder, self._leave_at_limit = run, Breeder(run, limited), leave_at_limit
-        self.heat: Heat | None = None
-        self.revisited: int | None = None  # the generation whose champion is on show
-        self.turbo, self.paused, self.pace = limited, False, 8
+        self.director, self.pace = Director(self.breeder, turbo=limited), 8
         self.sidebar = Sidebar(self)
-        self._shown, self._lingered_s = len(run.history), LINGER_S
         self._had_lap = run.first_lap_generation is not None
         self._stopped = False
         self._pressed_at: tuple[int, int] | None = None
+
+    @property
+    def heat(self) -> Heat | None:
+        return self.director.heat
 
     def window_title(self) -> str:
         return f"Evolve {self.track.name}"
@@ -62,99 +63,41 @@ class EvolveScreen(OnTrackScreen):
             describe_conditions(self.conditions) or f"seed {self.seed}",
         ]
         others = len(self.run.tracks) - 1 + settings.generated
-        bar, body = self.header(
-            self.track.name + f" and {others} more" * bool(others), " · ".join(facts)
-        )
-        self._lay_out_actions(bar)
+        title = self.track.name + f" and {others} more" * bool(others)
+        bar, body = self.header(title, " · ".join(facts))
+        self._lay_out_actions(Toolbar(self, bar))
         self.sidebar.layout(self.panel(body.right(370), pad=16, radius=0))
         self._lay_out_paces(self.panel(body.bottom(60), pad=10, radius=0))
         self.show_track(body.rect)
 
-    def _lay_out_actions(self, bar: Space) -> None:
-        def crowned() -> bool:
-            return self.run.champion is not None
-
-        Button(
-            self,
-            bar.right(212),
-            "Replay the best",
-            self._replay,
-            icon="play",
-            key="2",
-            style="primary",
-            enabled=crowned,
-        )
-        Button(
-            self,
-            bar.right(134, gap=16),
-            "Race it",
-            self._race,
-            icon="wheel",
-            key="1",
-            tip="Drive against the champion",
-            enabled=crowned,
-        )
-        Button(
-            self,
-            bar.right(120, gap=4),
-            "Export",
-            self._ask_export,
-            icon="camera",
-            key="e",
-            tip="Save a GIF, the chart or a screenshot",
-            enabled=lambda: self.heat is not None,
-        )
-        Button(
-            self,
-            bar.right(142, gap=4),
-            "Settings",
-            self._ask_settings,
-            icon="settings",
-            key="s",
-            tip="Start a run with other settings",
+    def _lay_out_actions(self, tools: Toolbar) -> None:
+        add = partial(tools.add, enabled=lambda: self.heat is not None)
+        add("Replay the best", "play", "2", self._replay, style="primary")
+        add("Race it", "wheel", "1", self._race, "Drive against the champion")
+        tools.gap()
+        add("Export", "camera", "e", self._ask_export, "Save a GIF, the chart or a screenshot")
+        tools.add(
+            "Settings", "settings", "s", self._ask_settings, "Start a run with other settings"
         )
         if self.run.settings.pilot == "classic":
             tip = "Add a small neural network to the champion, and evolve that"
-            Button(
-                self,
-                bar.right(170),
-                "Promote to net",
-                self._promote,
-                icon="up",
-                tip=tip,
-                enabled=crowned,
-            )
+            add("Promote to net", "up", "", self._promote, tip)
 
     def _lay_out_paces(self, bar: Space) -> None:
+        director, speeds = self.director, {False: "Watch", True: "Turbo"}
         tip = "Watch shows every generation. Turbo evolves at full speed and shows the latest  (T)"
-        choice(
-            self,
-            bar.left(190, gap=16),
-            {False: "Watch", True: "Turbo"},
-            lambda: self.turbo,
-            self._set_turbo,
-            tip,
-        )
-        self.shortcuts["t"] = lambda: self._set_turbo(not self.turbo)
-        Button(
-            self,
-            bar.left(44, gap=4),
+        choice(self, bar.left(190, gap=16), speeds, lambda: director.turbo, director.set_turbo, tip)
+        self.shortcuts["t"] = lambda: director.set_turbo(not director.turbo)
+        Toolbar(self, bar, left=True).add(
             "",
-            lambda: setattr(self, "paused", not self.paused),
-            icon=lambda: "play" if self.paused else "pause",
-            key="space",
-            tip="Pause",
+            lambda: "play" if director.paused else "pause",
+            "space",
+            director.toggle_pause,
+            "Pause",
         )
         self.pace_stepper(bar.left(130, gap=4), PACES)
-        Button(
-            self,
-            bar.left(150),
-            self._skip_words,
-            self.skip,
-            icon="skip",
-            key="n",
-            tip="On to the next generation",
-        )
+        tip = "On to the next generation"
+        Button(self, bar.left(150), self._skip_words, director.skip, icon="skip", key="n", tip=tip)
         self.view_buttons(bar, "Follow the leader. Click any car to follow that one")
 
     def close(self) -> None:
@@ -173,10 +116,8 @@ class EvolveScreen(OnTrackScreen):
 
     def _follow_car_at(self, pixel: tuple[int, int]) -> None:
         reach = max(self.px(24) / self.camera.scale, self.world.car.length)
-        if (
-            self.heat
-            and (car := self.heat.car_near(self.camera.to_world(pixel), reach)) is not None
-        ):
+        car = self.heat.car_near(self.camera.to_world(pixel), reach) if self.heat else None
+        if self.heat and car is not None:
             self.heat.followed = car
             self.set_chasing(True)
 
@@ -186,68 +127,24 @@ class EvolveScreen(OnTrackScreen):
             raise error
         if self.breeder.finished and self._leave_at_limit:
             self.app.quit()
-        elif not self.paused:
-            self._play(dt)
-        if self.heat:
-            self.chase(0.0, dt, self.pace)
-
-    def _play(self, dt: float) -> None:
-        if self.turbo:
-            self.breeder.race_on()
-        if self.heat and not self._is_over(self.heat):
-            self.heat.advance(dt * self.pace)
-        else:
-            self._lingered_s += dt
-        if self._lingered_s >= LINGER_S:
-            self._move_on()
+            return
+        self.director.play(dt, self.pace, self.reference.time_s if self.reference else math.inf)
+        self.chase(0.0, dt, self.pace)
         if not self._had_lap and self.run.history and self.run.history[-1].lap_s:
             self._had_lap = True
             self.app.toast(f"First full lap, in generation {self.run.first_lap_generation}!")
 
-    def _is_over(self, heat: Heat) -> bool:
-        dawdles = self.reference is not None and heat.time_s > PATIENCE * self.reference.time_s
-        outrun = len(self.run.history) > 2 * heat.number + 2 and heat.time_s > GLIMPSE_S * self.pace
-        watched = self.revisited or heat.followed is not None
-        return self._lingered_s > 0 or heat.is_decided or ((dawdles or outrun) and not watched)
-
-    def _move_on(self) -> None:
-        latest = self.breeder.latest
-        if self.revisited:
-            self.show_champion(self.revisited)
-        elif latest and (latest.number > self._shown or self.breeder.finished):
-            self._show(latest)
-        elif self.breeder.finished:
-            self.show_champion(self._shown)
-        else:
-            self.breeder.ask_for(self._shown + 1)
-
-    def _show(self, brood: Brood) -> None:
-        self.heat = Heat(self.run, self.run.champion_of(brood.number), brood.genomes, brood.number)
-        self._shown, self._lingered_s = brood.number, 0.0
-
-    def show_champion(self, generation: int) -> None:
-        if generation:
-            champion = self.run.champion_of(generation)
-            self.heat = Heat(self.run, champion, np.array([champion.genes], np.float32), generation)
-            self.revisited, self._lingered_s, self.paused = generation, 0.0, False
-
-    def skip(self) -> None:
-        if not self.revisited:
-            self.breeder.lift_limit()
-        self.revisited, self._lingered_s, self.paused = None, LINGER_S, False
-
     def _skip_words(self) -> str:
-        return "Live" if self.revisited else "Carry on" if self.breeder.finished else "Skip"
-
-    def _set_turbo(self, turbo: bool) -> None:
-        self.turbo, self.paused = turbo, False
+        if self.director.revisited:
+            return "Live"
+        return "Carry on" if self.breeder.finished else "Skip"
 
     def chased_pose(self) -> Array:
         return self.heat.poses[self.heat.focus] if self.heat else np.array(self.track.start)
 
     def draw(self, surface: Surface) -> None:
         self.draw_track(surface, self.heat.time_s if self.heat else 0.0)
-        if self.run.has_plateaued and self.breeder.latest and not self.revisited:
+        if self.run.has_plateaued and self.breeder.latest and not self.director.revisited:
             glow = rounded((self.px(36),) * 2, self.px(18), theme.PINK, 60)
             draw_marks(self.ui, self.camera, self.breeder.latest.crashes[:300], glow)
         if self.heat:
@@ -263,15 +160,12 @@ class EvolveScreen(OnTrackScreen):
     def _caption(self) -> str:
         if self.heat is None:
             return "Driving the first generation…"
-        if self.revisited:
-            lap_s = self.run.history[self.revisited - 1].lap_s
-            return (
-                f"The champion after generation {self.revisited}"
-                + f" · {lap_time(lap_s)} · {self.of_reference(lap_s)}" * bool(lap_s)
-            )
-        return (
-            f"Generation {self.heat.number} · {self.heat.time_s:.0f} s" + " · paused" * self.paused
-        )
+        if past := self.director.revisited:
+            lap_s = self.run.history[past - 1].lap_s
+            timed = f" · {lap_time(lap_s)} · {self.of_reference(lap_s)}" if lap_s else ""
+            return f"The champion after generation {past}{timed}"
+        paused = " · paused" if self.director.paused else ""
+        return f"Generation {self.heat.number} · {self.heat.time_s:.0f} s{paused}"
 
     def advice(self) -> str:
         if self._stopped:
@@ -288,18 +182,12 @@ class EvolveScreen(OnTrackScreen):
         return f"No better for {PLATEAU_GENERATIONS} generations. {crashes} {remedy}"
 
     def _replay(self) -> None:
-        champion = self.run.champion_of(self.revisited) if self.revisited else self.run.champion
+        past = self.director.revisited
+        champion = self.run.champion_of(past) if past else self.run.champion
         modes.replay(self.app, self.track, champion, conditions=self.conditions, seed=self.seed)
 
     def _race(self) -> None:
-        modes.drive(
-            self.app,
-            self.track,
-            car=self.world.car_name,
-            rival=self.run.champion,
-            conditions=self.conditions,
-            seed=self.seed,
-        )
+        self.take_the_wheel(self.run.champion, self.conditions, instead=False)
 
     def _promote(self) -> None:
         settings = replace(self.run.settings, pilot="net", search=None)
@@ -309,22 +197,16 @@ class EvolveScreen(OnTrackScreen):
         self.app.push(RunSettingsDialog(self.app, self.run.tracks, self.run.settings, instead=True))
 
     def _ask_export(self) -> None:
-        options = [
+        self.ask_export(
             Option(
-                "GIF of the evolution",
-                self._save_gif,
-                "From the first generations to the latest",
-                "film",
+                "GIF of the evolution", self._save_gif, "From first to latest generation", "film"
             ),
             Option("Chart", self._save_chart, "Distance and lap time by generation", "chart"),
-            Option("Screenshot", self.app.save_screenshot, "F12 takes one on any screen", "camera"),
-        ]
-        self.app.push(Menu(self.app, "Export", options))
+        )
 
     def _save_gif(self) -> None:
         frames = film_evolution(self.run, self.breeder.album.scenes())
-        work = partial(save_gif, self.app.home, f"{self.track.name} evolution", frames)
-        self.app.load("Filming the evolution", work, lambda path: self.app.toast(f"Saved {path}"))
+        self.save_film(f"{self.track.name} evolution", frames)
 
     def _save_chart(self) -> None:
         path = save_png(self.app.home, f"{self.track.name} chart", chart_picture(self.run))

@@ -15,9 +15,11 @@ from cornracer.app.ui.dialogs import Pager, Prompt
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import lap_time
 from cornracer.app.ui.pickers import TrackPicker
-from cornracer.app.ui.widgets import Action, Button, Label, Panel, choice
+from cornracer.app.ui.toolbar import Toolbar
+from cornracer.app.ui.widgets import Action, Label, Panel, choice
 from cornracer.autopilot import Autopilot
 from cornracer.errors import CornRacerError
+from cornracer.store.files import blamed_on
 from cornracer.store.shelf import Entry, Shelf
 from cornracer.track.model import Track
 
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 
 ROW_HEIGHT = 62
 MOST_RUNS = 60
+FACT_COLOURS = (theme.TEXT, theme.GOLD, theme.MUTED)
 TABS = {
     "Autopilots": "Nothing here yet. Evolve a driver on any track.",
     "Runs": "No run yet. Any run that you stop can be resumed from here.",
@@ -65,13 +68,11 @@ class GarageScreen(Screen):
         bar, body = self.header("Garage")
         choice(self, bar.right(390), {tab: tab for tab in TABS}, lambda: self.tab, self._open_tab)
         if self._undo:
-            Button(
-                self, bar.right(210, gap=16), "Undo delete", self._undo, icon="undo", key="ctrl+z"
-            )
+            Toolbar(self, bar).add("Undo delete", "undo", "ctrl+z", self._undo)
         page = self.space(body.rect, pad=20, gap=6)
         foot = self.space(page.bottom(32))
         rows = self.rows()
-        if rows and rows[0].facts:
+        if any(row.facts for row in rows):
             self._lay_out_headings(page.top(20))
         count = int(page.rect.height / self.ui.scale + 6) // (ROW_HEIGHT + 6)
         for row in self._pager.shown(rows, count, foot.right(150)):
@@ -79,14 +80,8 @@ class GarageScreen(Screen):
         Label(self, foot.rect, f"These are files in {self.app.home.folder}", 13, theme.MUTED)
         if not rows:
             waiting = self.tab == "Runs" and self._runs is None
-            Label(
-                self,
-                page.rect,
-                "Reading the runs…" if waiting else TABS[self.tab],
-                17,
-                theme.MUTED,
-                anchor="center",
-            )
+            words = "Reading the runs…" if waiting else TABS[self.tab]
+            Label(self, page.rect, words, 17, theme.MUTED, anchor="center")
 
     def rows(self) -> list[Row]:
         home = self.app.home
@@ -105,24 +100,14 @@ class GarageScreen(Screen):
     def _lay_out_row(self, row: Row, box: Rect) -> None:
         Panel(self, box, radius=10)
         room = self.space(box.inflate(-2 * self.px(20), -2 * self.px(11)), gap=4)
-        for deed in reversed(row.deeds):
-            Button(
-                self,
-                room.right(108 if deed.words else 40),
-                deed.words,
-                deed.action,
-                icon=deed.icon,
-                tip=deed.tip,
-                enabled=deed.enabled,
-                size=14,
-            )
+        tools = Toolbar(self, room, size=14)
+        for words, icon, tip, action, enabled in reversed(row.deeds):
+            tools.add(words, icon, "", action, tip, enabled=enabled)
         title, *cells = _cells(room) if row.facts else [room.rect]
         lines = self.space(title, gap=0)
         Label(self, lines.top(22), row.name, 17, bold=True)
         Label(self, lines.rect, row.detail, 13, theme.MUTED, tip="" if row.facts else row.detail)
-        for cell, fact, colour in zip(
-            cells, row.facts, (theme.TEXT, theme.GOLD, theme.MUTED), strict=False
-        ):
+        for cell, fact, colour in zip(cells, row.facts, FACT_COLOURS, strict=False):
             Label(self, cell, fact, 15, colour, bold=colour == theme.GOLD)
 
     def handle(self, event: Event) -> None:
@@ -130,7 +115,7 @@ class GarageScreen(Screen):
 
     def resume(self) -> None:
         if self.tab == "Runs":
-            self.background(self._read_runs, self._show_runs)
+            self.background(self._read_runs, self._show_runs, self._show_no_runs)
 
     def _open_tab(self, tab: str) -> None:
         self.tab, self._pager.page = tab, 0
@@ -144,25 +129,11 @@ class GarageScreen(Screen):
             return Row(entry.path.stem, entry.problem or "", [delete])
         replay = partial(modes.replay, self.app, autopilot=pilot)
         evolve = partial(modes.evolve, self.app, origin=pilot)
+        at_home, away = partial(self._on_its_track, pilot), partial(self._on_any_track, pilot)
         deeds = [
-            Deed(
-                "Replay",
-                "play",
-                "Watch it on its own track",
-                partial(self._on_its_track, pilot, replay),
-            ),
-            Deed(
-                "Try on",
-                "flag",
-                "Watch it on another track",
-                partial(self._on_any_track, pilot, replay),
-            ),
-            Deed(
-                "Evolve",
-                "evolve",
-                "Evolve it further, in a new run",
-                partial(self._on_its_track, pilot, evolve),
-            ),
+            Deed("Replay", "play", "Watch it on its own track", partial(at_home, replay)),
+            Deed("Try on", "flag", "Watch it on another track", partial(away, replay)),
+            Deed("Evolve", "evolve", "Evolve it further, in a new run", partial(at_home, evolve)),
             Deed("", "pencil", "Rename", partial(self._rename, entry.path, pilot.name), own),
             delete,
         ]
@@ -189,14 +160,12 @@ class GarageScreen(Screen):
         self.refresh()
 
     def _deleted(self, shelf: Shelf[Any]) -> list[Row]:
-        return [
-            Row(
-                path.stem,
-                shelf.noun.capitalize(),
-                [Deed("Restore", "undo", "", partial(self._restore, shelf, path))],
-            )
-            for path in sorted((shelf.folder / "trash").glob("*.json"))
-        ]
+        def row(entry: Entry[Any]) -> Row:
+            restore = Deed("Restore", "undo", "", partial(self._restore, shelf, entry.path))
+            name = entry.item.name if entry.item else entry.path.stem
+            return Row(name, shelf.noun.capitalize(), [restore])
+
+        return [row(shelf.entry(path)) for path in sorted(shelf.folder.glob("trash/*.json"))]
 
     def _restore(self, shelf: Shelf[Any], trashed: Path) -> None:
         self._undo = None
@@ -212,28 +181,24 @@ class GarageScreen(Screen):
         self._runs = rows
         self.refresh()
 
+    def _show_no_runs(self, error: CornRacerError) -> None:
+        self._show_runs([Row("The runs cannot be read", str(error), [])])
+
     def _run_row(self, path: Path) -> Row:
         from cornracer.evolve.checkpoint import read_checkpoint
 
         try:
-            saved = read_checkpoint(path)
+            with blamed_on(path):
+                saved, changed = read_checkpoint(path), path.stat().st_mtime
         except CornRacerError as error:
             return Row(path.name, str(error), [])
         settings, lap_s = saved.settings, saved.history[-1].lap_s if saved.history else None
         detail = f"{len(saved.history):,} generations · {settings.pilot} · seed {settings.seed}"
-        date = f"{datetime.fromtimestamp(path.stat().st_mtime):%Y-%m-%d %H:%M}"
-        resume = Deed(
-            "Resume",
-            "play",
-            "Carry on as if it had never stopped",
-            partial(modes.watch_run, self.app, partial(self._resume, path)),
-        )
-        return Row(
-            saved.name,
-            detail,
-            [resume],
-            (", ".join(t.name for t in saved.tracks), lap_time(lap_s), date),
-        )
+        tracks = ", ".join(track.name for track in saved.tracks)
+        facts = tracks, lap_time(lap_s), f"{datetime.fromtimestamp(changed):%Y-%m-%d %H:%M}"
+        action = partial(modes.watch_run, self.app, partial(self._resume, path))
+        resume = Deed("Resume", "play", "Carry on as if it had never stopped", action)
+        return Row(saved.name, detail, [resume], facts)
 
     def _resume(self, path: Path) -> "Run":
         from cornracer.evolve.run import Run

@@ -19,6 +19,7 @@ from cornracer.app.ui.cards import paint_action_card, paint_times, paint_track_c
 from cornracer.app.ui.dialogs import Menu, Option, Pager, Prompt
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter, lap_time
+from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Button, Label, Tile
 from cornracer.app.warmup import start_warming
 from cornracer.cars import CarName
@@ -69,64 +70,25 @@ class HomeScreen(Screen):
         body = self.space(page.rect, pad=20, gap=20)
         foot = self.space(body.bottom(32, gap=12))
         side = self.space(body.right(310), gap=10)
-        extras = self.space(side.bottom(46)).columns(2)
-        Button(
-            self,
-            extras[0],
-            "Garage",
-            self._open_garage,
-            icon="garage",
-            key="g",
-            tip="Your autopilots and runs",
-        )
-        Button(
-            self,
-            extras[1],
-            "Challenges",
-            lambda: self.app.push(challenges_menu(self.app)),
-            icon="trophy",
-            key="c",
-            tip="Races, a duel and two kinds of search",
-        )
+        self._lay_out_extras(*self.space(side.bottom(46)).columns(2))
         self._lay_out_choice(self.panel(side.rect, pad=18))
         self._lay_out_cards(body.rect, self._lay_out_foot(foot))
 
+    def _lay_out_extras(self, left: Rect, right: Rect) -> None:
+        tip = "Your autopilots and runs"
+        Button(self, left, "Garage", self._open_garage, icon="garage", key="g", tip=tip)
+        tip = "Races, a duel and two kinds of search"
+        Button(self, right, "Challenges", self._open_challenges, icon="trophy", key="c", tip=tip)
+
     def _lay_out_foot(self, foot: Space) -> Rect:
         """Returns the room for the page buttons."""
-        Button(
-            self,
-            foot.right(32),
-            "",
-            self.app.leave,
-            icon="close",
-            key="ctrl+q",
-            tip="Quit",
-            style="quiet",
-            size=13,
-        )
-        Button(
-            self,
-            foot.right(32),
-            "",
-            self.app.toggle_full_screen,
-            icon="fit",
-            key="f11",
-            tip="Full screen",
-            style="quiet",
-            size=13,
-        )
-        self._status = foot.right(230, gap=20)
-        pages = foot.right(150)
+        tools = Toolbar(self, foot, size=13)
+        tools.add("", "close", "ctrl+q", self.app.leave, "Quit", style="quiet")
+        tools.add("", "fit", "f11", self.app.toggle_full_screen, "Full screen", style="quiet")
+        tools.gap()
+        self._status, pages = foot.right(226, gap=20), foot.right(150)
         if self._trashed and self._trashed.exists():
-            Button(
-                self,
-                foot.right(150),
-                "Undo delete",
-                self._restore,
-                icon="undo",
-                key="ctrl+z",
-                size=13,
-            )
+            tools.add("Undo delete", "undo", "ctrl+z", partial(self._restore, self._trashed))
         where = f"Your tracks, autopilots and logs are in {self.app.home.folder}"
         Label(self, foot.rect, where, 13, theme.MUTED, tip=where)
         return pages
@@ -150,23 +112,14 @@ class HomeScreen(Screen):
             add(box)
 
     def _add_action_card(self, icon: str, title: str, detail: str, key: str, box: Rect) -> None:
-        Tile(
-            self,
-            box,
-            partial(paint_action_card, icon, (title, detail), key),
-            lambda: self.shortcuts[key](),
-        )
+        paint = partial(paint_action_card, icon, (title, detail), key)
+        Tile(self, box, paint, self.shortcuts[key])
 
     def _add_track_card(self, entry: Entry[Track], box: Rect) -> None:
         track, chosen = entry.item, entry is self.chosen
         if track is None:
-            paint = partial(
-                paint_action_card,
-                "warning",
-                (entry.path.stem, "Cannot be opened"),
-                "",
-                selected=chosen,
-            )
+            words = entry.path.stem, "Cannot be opened"
+            paint = partial(paint_action_card, "warning", words, "", selected=chosen)
             Tile(self, box, paint, partial(self._choose, entry), entry.problem or "")
             return
         times = {"person": self._personal_best(track), "evolve": self._evolved_best(track)}
@@ -180,58 +133,34 @@ class HomeScreen(Screen):
     def _lay_out_choice(self, side: Space) -> None:
         entry, track = self.chosen, self.chosen.item
         Label(self, side.top(32, gap=0), track.name if track else entry.path.stem, 26, bold=True)
-        Label(
-            self,
-            side.top(22, gap=12),
-            summary(track) if track else "Cannot be opened",
-            14,
-            theme.MUTED,
-        )
-        edit, rename, delete = self.space(side.top(34, gap=16), gap=6).columns(3)
-        own = not entry.shipped
-        Button(
-            self,
-            edit,
-            "Edit",
-            self._edit,
-            key="e",
-            enabled=bool(track),
-            size=13,
-            tip="Open it in the editor",
-        )
-        Button(self, rename, "Rename", self._rename, enabled=own and bool(track), size=13)
+        detail = summary(track) if track else "Cannot be opened"
+        Label(self, side.top(22, gap=12), detail, 14, theme.MUTED)
+        self._lay_out_upkeep(self.space(side.top(34, gap=16), gap=6), entry)
+        self._lay_out_modes(side, enabled=bool(track))
+        if track:
+            self._add_record(side.top(26, gap=2), "Your best lap", self._personal_best(track))
+            self._add_record(side.top(26, gap=2), "Best evolved lap", self._evolved_best(track))
+        else:
+            cause = (entry.problem or "").removeprefix(f"{entry.path}: ")
+            Label(self, side.rect, cause[:200], 13, theme.MUTED, wrap=True)
+
+    def _lay_out_upkeep(self, row: Space, entry: Entry[Track]) -> None:
+        edit, rename, delete = row.columns(3)
+        own, sound, tip = not entry.shipped, bool(entry.item), "Open it in the editor"
+        Button(self, edit, "Edit", self._edit, key="e", enabled=sound, size=13, tip=tip)
+        Button(self, rename, "Rename", self._rename, enabled=own and sound, size=13)
         Button(self, delete, "Delete", self._delete, enabled=own, size=13)
-        last = self.space(side.bottom(58, gap=10), gap=6)
-        Button(
-            self,
-            last.right(50),
-            "",
-            self._set_up_run,
-            icon="settings",
-            key="s",
-            tip="Evolve with your own settings",
-            enabled=bool(track),
-        )
+
+    def _lay_out_modes(self, side: Space, enabled: bool) -> None:
+        last, tip = self.space(side.bottom(58, gap=10)), "Evolve with your own settings"
+        Toolbar(self, last).add("", "settings", "s", self._set_up_run, tip, enabled=enabled)
         boxes = [last.rect, side.bottom(58, gap=10), side.bottom(58, gap=10)][::-1]
-        modes.mode_buttons(self, boxes, self.track, bool(track), size=19)
-        if track is None:
-            Label(self, side.rect, (entry.problem or "")[-200:], 13, theme.MUTED, wrap=True)
-            return
-        for words, seconds in (
-            ("Your best lap", self._personal_best(track)),
-            ("Best evolved lap", self._evolved_best(track)),
-        ):
-            row = side.top(26, gap=2)
-            Label(self, row, words, 14, theme.MUTED)
-            Label(
-                self,
-                row,
-                lap_time(seconds),
-                17,
-                theme.GOLD if seconds else theme.FAINT,
-                bold=True,
-                anchor="midright",
-            )
+        modes.mode_buttons(self, boxes, self.track, enabled, size=19)
+
+    def _add_record(self, row: Rect, words: str, seconds: float | None) -> None:
+        colour = theme.GOLD if seconds else theme.FAINT
+        Label(self, row, words, 14, theme.MUTED)
+        Label(self, row, lap_time(seconds), 17, colour, bold=True, anchor="midright")
 
     def handle(self, event: Event) -> None:
         self._pager.handle(event)
@@ -276,13 +205,12 @@ class HomeScreen(Screen):
         self.app.push(EditorScreen(self.app, self.track(), path))
 
     def _choose_random(self) -> None:
+        cars: list[tuple[CarName, str, str]] = [
+            ("road", "For the road car", "A full-size circuit"),
+            ("f1tenth", "For the F1TENTH car", "At 1/10 scale"),
+        ]
         options = [
-            Option(
-                "For the road car", partial(self._generate, "road"), "A full-size circuit", "dice"
-            ),
-            Option(
-                "For the F1TENTH car", partial(self._generate, "f1tenth"), "At 1/10 scale", "dice"
-            ),
+            Option(words, partial(self._generate, car), more, "dice") for car, words, more in cars
         ]
         self.app.push(Menu(self.app, "A random track", options))
 
@@ -312,14 +240,15 @@ class HomeScreen(Screen):
         self._trashed = self.app.home.tracks.delete(self.chosen.path)
         self.resume()
 
-    def _restore(self) -> None:
-        trashed, self._trashed = self._trashed, None
-        if trashed:
-            self.app.home.tracks.restore(trashed)
+    def _restore(self, trashed: Path) -> None:
+        self.app.home.tracks.restore(trashed)
         self.resume()
 
     def _set_up_run(self) -> None:
         self.app.push(RunSettingsDialog(self.app, [self.track()]))
+
+    def _open_challenges(self) -> None:
+        self.app.push(challenges_menu(self.app))
 
     def _open_garage(self) -> None:
         self.app.push(GarageScreen(self.app))

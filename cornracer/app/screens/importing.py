@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pygame
 from pygame import Event, Rect, Surface
@@ -11,10 +11,11 @@ from pygame import Event, Rect, Surface
 from cornracer.app.screen import Screen
 from cornracer.app.screens.importing_draft import Choices, Draft, Shown, prepare
 from cornracer.app.ui import theme
+from cornracer.app.ui.inputs import TextField
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter, distance, printable
 from cornracer.app.ui.pickers import FilePicker
-from cornracer.app.ui.widgets import Button, Label, TextField, choice, stepper
+from cornracer.app.ui.widgets import Button, Label, choice, stepper
 from cornracer.track.readers import READER_OF
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class ImportScreen(Screen):
         self._picture: Surface | None = None
         self.view = Rect()
         if path is not None:
-            self.open(Path(path))
+            self.open(path)
 
     def open(self, path: Path) -> None:
         self.draft, self.name, self.choices = Draft(path), printable(path.stem), Choices()
@@ -85,17 +86,8 @@ class ImportScreen(Screen):
         self._course_buttons(self.space(side.top(38)))
         side.top(6)
         self._figures = side.top(46, gap=12)
-        save = side.bottom(48)
-        Button(
-            self,
-            save,
-            "Save track",
-            self.save,
-            icon="save",
-            key="return",
-            style="primary",
-            enabled=self._can_save,
-        )
+        state: dict[str, Any] = {"style": "primary", "enabled": self._can_save}
+        Button(self, side.bottom(48), "Save track", self.save, icon="save", key="return", **state)
         self._notes = side.rect
 
     def _scale_stepper(self, box: Rect) -> None:
@@ -158,20 +150,18 @@ class ImportScreen(Screen):
 
     def _can_save(self) -> bool:
         sound = self.shown is not None and not self.shown.problem
-        return (
-            sound and self._asked == self._request() and not self.busy and bool(self.name.strip())
-        )
+        current = self._asked == self._request() and not self.busy
+        return sound and current and bool(self.name.strip())
 
     def _car(self) -> str | None:
-        return (
-            self.choices.car or (self.shown and self.shown.track and self.shown.track.car) or None
-        )
+        track = self.shown.track if self.shown else None
+        return self.choices.car or (track.car if track else None)
 
     def _choose_car(self, car: str) -> None:
         self._choose(car=car, width=None, scale=1.0)
 
-    def _choose(self, **changes: object) -> None:
-        self.choices = replace(self.choices, **changes)  # type: ignore[arg-type]
+    def _choose(self, **changes: Any) -> None:
+        self.choices = replace(self.choices, **changes)
 
     def _browse(self) -> None:
         folder = self.draft.path.parent if self.draft else None

@@ -1,25 +1,30 @@
-"""What Drive, Replay and Evolve share: the track, the camera and the reference lap."""
+"""What Drive, Replay and Evolve share: the track, the camera, the reference lap, some buttons."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from pygame import MOUSEWHEEL, Event, Rect, Surface
 
+from cornracer.app import modes
+from cornracer.app.pictures import save_gif
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.overlays import draw_path
-from cornracer.app.scene.sprites import draw_tractors
+from cornracer.app.scene.traffic import draw_traffic
 from cornracer.app.scene.view import TrackView
 from cornracer.app.screen import Screen
 from cornracer.app.ui import theme
+from cornracer.app.ui.conditions import ConditionsDialog
+from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.layout import Space
-from cornracer.app.ui.widgets import Button, stepper
+from cornracer.app.ui.toolbar import Toolbar
+from cornracer.app.ui.widgets import stepper
+from cornracer.autopilot import Autopilot
 from cornracer.conditions import Conditions
 from cornracer.sim.world import World
 from cornracer.track.line import Array, traced
 from cornracer.track.reference import ReferenceLap, reference_lap
-from cornracer.traffic import tractor_poses, tractor_size
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App
@@ -50,35 +55,47 @@ class OnTrackScreen(Screen):
             self.background(work, partial(setattr, self, "reference"), lambda _: None)
 
     def view_buttons(self, bar: Space, chase_tip: str) -> None:
-        Button(
-            self,
-            bar.right(44, gap=4),
-            "",
-            lambda: self.set_chasing(not self.chasing),
-            icon="target",
-            key="c",
-            tip=chase_tip,
-            selected=lambda: self.chasing,
+        def toggle_chase() -> None:
+            self.set_chasing(not self.chasing)
+
+        def toggle_line() -> None:
+            self.shows_line = not self.shows_line
+
+        tools = Toolbar(self, bar)
+        tools.add("", "target", "c", toggle_chase, chase_tip, selected=lambda: self.chasing)
+        tools.add("", "fit", "f", partial(self.set_chasing, False), "Show the whole track")
+        state = {"selected": lambda: self.shows_line, "enabled": lambda: bool(self.reference)}
+        tools.add("", "route", "l", toggle_line, "Show the reference racing line", **state)
+        tools.gap()
+
+    def conditions_button(self, tools: Toolbar, done: Callable[[Conditions], object]) -> None:
+        def ask() -> None:
+            self.app.push(ConditionsDialog(self.app, self.conditions, done))
+
+        tools.add("Conditions", "settings", "", ask, "Sensor noise, control error and tractors")
+
+    def ask_export(self, *options: Option) -> None:
+        shot = Option(
+            "Screenshot", self.app.save_screenshot, "F12 takes one on any screen", "camera"
         )
-        Button(
-            self,
-            bar.right(44, gap=4),
-            "",
-            lambda: self.set_chasing(False),
-            icon="fit",
-            key="f",
-            tip="Show the whole track",
-        )
-        Button(
-            self,
-            bar.right(44),
-            "",
-            lambda: setattr(self, "shows_line", not self.shows_line),
-            icon="route",
-            key="l",
-            tip="Show the reference racing line",
-            selected=lambda: self.shows_line,
-            enabled=lambda: self.reference is not None,
+        self.app.push(Menu(self.app, "Export", [*options, shot]))
+
+    def save_film(self, name: str, frames: Iterable[Surface]) -> None:
+        work = partial(save_gif, self.app.home, name, frames)
+        self.app.load("Filming", work, lambda path: self.app.toast(f"Saved {path}"))
+
+    def take_the_wheel(
+        self, rival: Autopilot | None, conditions: Conditions, instead: bool
+    ) -> None:
+        """Drive this track and car."""
+        modes.drive(
+            self.app,
+            self.track,
+            car=self.world.car_name,
+            rival=rival,
+            conditions=conditions,
+            seed=self.seed,
+            instead=instead,
         )
 
     def pace_stepper(self, box: Rect, paces: Sequence[float]) -> None:
@@ -130,11 +147,3 @@ class OnTrackScreen(Screen):
     def of_reference(self, lap_s: float | None) -> str:
         """A lap time as a percentage of the reference lap."""
         return f"{100 * lap_s / self.reference.time_s:.0f} %" if lap_s and self.reference else "–"
-
-
-def draw_traffic(
-    surface: Surface, camera: Camera, world: World, conditions: Conditions, seed: int, time_s: float
-) -> None:
-    if conditions.traffic:
-        poses = tractor_poses(world, conditions, seed, time_s)
-        draw_tractors(surface, camera, poses, tractor_size(world.car))

@@ -1,13 +1,13 @@
 """Asks for another folder when the window is closed on a drawing that could not be saved."""
 
-import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cornracer.app.ui.dialogs import Dialog
-from cornracer.app.ui.widgets import Button, Label, TextField
+from cornracer.app.ui.inputs import TextField, typed_path
+from cornracer.app.ui.widgets import Button, Label
 from cornracer.track.model import Track
 
 if TYPE_CHECKING:
@@ -28,13 +28,13 @@ class RescueDialog(Dialog):
         inside = self.frame("Your drawing is not saved", 600, 254)
         Label(self, inside.top(50), ADVICE, wrap=True)
         typed = partial(setattr, self, "folder")
-        TextField(self, inside.top(42), self.folder, typed, submit=self._save, longest=1000)
-        foot = self.space(inside.bottom(40))
-        Button(self, foot.right(200), "Save and quit", self._save, key="return", style="primary")
+        box = inside.top(42)
+        TextField(self, box, self.folder, typed, submit=self._save, focus=True, longest=1000)
+        foot = self.main_button(inside, "Save and quit", self._save)
         Button(self, foot.right(150), "Quit anyway", self.app.quit)
 
     def _save(self) -> None:
-        folder = Path(os.path.expanduser(self.folder.strip("\"' ")))  # noqa: PTH111
+        folder = typed_path(self.folder)
         for track in self._drawings:
             replace(self.app.home.tracks, folder=folder).add(track, track.name)
         self.app.quit()

@@ -5,14 +5,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
-from pygame import Rect
 
 from cornracer.app import modes
 from cornracer.app.ui.conditions import condition_rows
 from cornracer.app.ui.dialogs import Dialog, Option
+from cornracer.app.ui.inputs import TextField
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.pickers import TrackPicker, autopilot_picker
-from cornracer.app.ui.widgets import Button, TextField, choice, stepper
+from cornracer.app.ui.widgets import Button, choice, stepper
 from cornracer.autopilot import Autopilot
 from cornracer.errors import CornRacerError
 from cornracer.evolve.settings import Settings, random_seed
@@ -59,49 +59,23 @@ class RunSettingsDialog(Dialog):
         """With `instead`, the new run takes the place of the screen below."""
         super().__init__(app)
         self.tracks, self._instead = list(tracks), instead
-        self.settings = (
-            replace(settings, starts=None)
-            if settings
-            else Settings(pilot="classic", search="tournament")
-        )
+        usual = Settings(pilot="classic", search="tournament")
+        self.settings = replace(settings, starts=None) if settings else usual
         self.origin: Autopilot | None = None
         self._seed = str(self.settings.seed)
 
     def layout(self) -> None:
         inside = self.frame("A new run", 1040, 462)
-        foot = self.space(inside.bottom(44))
-        Button(
-            self,
-            foot.right(220),
-            "Start evolving",
-            self._start,
-            icon="evolve",
-            key="return",
-            style="primary",
-        )
+        self.main_button(inside, "Start evolving", self._start)
         left, right = (self.space(box) for box in self.space(inside.rect, gap=40).columns(2))
         self._lay_out_search(left)
         self._lay_out_training(right)
 
     def _lay_out_search(self, room: Space) -> None:
         tip = "Classic is 20 coefficients, one a ray. A net adds a small neural network to them"
-        choice(
-            self,
-            self.row(room, "Pilot", tip),
-            {"classic": "Classic", "net": "Net"},
-            lambda: self.settings.pilot,
-            self._set_pilot,
-            tip,
-        )
+        self._choice(room, "pilot", "Pilot", {"classic": "Classic", "net": "Net"}, tip)
         tip = "Tournaments breed the best cars. CMA-ES moves all genes at once, and suits a net"
-        choice(
-            self,
-            self.row(room, "Search", tip),
-            {"tournament": "Tournaments", "cma": "CMA-ES"},
-            lambda: self.settings.search,
-            partial(self._set, "search"),
-            tip,
-        )
+        self._choice(room, "search", "Search", {"tournament": "Tournaments", "cma": "CMA-ES"}, tip)
         for field in ("population", *_FOR_TOURNAMENTS):
             self._number(room, field)
         tip = "The same seed and settings give the same champion"
@@ -110,47 +84,29 @@ class RunSettingsDialog(Dialog):
         TextField(self, seed.rect, self._seed, partial(setattr, self, "_seed"), longest=10, tip=tip)
 
     def _lay_out_training(self, room: Space) -> None:
-        Button(
-            self,
-            self.row(room, "Start from"),
-            self.origin.name if self.origin else "Random genes",
-            self._ask_origin,
-            tip="Carry on from a saved autopilot",
-            size=14,
-        )
-        self._lay_out_tracks(self.row(room, "Tracks"))
+        origin = self.origin.name if self.origin else "Random genes"
+        tip = "Carry on from a saved autopilot"
+        Button(self, self.row(room, "Start from"), origin, self._ask_origin, tip=tip, size=14)
+        self._lay_out_tracks(self.space(self.row(room, "Tracks")))
         self._number(room, "generated")
-        choice(
-            self,
-            self.row(room, "Direction"),
-            {False: "One way", True: "Both ways"},
-            lambda: self.settings.both_directions,
-            partial(self._set, "both_directions"),
-        )
-        condition_rows(
-            self, room, lambda: self.settings.conditions, partial(self._set, "conditions")
-        )
+        self._choice(room, "both_directions", "Direction", {False: "One way", True: "Both ways"})
+        change = partial(self._set, "conditions")
+        condition_rows(self, room, lambda: self.settings.conditions, change)
 
-    def _lay_out_tracks(self, box: Rect) -> None:
-        row, names = self.space(box, gap=4), ", ".join(track.name for track in self.tracks)
+    def _lay_out_tracks(self, row: Space) -> None:
+        several, tip = len(self.tracks) > 1, "Leave out the last track"
         Button(
-            self,
-            row.right(36),
-            "",
-            self._drop_track,
-            icon="minus",
-            tip="Leave out the last track",
-            enabled=len(self.tracks) > 1,
+            self, row.right(36, gap=4), "", self._drop_track, icon="minus", tip=tip, enabled=several
         )
-        Button(
-            self,
-            row.rect,
-            names,
-            self._ask_track,
-            icon="plus",
-            tip="Train on another track too",
-            size=14,
-        )
+        names, tip = ", ".join(track.name for track in self.tracks), "Train on another track too"
+        Button(self, row.rect, names, self._ask_track, icon="plus", tip=tip, size=14)
+
+    def _choice(
+        self, room: Space, field: str, name: str, options: dict[Any, str], tip: str = ""
+    ) -> None:
+        change = self._set_pilot if field == "pilot" else partial(self._set, field)
+        box = self.row(room, name, tip)
+        choice(self, box, options, lambda: getattr(self.settings, field), change, tip)
 
     def _number(self, room: Space, field: str) -> None:
         name, steps, form, tip = _NUMBERS[field]
@@ -189,15 +145,8 @@ class RunSettingsDialog(Dialog):
         blank = Option(
             "Random genes", partial(self._set_origin, None), "Learn from nothing", "dice"
         )
-        self.app.push(
-            autopilot_picker(
-                self.app,
-                self._set_origin,
-                "Start from",
-                self.settings.car or self.tracks[0].car,
-                [blank],
-            )
-        )
+        car = self.settings.car or self.tracks[0].car
+        self.app.push(autopilot_picker(self.app, self._set_origin, "Start from", car, [blank]))
 
     def _ask_track(self) -> None:
         def add(track: Track) -> None:
@@ -218,8 +167,5 @@ class RunSettingsDialog(Dialog):
         if not self._seed.strip().isdecimal():
             raise CornRacerError("The seed must be a whole number.")
         settings = replace(self.settings, seed=int(self._seed))
-        self.finish(
-            partial(
-                modes.evolve, self.app, self.tracks, settings, self.origin, instead=self._instead
-            )
-        )
+        self.app.pop()
+        modes.evolve(self.app, self.tracks, settings, self.origin, instead=self._instead)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from cornracer.app.ui.dialogs import Dialog
 from cornracer.app.ui.layout import Space
-from cornracer.app.ui.widgets import Button, choice, stepper
+from cornracer.app.ui.widgets import choice, stepper
 from cornracer.conditions import MAX_TRACTORS, Conditions
 
 if TYPE_CHECKING:
@@ -80,11 +80,4 @@ class ConditionsDialog(Dialog):
     def layout(self) -> None:
         inside = self.frame("Conditions", 540, 284)
         condition_rows(self, inside, lambda: self.conditions, partial(setattr, self, "conditions"))
-        Button(
-            self,
-            self.space(inside.bottom(40)).right(170),
-            "Apply",
-            lambda: self.finish(partial(self._done, self.conditions)),
-            key="return",
-            style="primary",
-        )
+        self.main_button(inside, "Apply", lambda: self.finish(partial(self._done, self.conditions)))

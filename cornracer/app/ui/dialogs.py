@@ -10,9 +10,11 @@ from pygame import Event, Rect, Surface
 
 from cornracer.app.screen import Screen
 from cornracer.app.ui import theme
+from cornracer.app.ui.inputs import TextField
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter
-from cornracer.app.ui.widgets import Action, Button, Label, Live, TextField, Tile, stepper
+from cornracer.app.ui.toolbar import Toolbar
+from cornracer.app.ui.widgets import Action, Button, Label, Live, Tile, stepper
 from cornracer.errors import CornRacerError
 
 if TYPE_CHECKING:
@@ -37,16 +39,7 @@ class Dialog(Screen):
         box.center = self.ui.surface.get_rect().center
         inside = self.panel(box, pad=24, radius=16)
         top = self.space(inside.top(36, gap=14))
-        Button(
-            self,
-            top.right(36),
-            "",
-            self.back,
-            icon="close",
-            key="escape",
-            tip="Close",
-            style="quiet",
-        )
+        Toolbar(self, top).add("", "close", "escape", self.back, "Close", style="quiet")
         Label(self, top.rect, title, 22, bold=True)
         return inside
 
@@ -55,6 +48,14 @@ class Dialog(Screen):
         row = self.space(space.top(36))
         Label(self, row.left(150), label, colour=theme.MUTED, tip=tip)
         return row.rect
+
+    def main_button(
+        self, inside: Space, words: str, action: Action, enabled: Live[bool] = True
+    ) -> Space:
+        """Add the button that Enter presses, at the bottom right. Returns the room beside it."""
+        foot = self.space(inside.bottom(40))
+        Button(self, foot.right(200), words, action, key="return", style="primary", enabled=enabled)
+        return foot
 
     def finish(self, action: Action) -> None:
         self.app.pop()
@@ -165,12 +166,8 @@ class Menu(Dialog):
 
     def list_options(self, inside: Space, page_controls: Rect) -> None:
         for option in self.pager.shown(self.options, self.ROWS, page_controls):
-            Tile(
-                self,
-                inside.top(58, gap=6),
-                partial(paint_option, option),
-                partial(self.choose, option),
-            )
+            box = inside.top(58, gap=6)
+            Tile(self, box, partial(paint_option, option), partial(self.choose, option))
 
     def choose(self, option: Option) -> None:
         self.finish(option.action)
@@ -198,23 +195,9 @@ class Prompt(Dialog):
 
     def layout(self) -> None:
         inside = self.frame(self._title, 480, 196)
-        TextField(
-            self,
-            inside.top(42),
-            self.text,
-            partial(setattr, self, "text"),
-            submit=self._accept,
-            focus=True,
-        )
-        Button(
-            self,
-            self.space(inside.bottom(40)).right(170),
-            self._verb,
-            self._accept,
-            key="return",
-            style="primary",
-            enabled=lambda: bool(self.text.strip()),
-        )
+        typed = partial(setattr, self, "text")
+        TextField(self, inside.top(42), self.text, typed, submit=self._accept, focus=True)
+        self.main_button(inside, self._verb, self._accept, lambda: bool(self.text.strip()))
 
     def _accept(self) -> None:
         if self.text.strip():

@@ -11,8 +11,10 @@ from cornracer.app.library import track_entries
 from cornracer.app.ui import theme
 from cornracer.app.ui.cards import paint_track_card
 from cornracer.app.ui.dialogs import Dialog, Menu, Option, Pager
+from cornracer.app.ui.inputs import TextField, typed_path
 from cornracer.app.ui.painter import lap_time
-from cornracer.app.ui.widgets import Button, Label, TextField, Tile
+from cornracer.app.ui.toolbar import Toolbar
+from cornracer.app.ui.widgets import Label, Tile
 from cornracer.autopilot import Autopilot
 from cornracer.cars import CarName
 from cornracer.errors import CornRacerError
@@ -39,26 +41,15 @@ class TrackPicker(Dialog):
         self._tracks = [track for track in tracks if track and car in (None, track.car)]
 
     def layout(self) -> None:
-        rows = 1 if len(self._tracks) <= 4 else 2
-        inside = self.frame(self._title, 1040, (94 if len(self._tracks) <= 8 else 138) + 210 * rows)
-        shown = self._pager.shown(
-            self._tracks, 8, self.space(inside.bottom(36 * (len(self._tracks) > 8))).right(170)
-        )
+        rows, paged = 1 if len(self._tracks) <= 4 else 2, len(self._tracks) > 8
+        inside = self.frame(self._title, 1040, 94 + 44 * paged + 210 * rows)
+        shown = self._pager.shown(self._tracks, 8, self.space(inside.bottom(36 * paged)).right(170))
         for box, track in zip(self.space(inside.rect, gap=12).grid(4, rows), shown, strict=False):
-            Tile(
-                self,
-                box,
-                partial(paint_track_card, track),
-                partial(self.finish, partial(self._done, track)),
-            )
+            choose = partial(self.finish, partial(self._done, track))
+            Tile(self, box, partial(paint_track_card, track), choose)
         if not shown:
-            Label(
-                self,
-                inside.rect,
-                "There is no track for this car yet. Random, on the home screen, makes one.",
-                colour=theme.MUTED,
-                anchor="center",
-            )
+            hint = "There is no track for this car yet. Random, on the home screen, makes one."
+            Label(self, inside.rect, hint, colour=theme.MUTED, anchor="center")
 
     def handle(self, event: Event) -> None:
         self._pager.handle(event)
@@ -112,37 +103,22 @@ class FilePicker(Menu):
     def layout(self) -> None:
         inside = self.frame(self.title, 720, 640)
         bar = self.space(inside.top(40, gap=12))
-        Button(
-            self,
-            bar.left(40),
-            "",
-            lambda: self._open(self.folder.parent),
-            icon="up",
-            tip="The folder above",
-        )
-        Button(
-            self,
-            bar.left(40),
-            "",
-            lambda: self._open(Path.home()),
-            icon="garage",
-            tip="Your home folder",
-        )
+        tools = Toolbar(self, bar, left=True)
+        tools.add("", "up", "", lambda: self._open(self.folder.parent), "The folder above")
+        tools.add("", "garage", "", lambda: self._open(Path.home()), "Your home folder")
         TextField(
             self,
             bar.rect,
             self._typed,
             partial(setattr, self, "_typed"),
-            submit=lambda: self._open(self.folder / self._typed.strip("\"' ")),
+            submit=lambda: self._open(self.folder / typed_path(self._typed)),
             longest=1000,
             tip="Type or paste a path, then press Enter",
         )
         foot = self.space(inside.bottom(36))
         self.list_options(inside, foot.right(170))
         hint = (
-            "You can also drop a track file on the window."
-            if self.options
-            else "Nothing to open here."
+            "You can also drop a file on the window." if self.options else "Nothing to open here."
         )
         Label(self, foot.rect, hint, 14, theme.MUTED)
 

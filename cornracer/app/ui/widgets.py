@@ -5,14 +5,15 @@ widget follows the screen's state without being told.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import pygame
 from pygame import Event, Rect
-from pygame_gui.elements import UIButton, UITextEntryLine
+from pygame_gui.elements import UIButton
 
 from cornracer.app.ui import theme
-from cornracer.app.ui.painter import Painter, printable
+from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.theme import Colour
 
 if TYPE_CHECKING:
@@ -93,16 +94,9 @@ class Label(Widget):
         text, colour, at = now(self.text), now(self._colour), getattr(self.rect, self._anchor)
         if self._wrap:
             ui.paragraph(text, self.rect, self._size, colour)
-        else:
-            ui.text(
-                text,
-                at,
-                self._size,
-                colour,
-                bold=self._bold,
-                anchor=self._anchor,
-                width=self.rect.width,
-            )
+            return
+        width = self.rect.width
+        ui.text(text, at, self._size, colour, bold=self._bold, anchor=self._anchor, width=width)
 
 
 class _Face(UIButton):
@@ -140,13 +134,8 @@ class Button(Widget):
         self.text, self._icon, self._key, self._style, self._size = text, icon, key, style, size
         self._action, self.enabled, self._selected = action, enabled, selected
         self._state = "normal"
-        self._element = _Face(
-            self.rect,
-            "",
-            screen.app.gui,
-            object_id=f"#{style}",
-            command=lambda: screen.app.defer(self.press),
-        )
+        pressed = partial(screen.app.defer, self.press)
+        self._element = _Face(self.rect, "", screen.app.gui, object_id=f"#{style}", command=pressed)
         if key:
             screen.shortcuts[key] = self.press
 
@@ -189,15 +178,8 @@ class Button(Widget):
         if icon:
             ui.icon(icon, (x + ui.px(icon_size) // 2, y), icon_size, colour)
         if text:
-            ui.text(
-                text,
-                (x + icon_width, y),
-                self._size,
-                colour,
-                bold=True,
-                anchor="midleft",
-                width=text_width,
-            )
+            at = x + icon_width, y
+            ui.text(text, at, self._size, colour, bold=True, anchor="midleft", width=text_width)
         if key_width:
             ui.keycap(key, (x + icon_width + text_width + gap, y), colour)
 
@@ -260,78 +242,6 @@ def stepper(
     add(row.left(side), "minus", keys[0], lambda: [s for s in reversed(steps) if s < value()])
     add(row.right(side), "plus", keys[1], lambda: [s for s in steps if s > value()])
     Label(screen, row.rect, lambda: words(value()), bold=True, anchor="center", tip=tip)
-
-
-class Slider(Widget):
-    """A share from 0 to 1, set by clicking or dragging."""
-
-    def __init__(
-        self,
-        screen: "Screen",
-        rect: Rect,
-        value: Callable[[], float],
-        change: Callable[[float], object],
-        tip: str = "",
-    ) -> None:
-        super().__init__(screen, rect, tip)
-        self._value, self._change, self.held = value, change, False
-        self.rail = self.rect.inflate(-screen.px(18), screen.px(6) - self.rect.height)
-
-    def handle(self, event: Event) -> bool:
-        if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            self.held = self.rect.collidepoint(event.pos)
-        elif event.type == pygame.MOUSEBUTTONUP:
-            self.held = False
-        if not (self.held and hasattr(event, "pos")):
-            return False
-        self._change(pygame.math.clamp((event.pos[0] - self.rail.x) / self.rail.width, 0, 1))
-        return True
-
-    def draw(self, ui: Painter) -> None:
-        done = Rect(self.rail)
-        done.width = round(done.width * pygame.math.clamp(self._value(), 0, 1))
-        ui.panel(self.rail, theme.HOVER, 3)
-        pygame.draw.rect(ui.surface, theme.GOLD, done, border_radius=ui.px(3))
-        pygame.draw.aacircle(ui.surface, theme.TEXT, done.midright, ui.px(8))
-
-
-class TextField(Widget):
-    """`change` gets the text after every edit, and `submit` is called on Enter."""
-
-    def __init__(
-        self,
-        screen: "Screen",
-        rect: Rect,
-        text: str,
-        change: Callable[[str], object],
-        *,
-        submit: Action | None = None,
-        focus: bool = False,
-        longest: int = 80,
-        tip: str = "",
-    ) -> None:
-        super().__init__(screen, rect, tip)
-        text = printable(text)
-        self._text, self._change, self._submit = text, change, submit
-        self._element = UITextEntryLine(self.rect, screen.app.gui)
-        self._element.set_text_length_limit(max(longest, len(text)))
-        self._element.set_text(text)
-        if focus:
-            screen.app.gui.set_focus_set(self._element)
-            self._element.select_range = [0, len(text)]
-
-    def handle(self, event: Event) -> bool:
-        """Keeps shortcuts from firing while the user types."""
-        if self._element.get_text() != self._text:
-            self._text = self._element.get_text()
-            self._change(self._text)
-        if not (self._element.is_focused and event.type == pygame.KEYDOWN):
-            return False
-        if event.key in (pygame.K_RETURN, pygame.K_KP_ENTER):
-            self.screen.app.gui.set_focus_set(None)
-            if self._submit:
-                self._submit()
-        return bool(event.key != pygame.K_ESCAPE)
 
 
 class Tile(Widget):

@@ -1,0 +1,17 @@
+"""The tractors, where they are at a given moment."""
+
+from pygame import Surface
+
+from cornracer.app.scene.camera import Camera
+from cornracer.app.scene.sprites import draw_tractors
+from cornracer.conditions import Conditions
+from cornracer.sim.world import World
+from cornracer.traffic import tractor_poses, tractor_size
+
+
+def draw_traffic(
+    surface: Surface, camera: Camera, world: World, conditions: Conditions, seed: int, time_s: float
+) -> None:
+    if conditions.traffic:
+        poses = tractor_poses(world, conditions, seed, time_s)
+        draw_tractors(surface, camera, poses, tractor_size(world.car))

@@ -1,0 +1,94 @@
+"""Widgets that take a value: a slider and a line of text."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pygame
+from pygame import Event, Rect
+from pygame_gui.elements import UITextEntryLine
+
+from cornracer.app.ui import theme
+from cornracer.app.ui.painter import Painter, printable
+from cornracer.app.ui.widgets import Action, Widget
+
+if TYPE_CHECKING:
+    from cornracer.app.screen import Screen
+
+
+class Slider(Widget):
+    """A share from 0 to 1, set by clicking or dragging."""
+
+    def __init__(
+        self,
+        screen: "Screen",
+        rect: Rect,
+        value: Callable[[], float],
+        change: Callable[[float], object],
+        tip: str = "",
+    ) -> None:
+        super().__init__(screen, rect, tip)
+        self._value, self._change, self.held = value, change, False
+        self.rail = self.rect.inflate(-screen.px(18), screen.px(6) - self.rect.height)
+
+    def handle(self, event: Event) -> bool:
+        if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            self.held = self.rect.collidepoint(event.pos)
+        elif event.type == pygame.MOUSEBUTTONUP:
+            self.held = False
+        if not (self.held and hasattr(event, "pos")):
+            return False
+        self._change(pygame.math.clamp((event.pos[0] - self.rail.x) / self.rail.width, 0, 1))
+        return True
+
+    def draw(self, ui: Painter) -> None:
+        done = Rect(self.rail)
+        done.width = round(done.width * pygame.math.clamp(self._value(), 0, 1))
+        ui.panel(self.rail, theme.HOVER, 3)
+        pygame.draw.rect(ui.surface, theme.GOLD, done, border_radius=ui.px(3))
+        pygame.draw.aacircle(ui.surface, theme.TEXT, done.midright, ui.px(8))
+
+
+class TextField(Widget):
+    """`change` gets the text after every edit, and `submit` is called on Enter."""
+
+    def __init__(
+        self,
+        screen: "Screen",
+        rect: Rect,
+        text: str,
+        change: Callable[[str], object],
+        *,
+        submit: Action | None = None,
+        focus: bool = False,
+        longest: int = 80,
+        tip: str = "",
+    ) -> None:
+        super().__init__(screen, rect, tip)
+        text = printable(text)
+        self._text, self._change, self._submit = text, change, submit
+        self._element = UITextEntryLine(self.rect, screen.app.gui)
+        self._element.set_text_length_limit(max(longest, len(text)))
+        self._element.set_text(text)
+        if focus:
+            screen.app.gui.set_focus_set(self._element)
+            self._element.select_range = [0, len(text)]
+
+    def handle(self, event: Event) -> bool:
+        """Keeps shortcuts from firing while the user types."""
+        if self._element.get_text() != self._text:
+            self._text = self._element.get_text()
+            self._change(self._text)
+        if not (self._element.is_focused and event.type == pygame.KEYDOWN):
+            return False
+        if event.key in (pygame.K_RETURN, pygame.K_KP_ENTER):
+            self.screen.app.gui.set_focus_set(None)
+            if self._submit:
+                self._submit()
+        return bool(event.key != pygame.K_ESCAPE)
+
+
+def typed_path(text: str) -> Path:
+    """As people type or paste one: perhaps in quotes, or starting with ~."""
+    return Path(os.path.expanduser(text.strip("\"' ")))  # noqa: PTH111 (Path's raises on ~nobody)

@@ -1,0 +1,154 @@
+"""Folders that cannot be written, a second window, and files that are absurd."""
+
+import json
+import os
+import sys
+from contextlib import closing
+
+import pygame
+import pytest
+from harness import Window, blob
+
+from cornracer.app.profile import BestLap, Profile
+from cornracer.app.screens.editor import EditorScreen
+from cornracer.app.screens.rescue import RescueDialog
+from cornracer.track.stored import read_stored_track
+
+LOOP = blob((1024, 640))
+
+
+@pytest.fixture
+def blocked(home):
+    """Nothing can be written until `blocked.unlink()`."""
+    home.folder.write_text("a file where the folder should be")
+    return home.folder
+
+
+@pytest.fixture
+def second(home):
+    with closing(Window(home, EditorScreen)) as window:
+        yield window
+
+
+def draw(window, stroke=LOOP):
+    if not isinstance(window.screen, EditorScreen):
+        window.press("d")
+    window.drag(stroke)
+    return window.screen.desk.track.fingerprint
+
+
+def kept(home):
+    paths = [*home.tracks.folder.glob("*.json"), *home.folder.glob("profile/drawing.json")]
+    return sorted(read_stored_track(path).fingerprint for path in paths)
+
+
+def test_a_drawing_can_be_driven_when_nothing_can_be_written(blocked, window):
+    draw(window)
+    window.press("1")
+    assert str(blocked) in window.messages[-1]
+    window.settle()
+    assert window.screen.track.closed
+
+
+def test_a_drawing_that_cannot_be_written_is_still_there_at_the_next_visit(blocked, window):
+    drawn = draw(window)
+    window.press("escape")
+    window.press("d")
+    assert window.screen.desk.track.fingerprint == drawn
+
+
+def test_closing_on_unwritten_drawings_offers_another_folder(blocked, window, tmp_path):
+    drawn = {draw(window)}
+    window.press("escape")
+    drawn.add(draw(window, LOOP[:30]))
+    window.send(pygame.QUIT)
+    window.screen.folder = str(blocked)
+    window.press("return")
+    assert isinstance(window.screen, RescueDialog)
+    window.screen.folder = f'"{tmp_path / "stick"}"'
+    window.press("return")
+    assert not window.app.screens
+    assert {read_stored_track(path).fingerprint for path in tmp_path.glob("stick/*")} == drawn
+
+
+def test_closing_twice_gives_the_drawing_up(blocked, window):
+    draw(window)
+    window.send(pygame.QUIT)
+    assert window.app.screens
+    window.send(pygame.QUIT)
+    assert not window.app.screens
+
+
+def test_closing_saves_the_drawing_if_there_is_room_again(blocked, window, home):
+    drawn = draw(window)
+    blocked.unlink()
+    window.send(pygame.QUIT)
+    assert (window.app.screens, kept(home)) == ([], [drawn])
+
+
+def test_a_checkpoint_that_fails_as_the_window_closes_is_reported(window):
+    window.press("3")
+    window.settle()
+    checkpoint = window.screen.run.files.checkpoint
+    window.until(lambda: window.screen.heat)
+    checkpoint.unlink()
+    checkpoint.mkdir()
+    window.send(pygame.QUIT)
+    assert checkpoint.name in str(window.app.failure)
+
+
+def test_two_windows_keep_each_others_unsaved_drawings(window, second, home):
+    assert kept(home) == []
+    drawn = [draw(window), draw(second, LOOP[:30])]
+    assert kept(home) == sorted(drawn)
+
+
+def test_saving_does_not_replace_what_another_window_put_under_that_name(window, home):
+    draw(window)
+    window.press("ctrl+s")
+    window.press("return")
+    other = home.tracks.load("oval")
+    home.tracks.update(home.tracks.find("drawing"), other, "drawing")
+    for key in ("r", "ctrl+s", "return"):
+        window.press(key)
+    assert kept(home) == sorted([other.fingerprint, window.screen.desk.track.fingerprint])
+
+
+def test_a_slower_lap_from_another_window_does_not_replace_the_best(home):
+    oval, ghost = home.tracks.load("oval"), [(0, 0, 0, 0), (1, 1, 1, 1)]
+    for profile, lap_s in [(Profile(home), 30), (Profile(home), 40)]:
+        profile.save_best_lap(oval, "road", False, BestLap(1, lap_s, ghost))
+    assert Profile(home).best_laps(oval, "road")[False].lap_s == 30
+
+
+def add_altered(shelf, name, **changes):
+    path, _ = shelf.add(shelf.load(name), "odd")
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+    return path
+
+
+@pytest.mark.parametrize("side", [1e-6, 2e8])
+def test_an_absurd_outline_does_not_hold_up_the_home_screen(window, home, side):
+    add_altered(home.tracks, "oval", outline=[[[0, 0], [side, 0], [side, side], [0, side]]])
+    window.screen.resume()
+    window.press("1")
+    window.settle()
+    assert "off the road" in window.messages[0]
+
+
+def test_an_absurd_lap_time_reads_as_none(window, home):
+    add_altered(home.autopilots, "rookie", lap_s=1e308)
+    window.press("g")
+    assert window.screen.rows()[0].facts[1] == "–"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_file_whose_name_is_not_text_can_be_imported_and_chosen(window, home, tmp_path):
+    path = tmp_path / os.fsdecode(b"caf\xe9\n.csv")
+    path.write_text("x,y\n0,0\n100,0\n200,40\n300,0\n")
+    window.send(pygame.DROPFILE, file=str(path))
+    window.settle()
+    window.press("return")
+    home.tracks.find("caf").rename(home.tracks.folder / os.fsdecode(b"\xe9.json"))
+    window.screen.resume()
+    assert window.screen.track().name == "caf"
