@@ -108,6 +108,17 @@ def test_a_dropped_file_opens_its_own_screen_once(window, tmp_path, name, text, 
     assert [type(shown).__name__ for shown in window.app.screens] == ["HomeScreen", screen]
 
 
+def test_a_path_can_be_typed_straight_into_the_file_picker(window, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    (tmp_path / "line.csv").write_text("x,y\n0,0\n100,0\n200,40\n300,0\n")
+    window.press("i")
+    window.press("return")
+    window.type("~/line.csv")
+    window.press("return")
+    assert window.screen.draft.path == tmp_path / "line.csv"
+
+
 @pytest.mark.parametrize(
     ("row", "screen"),
     list(enumerate(["RaceScreen", "DuelScreen", "RouteScreen", "GridRaceScreen"])),

@@ -3,15 +3,19 @@
 import json
 import os
 import sys
+import threading
 from contextlib import closing
 
 import pygame
 import pytest
 from harness import Window, blob
 
+from cornracer import api
+from cornracer.app import modes
 from cornracer.app.profile import BestLap, Profile
 from cornracer.app.screens.editor import EditorScreen
 from cornracer.app.screens.rescue import RescueDialog
+from cornracer.evolve.run import Run
 from cornracer.track.stored import read_stored_track
 
 LOOP = blob((1024, 640))
@@ -119,6 +123,23 @@ def test_a_slower_lap_from_another_window_does_not_replace_the_best(home):
     for profile, lap_s in [(Profile(home), 30), (Profile(home), 40)]:
         profile.save_best_lap(oval, "road", False, BestLap(1, lap_s, ghost))
     assert Profile(home).best_laps(oval, "road")[False].lap_s == 30
+
+
+def test_a_resume_that_was_cancelled_does_not_hold_the_run(window, home):
+    api.evolve("oval", generations=1, population=10, workers=1)
+    opened = threading.Event()
+
+    def resume():
+        run = Run.resume(home=home, workers=1)
+        opened.set()
+        return run
+
+    modes.watch_run(window.app, resume)
+    assert opened.wait(120)
+    window.press("escape")
+    window.settle()
+    with Run.resume(home=home, workers=1) as run:
+        assert len(run.history) == 1
 
 
 def add_altered(shelf, name, **changes):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from cornracer.app.screen import Screen
 from cornracer.app.screens.importing import ImportScreen
+from cornracer.app.ui.dialogs import Dialog
 from cornracer.store.files import head
 from cornracer.track.readers import read_track
 
@@ -17,6 +18,8 @@ def open_dropped(app: "App", path: Path) -> None:
     """One file after another leaves one screen, not a pile of them."""
 
     def show(screen: Screen) -> None:
+        while isinstance(app.screen, Dialog):
+            app.pop()
         same = isinstance(app.screen, ImportScreen | type(screen))
         (app.replace if same else app.push)(screen)
 

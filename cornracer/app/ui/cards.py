@@ -64,12 +64,11 @@ def paint_action_card(
     hovered: bool,
     selected: bool = False,
 ) -> None:
-    """The bare field under an icon, for a track that is yet to be made."""
+    """The bare field under an icon, for a track that is yet to be made or cannot be opened."""
     picture = paint_card(ui, box, None, words, hovered, selected)
     ui.panel(picture, theme.NIGHT, 8, alpha=70 if hovered else 130)
-    pygame.draw.aacircle(
-        ui.surface, theme.GOLD if icon == "pencil" else theme.TEXT, picture.center, ui.px(32)
-    )
+    colour = {"pencil": theme.GOLD, "warning": theme.RED}.get(icon, theme.TEXT)
+    pygame.draw.aacircle(ui.surface, colour, picture.center, ui.px(32))
     ui.icon(icon, picture.center, 32, theme.NIGHT)
     if key:
         ui.keycap(
@@ -82,12 +81,8 @@ def paint_times(ui: Painter, picture: Rect, times: dict[str, float | None]) -> N
     x = picture.x + ui.px(6)
     for icon, seconds in times.items():
         if seconds:
-            box = Rect(
-                x,
-                picture.bottom - ui.px(28),
-                ui.text_width(lap_time(seconds), 12, True) + ui.px(32),
-                ui.px(22),
-            )
+            width = ui.text_width(lap_time(seconds), 12, True) + ui.px(32)
+            box = Rect(x, picture.bottom - ui.px(28), width, ui.px(22))
             ui.panel(box, theme.NIGHT, 11, alpha=225)
             ui.icon(icon, (box.x + ui.px(13), box.centery), 13, theme.GOLD)
             ui.text(

@@ -16,6 +16,8 @@ from cornracer.app.ui.widgets import Action, Widget
 if TYPE_CHECKING:
     from cornracer.app.screen import Screen
 
+_NOT_FOR_TEXT = {pygame.K_ESCAPE, pygame.K_PAGEUP, pygame.K_PAGEDOWN, pygame.K_F11, pygame.K_F12}
+
 
 class Slider(Widget):
     """A share from 0 to 1, set by clicking or dragging."""
@@ -86,7 +88,7 @@ class TextField(Widget):
             self.screen.app.gui.set_focus_set(None)
             if self._submit:
                 self._submit()
-        return bool(event.key != pygame.K_ESCAPE)
+        return event.key not in _NOT_FOR_TEXT
 
 
 def typed_path(text: str) -> Path:

@@ -112,6 +112,7 @@ class FilePicker(Menu):
             self._typed,
             partial(setattr, self, "_typed"),
             submit=lambda: self._open(self.folder / typed_path(self._typed)),
+            focus=True,
             longest=1000,
             tip="Type or paste a path, then press Enter",
         )
