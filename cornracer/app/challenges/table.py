@@ -92,7 +92,7 @@ class TableScreen(Screen):
         place, driver = row.left(52), row.left(220)
         columns = list(zip(self._headings, *self._rows, strict=True))[2:]
         shares = [min(max(map(len, column)), 18) + 3 for column in columns]
-        unit = row.rect.width / self.ui.scale / max(sum(shares), 60)
+        unit = row.rect.width / self.ui.scale / sum(shares)
         return [place, driver, *(row.left(share * unit - 8) for share in shares)]
 
     def _verdict(self) -> str:
