@@ -41,8 +41,8 @@ class _Gui(pygame_gui.UIManager):
 
 
 class App:
-    """What a screen may use: `home`, `ui`, `mouse`, `held`, `gamepads`, `push`, `pop`, `replace`,
-    `toast`, `warn` and `load`."""
+    """What a screen may use: `home`, `ui`, `mouse`, `held`, `gamepads`, `profile`, `safe`, `push`,
+    `pop`, `replace`, `toast`, `warn` and `load`."""
 
     def __init__(self, home: Home, size: tuple[int, int]) -> None:
         self.home, self.tasks, self.notices = home, Tasks(), Notices()
@@ -188,9 +188,8 @@ class App:
             self.gui.clear_and_reset()
             self.screen.widgets, self.screen.shortcuts = [], {"escape": self.screen.back}
             self.screen.layout()
-            self.window.title = " - ".join(
-                filter(None, [printable(self.screen.window_title()), TITLE])
-            )
+            title = printable(self.screen.window_title())
+            self.window.title = f"{title} - {TITLE}" if title else TITLE
         return bool(self.screens)
 
     def _in_pixels(self, event: Event) -> Event:

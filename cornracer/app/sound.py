@@ -44,18 +44,14 @@ class Sounds:
     def crash(self) -> None:
         time = np.arange(RATE * 0.6) / RATE
         crunch = np.convolve(self._noise.normal(0, 1, len(time)), np.ones(9) / 9, "same")
-        self._play(
-            (crunch + 0.5 * np.sin(math.tau * 70 * time * (1 - time / 2))) * np.exp(-8 * time) * 0.6
-        )
+        thud = 0.5 * np.sin(math.tau * 70 * time * (1 - time / 2))
+        self._play(0.6 * (crunch + thud) * np.exp(-8 * time))
 
     def chime(self, record: bool) -> None:
         time = np.arange(RATE * 0.16) / RATE
         notes = (523, 659, 784, 1047) if record else (659, 784)
-        self._play(
-            np.concatenate(
-                [0.25 * np.sin(math.tau * hz * time) * np.exp(-22 * time) for hz in notes]
-            )
-        )
+        fading = 0.25 * np.exp(-22 * time)
+        self._play(np.concatenate([fading * np.sin(math.tau * hz * time) for hz in notes]))
 
     def _play(self, wave: Array) -> None:
         if self._engine and not self.muted:

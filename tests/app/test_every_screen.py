@@ -40,7 +40,6 @@ def test_no_button_is_clipped_or_covered_at_any_size(window, name):
 def test_a_storm_of_random_input_crashes_nothing(window, home, name):
     go_to(window, name)
     window.app.quit, quit_for_real = (lambda: None), window.app.quit
-    window.screen.refresh()
     window.storm(seed=len(name), actions=60)
     quit_for_real()
     entries = home.tracks.entries() + home.autopilots.entries()

@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 from contextlib import closing
+from dataclasses import replace
 
 import pygame
 import pytest
@@ -73,6 +74,16 @@ def test_closing_on_unwritten_drawings_offers_another_folder(blocked, window, tm
     window.press("return")
     assert not window.app.screens
     assert {read_stored_track(path).fingerprint for path in tmp_path.glob("stick/*")} == drawn
+
+
+def test_a_rescued_drawing_comes_back_when_it_is_dropped_on_the_window(window, home, tmp_path):
+    drawn = draw(window)
+    path, _ = replace(home.tracks, folder=tmp_path).add(window.screen.desk.track, "rescued")
+    window.send(pygame.DROPFILE, file=str(path))
+    window.settle()
+    window.press("return")
+    back = home.tracks.load("rescued")
+    assert back.fingerprint == drawn
 
 
 def test_closing_twice_gives_the_drawing_up(blocked, window):

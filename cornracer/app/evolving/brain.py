@@ -1,6 +1,7 @@
 """What a car thinks with: its coefficients round a circle, and a net's units as they fire."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pygame
@@ -32,12 +33,8 @@ def draw_coefficients(
     for ray, (angle, share) in enumerate(zip(angles.tolist(), shares.tolist(), strict=True)):
         spoke = Vector2(-math.sin(angle), -math.cos(angle)) * radius
         colour = theme.WHITE if ray == lit else PULL if share > 0 else PUSH
-        pygame.draw.aaline(
-            surface,
-            theme.WHITE if ray == lit else theme.PANEL,
-            centre + spoke * 0.2,
-            centre + spoke,
-        )
+        faint = theme.WHITE if ray == lit else theme.PANEL
+        pygame.draw.aaline(surface, faint, centre + spoke * 0.2, centre + spoke)
         tip = centre + spoke * (0.6 + 0.35 * share)
         pygame.draw.aaline(surface, colour, centre + spoke * 0.6, tip, ui.px(4))
         pygame.draw.aacircle(surface, colour, tip, ui.px(3.5))
@@ -78,13 +75,8 @@ def draw_network(ui: Painter, box: Rect, genes: Floats, inputs: Floats, hidden: 
     into, out_of = weights[:, :NET_INPUTS] * inputs, weights[:, NET_INPUTS:] * hidden[:, None]
     senses = _column(box, 0.17, NET_INPUTS, 0.9)
     units, outputs = _column(box, 0.52, NET_HIDDEN, 0.8), _column(box, 0.82, NET_OUTPUTS, 0.3)
-    for signals, ends in ((into, senses), (out_of, outputs)):
-        shares = signals / max(abs(signals).max(), 1e-9)
-        for link in np.argsort(abs(shares), axis=None)[-STRONGEST_LINKS:].tolist():
-            unit, end = divmod(link, len(ends))
-            pygame.draw.aaline(
-                ui.surface, _signal(shares[unit, end], theme.NIGHT), units[unit], ends[end]
-            )
+    _draw_links(ui, into, units, senses)
+    _draw_links(ui, out_of, units, outputs)
     for places, values, size in (
         (senses, inputs / 2, 3),
         (units, hidden, 7),
@@ -96,6 +88,16 @@ def draw_network(ui: Painter, box: Rect, genes: Floats, inputs: Floats, hidden: 
         ui.text(words, (x + ui.px(14), y), 12, theme.MUTED, anchor="midleft")
     for words, (x, y) in (("rays", senses[RAYS // 2]), ("state", senses[(RAYS + NET_INPUTS) // 2])):
         ui.text(words, (x - ui.px(10), y), 12, theme.MUTED, anchor="midright")
+
+
+def _draw_links(
+    ui: Painter, signals: Floats, units: Sequence[Point], ends: Sequence[Point]
+) -> None:
+    shares = signals / max(abs(signals).max(), 1e-9)
+    for link in np.argsort(abs(shares), axis=None)[-STRONGEST_LINKS:].tolist():
+        unit, end = divmod(link, len(ends))
+        colour = _signal(shares[unit, end], theme.NIGHT)
+        pygame.draw.aaline(ui.surface, colour, units[unit], ends[end])
 
 
 def _column(box: Rect, across: float, count: int, span: float) -> list[tuple[float, float]]:

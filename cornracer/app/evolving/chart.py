@@ -32,13 +32,9 @@ class Chart:
         table = np.array(
             [(g.number, g.best_m, g.mean_m, g.lap_s, g.mean_lap_s) for g in rows], float
         ).reshape(-1, 5)
-        self.plot = self._draw_pair(upper, "Distance", table[:, 0], table[:, 1:3], distance)
-        self.plot.union_ip(self._draw_pair(lower, "Lap time", table[:, 0], table[:, 3:], lap_time))
-        ui.text("1", (self.plot.left, axis.centery), 11, theme.MUTED, anchor="midleft")
-        ui.text("generation", (self.plot.centerx, axis.centery), 11, theme.MUTED, anchor="center")
-        ui.text(
-            f"{self._last:,}", (self.plot.right, axis.centery), 11, theme.MUTED, anchor="midright"
-        )
+        self.plot = self._draw_distances(upper, table[:, 0], table[:, 1:3])
+        self.plot.union_ip(self._draw_lap_times(lower, table[:, 0], table[:, 3:]))
+        self._draw_axis(axis.centery)
         key = ui.text("mean", upper.topright, 12, theme.SKY, bold=True, anchor="topright")
         ui.text("best", (key.x - ui.px(12), key.y), 12, theme.GOLD, bold=True, anchor="topright")
 
@@ -49,40 +45,63 @@ class Chart:
         nearest = round(1 + (x - self.plot.left) / self.plot.width * (self._last - 1))
         return min(max(nearest, 1), self.generations)
 
-    def _draw_pair(
-        self, box: Rect, title: str, numbers: Array, pair: Array, words: Callable[[float], str]
-    ) -> Rect:
+    def _draw_distances(self, box: Rect, numbers: Array, metres: Array) -> Rect:
+        plot = self._draw_frame(
+            box, "Distance", "" if len(metres) else "Waiting for the first cars"
+        )
+        if len(metres):
+            self._draw_pair(plot, numbers, metres, (0, max(metres.max(), 1e-6)), distance)
+        return plot
+
+    def _draw_lap_times(self, box: Rect, numbers: Array, seconds: Array) -> Rect:
+        """They are spaced by speed, so that one crawler does not flatten the rest."""
+        laps = seconds[seconds > 0]
+        plot = self._draw_frame(box, "Lap time", "" if len(laps) else "No lap yet")
+        if len(laps):
+            low = 0.99 * laps.min()
+            limits = 1 / low, 1 / max(laps.max(), 1.03 * low)
+            rates = 1 / np.where(seconds > 0, seconds, np.nan)
+            self._draw_pair(plot, numbers, rates, limits, lambda rate: lap_time(1 / rate))
+        return plot
+
+    def _draw_frame(self, box: Rect, title: str, excuse: str) -> Rect:
+        """Returns the room for the lines. `excuse` says why there are none."""
         ui, room = self._ui, Space(box, self._ui.scale, gap=2)
         ui.text(title.upper(), room.top(17).topleft, 11, theme.MUTED, bold=True)
         ui.panel(room.rect, theme.NIGHT, 6)
-        labels = room.left(58)
-        plot = room.rect.inflate(-ui.px(14), -ui.px(20))
-        if np.isnan(pair).all():
-            ui.text(
-                "No lap yet" if len(pair) else "Waiting for the first cars",
-                box.move(0, ui.px(9)).center,
-                13,
-                theme.FAINT,
-                anchor="center",
-            )
-            return plot
-        low = 0.0 if words is distance else float(np.nanmin(pair)) * 0.99
-        high = max(float(np.nanmax(pair)), low * 1.03, 1e-6)
-        # Lap times are spaced by speed, so that one crawler does not flatten the rest.
-        spaced = np.positive if words is distance else np.reciprocal
-        bottom, top = spaced(low), spaced(high)
+        ui.text(excuse, room.rect.center, 13, theme.FAINT, anchor="center")
+        room.left(58)
+        return room.rect.inflate(-ui.px(14), -ui.px(20))
+
+    def _draw_pair(
+        self,
+        plot: Rect,
+        numbers: Array,
+        pair: Array,
+        limits: tuple[float, float],
+        words: Callable[[float], str],
+    ) -> None:
+        """`pair` has a column of best and one of mean; `limits` lie at the bottom and the top."""
+        ui, (bottom, top) = self._ui, limits
         for y, value in (
-            (plot.top, high),
-            (plot.centery, spaced((bottom + top) / 2)),
-            (plot.bottom, low),
+            (plot.top, top),
+            (plot.centery, (bottom + top) / 2),
+            (plot.bottom, bottom),
         ):
             pygame.draw.line(ui.surface, theme.RAISED, (plot.left, y), (plot.right, y))
-            ui.text(words(value), (labels.right, y), 11, theme.MUTED, anchor="midright")
-        xs = plot.left + plot.width * (numbers - 1) / (self._last - 1)
-        heights = plot.bottom - plot.height * (spaced(pair) - bottom) / (top - bottom)
+            ui.text(words(value), (plot.left - ui.px(9), y), 11, theme.MUTED, anchor="midright")
+        xs = plot.left + plot.width * (numbers.clip(1, self._last) - 1) / (self._last - 1)
+        heights = plot.bottom - plot.height * (pair.clip(min(limits)) - bottom) / (top - bottom)
         for ys, colour in ((heights[:, 1], theme.SKY), (heights[:, 0], theme.GOLD)):
             self._draw_line(np.column_stack([xs, ys])[~np.isnan(ys)].tolist(), colour)
-        return plot
+
+    def _draw_axis(self, y: int) -> None:
+        for words, x, anchor in (
+            ("1", self.plot.left, "midleft"),
+            ("generation", self.plot.centerx, "center"),
+            (f"{self._last:,}", self.plot.right, "midright"),
+        ):
+            self._ui.text(words, (x, y), 11, theme.MUTED, anchor=anchor)
 
     def _draw_line(self, points: list[list[float]], colour: theme.Colour) -> None:
         for start, end in pairwise(points):

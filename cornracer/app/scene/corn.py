@@ -33,9 +33,8 @@ def plant_corn(
     x = (column + chance * 17 % 1 * 0.5) * step
     y = (row + chance * 131 % 1 * 0.16) * pitch
     ripeness = np.sin(column * 0.05 + np.sin(row * 0.11) * 2) * np.sin(row * 0.083 + column * 0.013)
-    kinds = np.clip((0.5 + 0.3 * ripeness + 0.55 * (chance - 0.5)) * KINDS, 0, KINDS - 1).astype(
-        int
-    )
+    shares = 0.5 + 0.3 * ripeness + 0.55 * (chance - 0.5)
+    kinds = np.clip(shares * KINDS, 0, KINDS - 1).astype(int)
     grows = slice(None) if cleared is None else ~shapely.contains_xy(cleared, x / scale, -y / scale)
     sprites = _plants(round(pitch * 1.35))
     corners = np.floor(np.column_stack([x, y]) - sprites[0].width / 2).astype(int) - area.topleft

@@ -25,12 +25,6 @@ class Film:
         strip = Rect(self.camera.viewport.bottomleft, (SIZE[0], CAPTION_HEIGHT))
         self.ui.surface.fill(theme.NIGHT, strip)
         self.ui.text(words, (14, strip.centery), 16, bold=True, anchor="midleft", width=560)
-        self.ui.text(
-            "Corn Racer",
-            (strip.right - 14, strip.centery),
-            14,
-            theme.GOLD,
-            bold=True,
-            anchor="midright",
-        )
+        corner = strip.right - 14, strip.centery
+        self.ui.text("Corn Racer", corner, 14, theme.GOLD, bold=True, anchor="midright")
         return self.ui.surface

@@ -87,30 +87,19 @@ def _markings(track: Track, unit: float) -> list[tuple[Array, Colour]]:
     marks = [(_dashes(track, unit), _DASH)] if track.outline is None else []
     marks += _chequers(track, 0 if track.closed else -1, unit)
     if not track.closed:
-        marks.append(
-            (_placed(_box(0, -0.5, 0.04, 1) * (unit, track.widths[0]), track, 0)[None], _PAINT)
-        )
+        line = _box(0, -0.5, 0.04, 1) * (unit, track.widths[0])
+        marks.append((_placed(line, track, 0)[None], _PAINT))
     barb = np.array([(0, 0.13), (0.07, 0.13), (0.2, 0), (0.13, 0)])
     arrow = np.stack([barb, barb * (1, -1)]) * unit
     for ahead in (0.45, 0.7):
-        marks.append(
-            (
-                _placed(
-                    arrow,
-                    track,
-                    int(np.searchsorted(track.along[:-1], ahead * unit)) % len(track.centre),
-                ),
-                _ARROW,
-            )
-        )
+        point = int(np.searchsorted(track.along[:-1], ahead * unit)) % len(track.centre)
+        marks.append((_placed(arrow, track, point), _ARROW))
     return marks
 
 
 def _dashes(track: Track, unit: float) -> Array:
-    path, along = (
-        traced(track.centre, track.closed),
-        np.arange(1.4 * unit, track.length_m - unit / 2, 0.7 * unit),
-    )
+    path = traced(track.centre, track.closed)
+    along = np.arange(1.4 * unit, track.length_m - unit / 2, 0.7 * unit)
     tails, heads = points_at(path, along), points_at(path, along + 0.25 * unit)
     side = (heads - tails)[:, ::-1] * (-0.045, 0.045)
     return np.stack([tails + side, heads + side, heads - side, tails - side], axis=1)

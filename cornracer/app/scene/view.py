@@ -114,16 +114,7 @@ class TrackView:
             return None
         times = 1 if track.outline else math.ceil(NARROWEST_ROAD / (track.width_m * scale))
         if times not in self._works:
-            if times > 1:
-                kept = np.linspace(0, len(track.centre) - 1, len(track.centre) // times + 4).astype(
-                    int
-                )
-                track = replace(
-                    track,
-                    centre=track.centre[kept],
-                    widths=np.full(len(kept), times * track.width_m),
-                )
-            self._works[times] = Roadworks(track, times)
+            self._works[times] = Roadworks(_widened(track, times) if times > 1 else track, times)
         return self._works[times]
 
     def _paint_skids(self, key: Key, marks: np.ndarray, scale: float) -> None:
@@ -141,6 +132,12 @@ class TrackView:
         surface.fblits(
             [(self._tiles[key], (x + key[0] * TILE, y + key[1] * TILE)) for key in ready]
         )
+
+
+def _widened(track: Track, times: int) -> Track:
+    kept = np.linspace(0, len(track.centre) - 1, len(track.centre) // times + 4).astype(int)
+    widths = np.full(len(kept), times * track.width_m)
+    return replace(track, centre=track.centre[kept], widths=widths)
 
 
 def _keys(camera: Camera, margin: int = 0) -> list[Key]:

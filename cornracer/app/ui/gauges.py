@@ -43,14 +43,8 @@ def draw_board(
     for index, (name, figure, colour) in enumerate(rows):
         y = inside.y + ui.px(73 + 26 * index)
         taken = ui.text(figure, (inside.right, y), 15, colour, bold=True, anchor="midright")
-        ui.text(
-            name,
-            (inside.x, y),
-            14,
-            theme.MUTED,
-            anchor="midleft",
-            width=taken.x - inside.x - ui.px(8),
-        )
+        room = taken.x - inside.x - ui.px(8)
+        ui.text(name, (inside.x, y), 14, theme.MUTED, anchor="midleft", width=room)
 
 
 def draw_verdict(ui: Painter, viewport: Rect, title: str, detail: str, colour: Colour) -> None:
