@@ -95,6 +95,55 @@ def test_the_road_is_found_in_any_style(tmp_path, style):
     assert_follows(saved(STYLES[style](), tmp_path / "a.png"), BEAN)
 
 
+DOWN, ACROSS = np.indices(SIZE[::-1]) / SIZE[0]
+
+
+def photographed(path, shade, line=BEAN):
+    """Pencil on paper, with the share `shade` of the light missing at each pixel."""
+    pixels = np.asarray(painted(line, (190, 188, 182), (235, 232, 225)))[..., :3]
+    noise = np.random.default_rng(0).normal(0, 2, pixels.shape)
+    return saved(Image.fromarray((pixels * (1 - shade)[..., None] + noise).astype(np.uint8)), path)
+
+
+SOFT_SHADES = {
+    "from one side": 0.6 * ACROSS,
+    "in the corners": 1.5 * ((ACROSS - 0.5) ** 2 + (DOWN - 0.37) ** 2),
+    "of a head": 0.5 * np.exp(-((np.hypot(ACROSS - 0.8, DOWN - 0.5) / 0.2) ** 2)),
+}
+SHARP_SHADOWS = {
+    "over one end": 0.4 * (ACROSS > 0.7),
+    "as dark as the road": 0.19 * (ACROSS + DOWN > 1.2),
+    "of an arm": 0.5 * (abs(ACROSS - 0.3) < 0.12),
+}
+
+
+@pytest.mark.parametrize("shade", SOFT_SHADES)
+def test_a_faint_road_is_found_whole_under_soft_shading(tmp_path, shade):
+    assert_follows(photographed(tmp_path / "a.jpg", SOFT_SHADES[shade]), BEAN)
+
+
+@pytest.mark.parametrize("shadow", SHARP_SHADOWS)
+def test_a_road_that_a_sharp_shadow_cuts_short_is_refused(tmp_path, shadow):
+    with pytest.raises(CornRacerError, match="shadow"):
+        read_track(photographed(tmp_path / "a.jpg", SHARP_SHADOWS[shadow]))
+
+
+def test_a_long_blurred_shadow_is_not_taken_for_a_road(tmp_path):
+    shade = ndimage.gaussian_filter(0.6 * (abs(ACROSS - 2 * DOWN + 0.25) < 0.09), 4)
+    with pytest.raises(UnclearRoad, match="may be a shadow"):
+        read_track(photographed(tmp_path / "a.png", shade, shapely.Point(40, 320)))
+
+
+def test_a_painted_road_may_run_off_the_picture(tmp_path):
+    image = painted(WAVE).crop((80, 0, 400, 360)).filter(ImageFilter.GaussianBlur(1.2))
+    assert not read_track(saved(image, tmp_path / "a.png")).closed
+
+
+def test_a_sprint_that_ends_short_of_a_shadow_is_whole(tmp_path):
+    track, _, pixels = in_pixels(photographed(tmp_path / "a.jpg", 0.5 * (ACROSS > 0.94), WAVE))
+    assert track.length_m * pixels == pytest.approx(WAVE.length, rel=0.08)
+
+
 def test_a_coarse_jpeg_reads_like_its_original(tmp_path):
     assert_follows(saved(dashed(painted(edge=WHITE)), tmp_path / "a.jpg", quality=40), BEAN)
 

@@ -7,16 +7,23 @@ import numpy as np
 import shapely
 from PIL import Image
 
+from cornracer.errors import CornRacerError
 from cornracer.track.readers.images import open_image
-from cornracer.track.readers.reading import Original, Reading, UnclearRoad, Wishes
+from cornracer.track.readers.reading import Original, Reading, UnclearRoad, Wishes, transformed
+from cornracer.track.shapes.lighting import evenly_lit
 from cornracer.track.shapes.medial import rough_width
-from cornracer.track.shapes.outline import fitted_track, lay_out
+from cornracer.track.shapes.outline import Layout, fitted_track, lay_out
 from cornracer.track.shapes.painting import Painting
 from cornracer.track.shapes.regions import best_roads
+from cornracer.track.shapes.shadows import hides_road, passes_for_road
 
 WORKING_PIXELS = 2_200_000  # a larger picture is shrunk first
 WALL_TOLERANCE, BLOCKY_TOLERANCE = 1 / 80, 1 / 18  # road widths, but no less than most of a pixel
-_NO_ROAD = "No road was found: nothing is a long band of one colour with clear edges."
+_NO_ROAD = (
+    "No road was found: nothing is a long band of one colour with clear edges. A shadow or faint "
+    "paint can hide one."
+)
+_SHADOW = "A shadow lies across the road, or it changes shade. Light or paint it evenly."
 _UNITS = "pixels from the top left"
 
 
@@ -24,22 +31,34 @@ def read(path: Path, wishes: Wishes) -> Reading:
     picture, shrink = _shrunk(open_image(path))
     upright = np.array([[1, 0, 0], [0, -1, picture.height * shrink], [0, 0, 1]], float)
     original = Original(upright, (), picture, np.diag([shrink, shrink, 1.0]), pickable=True)
-    painting = Painting(picture)
+    painting, to_upright = Painting(evenly_lit(picture)), upright @ original.from_pixels
     region = painting.looped(_road(painting, wishes, original, shrink))
-    flip = np.array([1, -1]) * shrink, upright[:2, 2]
-    road = shapely.transform(region, lambda xy: xy * flip[0] + flip[1])
+    road = shapely.transform(region, lambda xy: transformed(xy, to_upright))
     layout = lay_out(road, max(_tolerance(road), 0.7 * shrink))
-    if wishes.road_at is None and not layout.is_convincing:
-        raise UnclearRoad(_NO_ROAD, _UNITS, original)
-
+    _check(layout, painting, original, is_guess=wishes.road_at is None)
     bar = painting.start_bar(region)
-    start = None if bar is None else bar * flip[0] + flip[1]
+    start = None if bar is None else transformed(bar, to_upright)
     track, scale = fitted_track(layout, path.stem, wishes.car, wishes.width, start)
     notes = (
         f"A picture has no scale, so a pixel became {scale:.3g} m.",
         "No start line was found, so one was chosen." if bar is None else "It starts at the bar.",
     )
     return Reading(track, original.scaled(scale), notes)
+
+
+def _check(layout: Layout, painting: Painting, original: Original, is_guess: bool) -> None:
+    """Refuse a shape that is not the road, or only part of it."""
+    assert original.picture is not None
+    if is_guess and not layout.is_convincing:
+        raise UnclearRoad(_NO_ROAD, _UNITS, original)
+    to_pixels = np.linalg.inv(original.to_metres @ original.from_pixels)
+    centre, widths = transformed(layout.centre, to_pixels), layout.widths * to_pixels[0, 0]
+    if hides_road(painting.picture, centre, widths, layout.closed):
+        raise CornRacerError(_SHADOW)
+    corners = transformed(np.reshape(layout.road.bounds, (2, 2)), to_pixels)
+    runs_off = min(corners.min(), (painting.size - corners).min()) < 1
+    if is_guess and runs_off and passes_for_road(original.picture, centre, widths):
+        raise UnclearRoad("What looks most like a road may be a shadow.", _UNITS, original)
 
 
 def _shrunk(picture: Image.Image) -> tuple[Image.Image, int]:

@@ -50,7 +50,8 @@ def polygon_of(part: Mask, box: tuple[slice, ...]) -> shapely.Polygon:
         raise CornRacerError(
             f"This is too ragged to be a road: its edges pass {MAX_EDGE_PIXELS:,} pixels."
         )
-    rings = [ring + (box[1].start - 0.5, box[0].start - 0.5) for ring in _rings(padded)]  # noqa: RUF005
+    corner = np.array([box[1].start, box[0].start]) - 0.5
+    rings = [ring + corner for ring in _rings(padded)]
     rings.sort(key=lambda ring: -np.ptp(ring[:, 0]))
     rounded = shapely.Polygon(_unstepped(rings[0]), [_unstepped(ring) for ring in rings[1:]])
     rounded = rounded.simplify(0.1, preserve_topology=False)
@@ -80,6 +81,5 @@ def _unstepped(ring: Array) -> Array:
     """Flatten a staircase, moving no point far, so that corners and thin walls stay."""
     shift = smooth(ring[:-1], _STAIR_SIGMA, closed=True) - ring[:-1]
     size = np.hypot(*shift.T)[:, None]
-    return ring[:-1] + shift * (size < 1.6 * _STAIR_SHIFT) * np.minimum(
-        1, _STAIR_SHIFT / (size + 1e-9)
-    )
+    share = np.minimum(1, _STAIR_SHIFT / (size + 1e-9)) * (size < 1.6 * _STAIR_SHIFT)
+    return ring[:-1] + shift * share

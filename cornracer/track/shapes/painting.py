@@ -21,7 +21,7 @@ SHARPEST_BLUR = 7  # a road's edge changes colour by at least this much in a pix
 
 class Painting:
     def __init__(self, picture: Image.Image) -> None:
-        self.size = picture.size
+        self.picture, self.size = picture, picture.size
         self._labels, self._steps = surfaces(picture)
         self._shares = np.bincount(self._labels.ravel(), minlength=OTHER + 1) / self._labels.size
         self._shares[OTHER] = 0
@@ -80,9 +80,9 @@ class Painting:
         ends = find_way(region, width / 3)[0][[0, -1]]
         gap = shapely.LineString(ends[:, :2]).difference(region)
         x, y = ends[0, :2].astype(int)
-        if not 0 < gap.length < THICKEST_BAR * width or self._shows_ground(
-            gap, self._labels.item(y, x)
-        ):
+        if not 0 < gap.length < THICKEST_BAR * width:
+            return region
+        if self._shows_ground(gap, self._labels.item(y, x)):
             return region
         span = bridge(ends[:, :2], ends[:, 2])
         self._bars.append(span.difference(region))

@@ -51,9 +51,7 @@ def _between_walls(track: Track) -> Array:
     """1 where a start line would reach from the outer wall to the infield, not down a side road."""
     across = left_normals(track.centre, closed=True) * track.widths[:, None] * 0.7
     lines = shapely.linestrings(np.stack([track.centre - across, track.centre + across], axis=1))
-    walls = [track.tarmac.exterior, *sorted(track.tarmac.interiors, key=lambda ring: -ring.length)]
-    shapely.prepare(walls)
-    return 1.0 * (
-        shapely.intersects(walls[0], lines)
-        & shapely.intersects(walls[min(len(walls) - 1, 1)], lines)
-    )
+    outer = track.tarmac.exterior
+    inner = max(track.tarmac.interiors, key=lambda ring: ring.length, default=outer)
+    shapely.prepare([outer, inner])
+    return 1.0 * (shapely.intersects(outer, lines) & shapely.intersects(inner, lines))

@@ -1,0 +1,95 @@
+"""A shadow with a sharp edge cuts a road short, or passes for part of it. Places are x + iy."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageFilter
+
+from cornracer.track.course import Flags
+from cornracer.track.line import Array
+from cornracer.track.shapes.lighting import logarithm
+
+Places = NDArray[np.complexfloating]
+
+_FAINTEST, _MOST_SLACK = 0.05, 0.4  # between the logarithms of two colours
+_ACROSS = np.array([-0.8, -0.25, 0, 0.25, 0.8])  # road widths: a verge, the road, a verge
+_AHEAD = np.arange(0.25, 5.1, 0.25)  # road widths
+_USUAL_WIDTHS = (0.6, 1.5)  # of the median
+_OVER_A_WALL = np.linspace(-1, 1, 9) / 70  # of the picture's longer side
+_SHARP = 0.33  # of a wall's change of grey, between two of those
+_SIGHTINGS = 7  # places on one arc that make a road
+
+
+def hides_road(picture: Image.Image, centre: Array, widths: Array, closed: bool) -> bool:
+    """Whether, where the road ends or loses its shape, it really goes on in another light."""
+    width, way = float(np.median(widths)), centre @ (1, 1j)
+    pixels = np.asarray(picture.filter(ImageFilter.BoxBlur(width / 10)))
+    headings = np.angle(np.gradient(way))
+    sections = _sections(pixels, way, headings, width)
+    road, ground = np.median(sections[:, 1], axis=0), np.median(sections[:, ::2], axis=(0, 1))
+    if np.linalg.norm(road - ground) < _FAINTEST:  # only its edges are drawn, or it is transparent
+        return False
+    usual = (widths > _USUAL_WIDTHS[0] * width) & (widths < _USUAL_WIDTHS[1] * width)
+    for point, turn in _exits(usual, closed):
+        ahead = _sections(pixels, *_fan(way[point], headings[point] + turn, width), width)
+        seen = _is_other_light(ahead[..., 1, :] - road) & _is_road(ahead, road, ground)
+        if seen.sum(axis=-1).max() >= _SIGHTINGS:
+            return True
+    return False
+
+
+def passes_for_road(picture: Image.Image, centre: Array, widths: Array) -> bool:
+    """Whether much of the way has blurred walls, as the shadow of an arm or a pen does."""
+    way = centre @ (1, 1j)
+    across = 1j * np.exp(1j * np.angle(np.gradient(way)))[:, None, None] * [[-1], [1]]
+    outwards = widths[:, None, None] / 2 + _OVER_A_WALL * max(picture.size)
+    probes = way[:, None, None] + across * outwards
+    greys = _colours(np.asarray(picture), probes).mean(axis=-1)
+    blurred = abs(np.diff(greys)).max(axis=-1) < _SHARP * abs(greys[..., -1] - greys[..., 0])
+    return bool(blurred.all(axis=1).mean() > 0.1)
+
+
+def _exits(usual: Flags, closed: bool) -> list[tuple[int, float]]:
+    """A point just inside each end of each usual stretch, and the turn that faces out of it."""
+    around = np.pad(usual, 1, "wrap" if closed else "constant")
+    firsts, lasts = (
+        np.flatnonzero(usual & ~next_to).tolist() for next_to in (around[:-2], around[2:])
+    )
+    backwards = [((first + 3) % len(usual), np.pi) for first in firsts]
+    return backwards + [(last - 3, 0.0) for last in lasts]
+
+
+def _fan(start: complex, heading: float, width: float) -> tuple[Places, Array]:
+    """The places and headings along the arcs that a road could take from here."""
+    veer, bend = np.linspace(-0.6, 0.6, 9)[:, None, None], np.linspace(-0.5, 0.5, 13)[:, None]
+    headings = heading + veer + bend * _AHEAD
+    return start + width * _AHEAD[0] * np.exp(1j * headings).cumsum(axis=-1), headings
+
+
+def _is_other_light(change: Array) -> Flags:
+    """Light changes red, green and blue alike."""
+    light = abs(change.mean(axis=-1))
+    return (light > _FAINTEST) & (change.std(axis=-1) < _FAINTEST + 0.2 * light)
+
+
+def _is_road(sections: Array, road: Array, ground: Array) -> Flags:
+    """It stands out from one verge as the road does. The other may lie outside the shadow."""
+    middle, verges = sections[..., 1:2, :], sections[..., ::2, :]
+    slack = min(0.55 * float(np.linalg.norm(road - ground)), _MOST_SLACK)
+    shaded = np.linalg.norm(middle - verges - (road - ground), axis=-1) < slack
+    shaded &= _is_other_light(verges - ground)
+    lit = np.linalg.norm(verges - ground, axis=-1) < slack
+    return shaded.any(axis=-1) & (shaded | lit).all(axis=-1)
+
+
+def _sections(pixels: np.ndarray, places: Places, headings: Array, width: float) -> Array:
+    """(..., 3, 3): the colours of a verge, a road and a verge, across each place."""
+    across = 1j * np.exp(1j * headings)[..., None] * _ACROSS * width
+    colours = _colours(pixels, places[..., None] + across)
+    colours[..., 2, :] = np.median(colours[..., 1:4, :], axis=-2)  # a dash is not the road's colour
+    return colours[..., ::2, :]
+
+
+def _colours(pixels: np.ndarray, places: Places) -> Array:
+    rows = places.imag.astype(int).clip(0, pixels.shape[0] - 1)
+    columns = places.real.astype(int).clip(0, pixels.shape[1] - 1)
+    return logarithm(pixels[rows, columns, :3])
