@@ -37,13 +37,7 @@ def add_commands(commands: options.Commands) -> None:
 
 
 def _add_changes(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--scale",
-        type=options.ranged(float, 1e-4, 1e4),
-        default=1.0,
-        metavar="K",
-        help="multiply every length",
-    )
+    parser.add_argument("--scale", type=float, default=1.0, metavar="K", help="multiply lengths")
     parser.add_argument("--reverse", action="store_true", help="drive it the other way")
 
 
@@ -68,14 +62,15 @@ def _generate(args: argparse.Namespace) -> options.Report:
 
 def _read(args: argparse.Namespace) -> "Reading":
     from cornracer.store.files import blamed_on
-    from cornracer.track.readers import read_file, refitted
+    from cornracer.track.readers import read_unfitted, refitted
+    from cornracer.track.readers.reading import Wishes
 
     path = options.home_of(args).tracks.find(args.track)
-    reading = read_file(path, args.width, args.car, args.road_at, args.scale)
+    reading = read_unfitted(path, Wishes(args.width, args.car, args.road_at))
     if args.reverse:
         reading = replace(reading, track=reading.track.reversed())
     with blamed_on(path):
-        return refitted(reading, car=args.car)
+        return refitted(reading, args.scale, args.car)
 
 
 def _save(reading: "Reading", args: argparse.Namespace) -> options.Report:

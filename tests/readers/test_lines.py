@@ -39,6 +39,13 @@ PLAIN = {
     "a data frame's index": ",x,y\n" + rows("{i},{x},{y}"),
     "a racing line": "# 7f3a\n# s_m; x_m; y_m; psi_rad\n" + rows("{i}; {x}; {y}; 1"),
     "millimetres": "x (mm),y (mm)\n" + rows("{x},{y}", OVAL * 1000),
+    "feet in full": "X (feet),Y (feet)\n" + rows("{x},{y}", OVAL / 0.3048),
+    "inches": "x_in,y_in\n" + rows("{x},{y}", OVAL / 0.0254),
+    "a row of units": "t,x,y\ns,[km],[km]\n" + rows("{i},{x},{y}", OVAL / 1000),
+    "an unnamed time": rows("1700000{i:03}.5,{x},{y}"),
+    "a ROS topic": "%time,field.pose.position.x,field.pose.position.y,field.pose.orientation.x\n"
+    + rows("7,{x},{y},0"),
+    "heights, some missing": "x,y,z\n" + rows("{x},{y},{i}").replace(",7\n", ",\n"),
     "last point repeated": rows("{x},{y}", [*OVAL, OVAL[0]]),
     "typographic minus": "x,y\n" + rows("{x},{y}").replace("-", "−"),
     "degrees": "Latitude,Longitude\n" + rows("{y},{x}", DEGREES),
@@ -50,9 +57,10 @@ def test_a_csv_gives_the_same_line_however_it_was_saved(tmp_path, style):
     assert_is_oval(read_track(written(tmp_path / "a.csv", PLAIN[style])))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252", "shift_jis"])
 def test_windows_encodings_and_line_ends_change_nothing(tmp_path, encoding):
-    text = ("# Nürburg\n" + PLAIN["header"]).replace("\n", "\r\n")
+    title = "# 鈴鹿サーキット\n" if encoding == "shift_jis" else "# Nürburg\n"
+    text = (title + PLAIN["header"]).replace("\n", "\r\n")
     assert_is_oval(read_track(written(tmp_path / "a.csv", text, encoding)))
 
 
@@ -92,6 +100,7 @@ def test_columns_that_were_guessed_are_reported(tmp_path):
         (rows("{x},{y}") + "4,NaN", "Line 121 has 'NaN' in column 2"),
         (rows("{x},{y}") + "11", "Line 121 has nothing in column 2"),
         ("x,y,right\n" + rows("{x},{y},5"), "one side only"),
+        ("x,y,z\n" + rows("{x},0.5,{y}"), "y looks like height"),
         (rows("{x:,.0f};{y:,.0f}"), "decimals or thousands"),
         (rows("{x},{y}", DEGREES), "name the columns lat and lon"),
         (rows("{x},{y}", OVAL * 100), "limit is 250.0 km"),
@@ -132,12 +141,14 @@ def test_geojson_comes_out_in_true_metres(tmp_path, style):
 
 
 PITS = lon_lat(np.array([(1400, -150)]))[0]
+WANDERING = np.random.default_rng(0).normal(0, 1.5, (300, 2))
 GPX = {
     "track": gpx(DEGREES),
     "route": gpx(DEGREES, kind="rte"),
     "segments": gpx(DEGREES[:50], DEGREES[50:]),
     "three laps": gpx([*DEGREES, *DEGREES, *DEGREES]),
     "from the pits and back": gpx([PITS, *DEGREES, *DEGREES, *DEGREES[:3], PITS]),
+    "waiting to set off": gpx([*lon_lat(OVAL[0] + WANDERING), *DEGREES]),
     "over the date line": gpx((lon_lat(OVAL, lon=180) + 180) % 360 - 180),
 }
 
@@ -145,6 +156,12 @@ GPX = {
 @pytest.mark.parametrize("style", GPX)
 def test_gpx_comes_out_as_one_lap_in_true_metres(tmp_path, style):
     assert_is_oval(read_track(written(tmp_path / "a.gpx", GPX[style])))
+
+
+def test_a_slow_and_noisy_lap_is_not_taken_for_a_standstill(tmp_path):
+    walk = ellipse(100, 100, 2000) + np.random.default_rng(0).normal(0, 0.5, (2000, 2))
+    track = read_track(written(tmp_path / "a.gpx", gpx(lon_lat(walk))))
+    assert track.closed and track.length_m == pytest.approx(200 * np.pi, rel=0.02)
 
 
 def test_a_surveyed_road_narrows_rather_than_merge_with_its_neighbour(tmp_path):
@@ -162,6 +179,9 @@ SVG = {
     "in pieces": f'<path d="M100 200A100 100 0 0 0 300 200M100 200A100 100 0 0 1 300 200" {PEN}/>',
     "transformed": f'<g transform="rotate(30) scale(3)"><path d="{CIRCLE}" {PEN}/></g>',
     "with a mask": f'<mask><circle r="900"/></mask><path d="{CIRCLE}" {PEN}/>',
+    "a used and an unused symbol": f'<symbol id="a"><path d="{CIRCLE}" {PEN}/></symbol>'
+    '<symbol><circle r="900"/></symbol><use href="#a"/>',
+    "with a clear shape": f'<circle r="900" opacity="0"/><path d="{CIRCLE}" {PEN}/>',
     "drawn twice": f'<path d="{CIRCLE}" {PEN}/><path d="{CIRCLE}" fill="none" stroke="#fff"/>',
     "two edges": '<g fill="none" stroke="red"><circle r="110"/><circle r="90"/></g>',
     "a filled ring": '<path d="M110 0A110 110 0 1 0 110 1zM90 0A90 90 0 1 1 90-1z"/>',

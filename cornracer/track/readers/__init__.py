@@ -16,14 +16,15 @@ from cornracer.track.stored import read_stored_track
 from cornracer.track.stroke import check_size, check_values
 
 _SUFFIXES = {
-    "csv_line": (".csv", ".tsv", ".txt", ".dat", ""),
-    "picture": (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tif", ".tiff", ".pgm", ".ppm"),
-    "ros_map": (".yaml", ".yml"),
-    "geojson": (".geojson", ".json"),
-    "gpx": (".gpx",),
-    "svg": (".svg",),
+    "csv_line": ".csv .tsv .txt .dat",
+    "picture": ".png .jpg .jpeg .jfif .bmp .gif .webp .tif .tiff .pgm .ppm",
+    "ros_map": ".yaml .yml",
+    "geojson": ".geojson .json",
+    "gpx": ".gpx",
+    "svg": ".svg",
 }
-READER_OF = {suffix: reader for reader, suffixes in _SUFFIXES.items() for suffix in suffixes}
+READER_OF = {suffix: reader for reader, some in _SUFFIXES.items() for suffix in some.split()}
+READER_OF[""] = "csv_line"
 NARROWEST_ROAD = 1.5  # car widths
 MAX_YAML_BYTES = 100_000
 

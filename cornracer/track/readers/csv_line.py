@@ -1,6 +1,8 @@
 """A centre line in CSV, with or without widths and a header."""
 
 import re
+from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +15,19 @@ from cornracer.track.readers.reading import Reading, Wishes, read_text
 from cornracer.track.readers.table import Table, parse_table
 
 MAX_CSV_BYTES = 100_000_000
-_METRES_IN = {"m": 1.0, "cm": 0.01, "mm": 0.001, "km": 1000.0, "ft": 0.3048}
+STEEPEST = 0.15  # a road's rise over its run
+_UNITS = {
+    1.0: ("m", "metres", "meters"),
+    0.01: ("cm", "centimetres", "centimeters"),
+    0.001: ("mm", "millimetres", "millimeters"),
+    1000.0: ("km", "kilometres", "kilometers"),
+    0.0254: ("in", "inch", "inches"),
+    0.3048: ("ft", "feet"),
+    0.9144: ("yd", "yards"),
+}
+_METRES_IN = {name: metres for metres, names in _UNITS.items() for name in names}
 _FILLER = {"w", "tr", "track", "road", "pos", "position", "coord", "coordinate", "ref", "center"}
-_FILLER |= {"centre", "deg", "degrees", "metres", "meters", "in", "gps", *_METRES_IN}
+_FILLER |= {"centre", "deg", "degrees", "gps", "field", "pose", *_METRES_IN}
 _NAMES = {
     "x": ("x", "easting", "east", "cx", "px", "posx"),
     "y": ("y", "northing", "north", "cy", "py", "posy"),
@@ -42,23 +54,45 @@ def read(path: Path, wishes: Wishes) -> Reading:
 
 
 def _named(table: Table) -> Columns:
-    for header in reversed(table.headers):
-        cells = [header[0].lstrip("#%/ "), *header[1:]]
-        cells = cells[1:] if header[0] in ("#", "%", "//") else cells
-        meanings = [_meaning(cell) for cell in cells]
-        roles = [role for role, _ in meanings]
+    for names in _headings(table):
+        roles = [_ROLE_OF.get(_plain(name)) for name in names]
         if {"x", "y"} <= set(roles) or {"lon", "lat"} <= set(roles):
             if twice := [role for role in roles if role and roles.count(role) > 1]:
                 raise CornRacerError(f"Two columns are named {twice[0]}. Rename or remove one.")
-            return {role: table.column(i) * unit for i, (role, unit) in enumerate(meanings) if role}
+            _check_z_is_height(table, [_plain(name) for name in names])
+            return {role: table.column(i) * _unit(names[i]) for i, role in enumerate(roles) if role}
     return {}
 
 
-def _meaning(name: str) -> tuple[str | None, float]:
-    """What a column holds, and the metres in its unit."""
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    plain = " ".join(word for word in words if word not in _FILLER) or "".join(words[:1])
-    return _ROLE_OF.get(plain), _METRES_IN.get(words[-1], 1.0) if words else 1.0
+def _headings(table: Table) -> Iterator[list[str]]:
+    """Each line that may name the columns, the lowest first, with any row of units under it."""
+    units: list[str] = []
+    for header in reversed(table.headers):
+        names = header[1:] if header[0] in ("#", "%", "//") else header
+        yield [f"{name} {unit}" for name, unit in zip_longest(names, units, fillvalue="")]
+        units = [name if _plain(name) in _METRES_IN else "" for name in names]
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def _plain(name: str) -> str:
+    words = _words(name)
+    return " ".join(word for word in words if word not in _FILLER) or "".join(words[:1])
+
+
+def _unit(name: str) -> float:
+    """In metres."""
+    return _METRES_IN.get("".join(_words(name)[-1:]), 1.0)
+
+
+def _check_z_is_height(table: Table, names: list[str]) -> None:
+    """Games keep the height in y, and do not agree on which way z then points."""
+    if {"x", "y", "z"} <= set(names):
+        x, y, z = (table.span(names.index(axis)) for axis in "xyz")
+        if z > max(2 * y, STEEPEST * x):
+            raise CornRacerError("Its y looks like height. Name the two ground columns x and y.")
 
 
 def _by_position(table: Table) -> tuple[Columns, tuple[str, ...]]:
@@ -66,21 +100,30 @@ def _by_position(table: Table) -> tuple[Columns, tuple[str, ...]]:
     used = table.numeric_columns()
     if len(used) < 2:
         raise CornRacerError("The lines do not agree on which columns hold x and y.")
-    if len(used) > 2 and _counts_rows(table.column(used[0])):
+    if len(used) > 2 and _counts_rows(table, used):
         used = used[1:]
     columns = {"x": table.column(used[0]), "y": table.column(used[1])}
     if len(used) >= 4:
         right, left = table.column(used[2]), table.column(used[3])
         if min(right.min(), left.min()) > 0 and 0.2 < np.median(right / left) < 5:
             columns |= {"right": right, "left": left}
-    if used == list(range(len(columns))):
+    if used == list(range(len(columns))) and not table.headers:
         return columns, ()
     taken = ", ".join(f"{i + 1} as {role}" for i, role in zip(used, columns, strict=False))
     return columns, (f"No header names x and y, so the columns read were {taken}.",)
 
 
-def _counts_rows(column: Array) -> bool:
-    return column[0] in (0, 1) and bool((np.diff(column) == 1).all())
+def _counts_rows(table: Table, used: list[int]) -> bool:
+    """The first column is a row number, or a time that grows while the next two make a loop."""
+    first = table.column(used[0])
+    if first[0] in (0, 1) and (np.diff(first) == 1).all():
+        return True
+    if len(first) < 10 or not (np.diff(first) > 0).all():
+        return False
+    points = np.column_stack([table.column(i) for i in used[1:3]])
+    spans = np.ptp(points, axis=0)
+    returns = np.hypot(*(points[-1] - points[0])) < 0.2 * spans.max()
+    return bool(returns and spans.min() > 0.1 * spans.max())
 
 
 def _sides(columns: Columns) -> Array | None:

@@ -3,24 +3,41 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from cornracer.errors import CornRacerError
+from cornracer.track.course import Flags
 from cornracer.track.line import Array, distances_along, points_at
 from cornracer.track.readers.lines import check_count, from_metres, joined
 from cornracer.track.readers.reading import Original, Reading, Wishes
 
 SAME_PLACE_M = 12.0  # between two laps of one road, with GPS error
-_PROBES = 50
 GPS_GAP_M = 50.0  # between two pieces of one line
+WANDERING_M = 8.0  # from one place, for a receiver at rest
+_PROBES = 50
+_STANDSTILL = 11  # points
 
 
 def from_globe(
     pieces: list[Array], name: str, wishes: Wishes, sides: Array | None = None
 ) -> Reading:
     """Each piece is rows of longitude and latitude."""
+    flat = _flattened([piece for piece in pieces if len(piece) > 1])
+    lines = joined(flat, GPS_GAP_M)
+    moving = np.flatnonzero(_without_standstills(lines[0]))
+    lap = moving[_one_lap(lines[0][moving])]
+    reading = from_metres(lines[0][lap], name, wishes, None if sides is None else sides[lap], True)
+    if len(lap) < len(moving):
+        reading = reading.noting("It goes round more than once, so one lap was used.")
+    if len(lines) > 1:
+        reading = reading.noting(f"It has {len(lines)} separate lines; the longest was used.")
+    return replace(reading, original=Original(lines=tuple(flat)))
+
+
+def _flattened(pieces: list[Array]) -> list[Array]:
+    """In metres east and north of the longest piece's first point."""
     import pymap3d  # type: ignore[import-untyped]
 
-    pieces = [piece for piece in pieces if len(piece) > 1]
     if not pieces:
         raise CornRacerError("It holds no line of two points or more.")
     degrees = np.concatenate(pieces)
@@ -31,14 +48,23 @@ def from_globe(
     east, north, up = pymap3d.geodetic2enu(degrees[:, 1], degrees[:, 0], 0, lat, lon, 0)
     if np.min(up) < -20_000:  # the ground has curved away
         raise CornRacerError("Its points are over 500 km apart. Remove the stray ones.")
-    flat = np.split(np.column_stack([east, north]), np.cumsum([len(p) for p in pieces])[:-1])
-    lines = joined(flat, GPS_GAP_M)
-    lap = _one_lap(lines[0])
-    reading = from_metres(lines[0][lap], name, wishes, None if sides is None else sides[lap], True)
-    if lap != slice(None):
-        reading = reading.noting("It goes round more than once, so one lap was used.")
-    others = [f"It has {len(lines)} separate lines; the longest was used."] * (len(lines) > 1)
-    return replace(reading, original=Original(lines=tuple(flat))).noting(*others)
+    return np.split(np.column_stack([east, north]), np.cumsum([len(p) for p in pieces])[:-1])
+
+
+def _without_standstills(line: Array) -> Flags:
+    """A receiver at rest wanders about one place, so there only real moves are kept."""
+    kept = np.ones(len(line), bool)
+    if len(line) < _STANDSTILL:
+        return kept
+    spread = np.hypot(*np.ptp(sliding_window_view(line, _STANDSTILL, axis=0), axis=2).T)
+    along = distances_along(line)
+    travelled = along[_STANDSTILL - 1 :] - along[: 1 - _STANDSTILL]
+    wanders = np.pad(travelled > 2 * spread, _STANDSTILL // 2, "edge")
+    places, last = (line @ (1, 1j)).tolist(), 0
+    for point in (np.flatnonzero(wanders[1:-1]) + 1).tolist():
+        last = point - 1 if kept[point - 1] else last
+        kept[point] = abs(places[point] - places[last]) > WANDERING_M
+    return kept
 
 
 def _one_lap(line: Array) -> slice:

@@ -18,7 +18,7 @@ from cornracer.track.stroke import check_values
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
 @dataclass(frozen=True)

@@ -68,11 +68,7 @@ def _chosen(
 def _is_frame(shape: shapely.LineString, shapes: list[shapely.LineString]) -> bool:
     """A rectangle round a drawing that is not its inner edge."""
     box = shape.envelope
-    if (
-        len(shapes) < 2
-        or not box.area
-        or not shape.hausdorff_distance(box.boundary) < 1e-6 * box.length
-    ):
+    if not box.area or shape.hausdorff_distance(box.boundary) >= 1e-6 * box.length:
         return False
     inside = [s for s in shapes if s is not shape and box.covers(s) and s.length > box.length / 4]
     return any(s.convex_hull.area < 0.95 * s.envelope.area for s in inside)
@@ -89,16 +85,15 @@ def _between_edges(
         return None
     outer = max(around, key=lambda area: area.area)
     holes = [area for area in areas if area is not outer and outer.contains_properly(area)]
-    holes = [
-        h
-        for h in holes
-        if not any(
-            o is not h and h.contains_properly(o) and o.length > 0.8 * h.length for o in holes
-        )
-    ]
+    holes = [hole for hole in holes if not any(_hugs(other, hole) for other in holes)]
     road = outer.difference(shapely.union_all(holes))
     is_band = sum(hole.length for hole in holes) > 0.4 * outer.length
     return road if is_band and isinstance(road, shapely.Polygon) else None
+
+
+def _hugs(inner: shapely.Geometry, outer: shapely.Geometry) -> bool:
+    """It runs just inside the other, as the second edge of a kerb does."""
+    return outer.contains_properly(inner) and inner.length > 0.8 * outer.length
 
 
 def _ends_meet(line: shapely.LineString) -> bool:

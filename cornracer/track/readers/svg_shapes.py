@@ -1,5 +1,6 @@
 """The visible lines of an SVG, with its transforms applied and its curves flattened."""
 
+import copy
 import io
 from collections.abc import Iterator
 from functools import cache
@@ -61,16 +62,23 @@ def _check_size(root: ElementTree.Element) -> None:
 
 
 def _without_templates(root: ElementTree.Element) -> str:
-    """svgelements would take what is in a mask or a marker for part of the drawing."""
-    for element in root.iter():
-        if element.tag.rpartition("}")[2] in ("mask", "marker"):
+    """svgelements would take a mask, a marker or an unused symbol for part of the drawing."""
+    for element in list(root.iter()):
+        kind = element.tag.rpartition("}")[2]
+        if kind in ("mask", "marker", "clipPath", "pattern"):
             element.clear()
+        elif kind == "symbol":
+            symbol = copy.copy(element)
+            element.clear()
+            element.tag = element.tag.replace("symbol", "defs")
+            element.append(symbol)
     return ElementTree.tostring(root, "unicode")
 
 
 def _shows(shape: svgelements.Shape) -> bool:
     """A filled rectangle with square corners and no stroke is a backdrop or a marking."""
-    if shape.values.get("visibility") in ("hidden", "collapse"):
+    style = shape.values
+    if style.get("visibility") in ("hidden", "collapse") or style.get("opacity") in ("0", "0.0"):
         return False
     plain_box = isinstance(shape, svgelements.Rect) and not shape.rx
     return _is_stroked(shape) or not plain_box

@@ -31,8 +31,14 @@ class Table:
         counts = Counter(i for cells in sample for i, cell in enumerate(cells) if _is_number(cell))
         return sorted(i for i, count in counts.items() if count > len(sample) / 2)
 
+    def span(self, index: int) -> float:
+        """The range of whatever numbers a column has."""
+        values = _values(self._cells(index))
+        values = values[np.isfinite(values)]
+        return float(np.ptp(values)) if len(values) else 0.0
+
     def column(self, index: int) -> Array:
-        cells = [row[index] if index < len(row) else "" for _, row in self.rows]
+        cells = self._cells(index)
         values = _values(cells)
         for bad in np.flatnonzero(~np.isfinite(values))[:1]:
             found = repr(cells[bad][:30]) if cells[bad] else "nothing"
@@ -41,6 +47,9 @@ class Table:
                 "where a finite number belongs."
             )
         return values
+
+    def _cells(self, index: int) -> list[str]:
+        return [row[index] if index < len(row) else "" for _, row in self.rows]
 
 
 def parse_table(text: str) -> Table:
