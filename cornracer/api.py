@@ -7,18 +7,18 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
+from cornracer import export
 from cornracer.autopilot import Autopilot
+from cornracer.cars import CarName
 from cornracer.conditions import IDEAL, Conditions
 from cornracer.errors import CornRacerError
 from cornracer.evolve.run import Run
 from cornracer.evolve.settings import Settings
-from cornracer.export import driver_source
 from cornracer.sim.recording import Recording, record
 from cornracer.store.home import Home
-from cornracer.track.generator import generate_track
+from cornracer.track import generator, reference
 from cornracer.track.model import Track
 from cornracer.track.readers import read_track
-from cornracer.track.reference import reference_lap
 from cornracer.track.stroke import track_from_line
 
 __all__ = [
@@ -55,15 +55,33 @@ def load_track(track: TrackLike, home: Home | None = None, **options: Any) -> Tr
     return read_track((home or Home()).tracks.find(track), **options)
 
 
-def save_track(track: Track, name: str | None = None, home: Home | None = None) -> Path:
+def generate_track(seed: int, car: CarName = "road", name: str | None = None) -> Track:
+    return generator.generate_track(
+        _checked("seed", seed, int), _checked("car", car, CarName), name
+    )
+
+
+def save_track(track: TrackLike, name: str | None = None, home: Home | None = None) -> Path:
     """Never replaces another track: a name that is taken gets a number."""
+    track = load_track(track, home)
     return (home or Home()).tracks.add(track, name or track.name)[0]
+
+
+def reference_lap(
+    track: TrackLike, car_name: CarName | None = None, home: Home | None = None
+) -> reference.ReferenceLap:
+    car_name = _checked("car", car_name, CarName | None)
+    return reference.reference_lap(load_track(track, home, car=car_name), car_name)
 
 
 def load_autopilot(autopilot: AutopilotLike, home: Home | None = None) -> Autopilot:
     if isinstance(autopilot, Autopilot):
         return autopilot
     return (home or Home()).autopilots.load(autopilot)
+
+
+def driver_source(autopilot: AutopilotLike, home: Home | None = None) -> str:
+    return export.driver_source(load_autopilot(autopilot, home))
 
 
 def evolve(

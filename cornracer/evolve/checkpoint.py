@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Annotated
 
 import msgspec
+import numpy as np
 
-from cornracer.autopilot import Autopilot
+from cornracer.autopilot import LARGEST_GENE, Autopilot
 from cornracer.errors import CornRacerError
 from cornracer.evolve.cma import CmaState
 from cornracer.evolve.genetic import GeneticState
@@ -60,6 +61,17 @@ class Checkpoint(msgspec.Struct, kw_only=True):
         begun = {bool(self.champion), bool(self.search), bool(self.history), bool(crowned)}
         if sizes - {len(self.origin.genes)} or len(begun) > 1:
             raise ValueError("its champion, search and history do not agree")
+        genes = [np.frombuffer(b"".join(crowned), np.float32)]
+        genes += [np.array(self.champion.genes)] if self.champion else []
+        if not all((abs(some) <= LARGEST_GENE).all() for some in genes):
+            raise ValueError(f"its champions' genes must lie within ±{LARGEST_GENE:g}")
+        if isinstance(self.search, CmaState) and not _is_sound(self.search):
+            raise ValueError("its search has absurd numbers")
+
+
+def _is_sound(search: CmaState) -> bool:
+    sizes = abs(np.append(np.frombuffer(search.vectors), search.sigma))
+    return bool(search.sigma > 0 and sizes[:-1].any() and (sizes < 1e100).all())
 
 
 def saved_runs(home: Home) -> list[Path]:

@@ -45,8 +45,11 @@ def from_stored(stored: StoredTrack) -> Track:
     line, bales = np.array(stored.centre), np.array(stored.bales, float).reshape(-1, 2)
     centre, widths = line[:, :2].copy(), line[:, 2].copy()
     check_values(np.concatenate([centre, bales]), widths)
-    check_size(distances_along(centre)[-1], float(np.median(widths)), shortest=0.5)
+    width = float(np.median(widths))
+    check_size(distances_along(centre)[-1], width, shortest=0.5)
     outline = None if stored.outline is None else _outline(stored.outline)
+    if outline is not None:
+        check_size(np.ptp(outline.exterior.coords, axis=0).max(), width, shortest=0.0)
     return Track(stored.name, centre, widths, stored.closed, stored.car, outline, bales)
 
 

@@ -101,6 +101,7 @@ def test_bad_input_exits_with_2_and_its_cause(words, cause, capsys, home):
         (lambda: api.replay("ace", "oval", laps=1.5), "laps"),
         (lambda: api.replay("ace", "oval", seed=-1), "seed"),
         (lambda: api.load_track("oval", car="bus"), "bus"),
+        (lambda: api.generate_track(1, "bus"), "bus"),
         (lambda: api.load_track("oval", scale=-1), "scale"),
         (lambda: api.load_track("oval", road_at=[1]), "two finite numbers"),
     ],
@@ -109,6 +110,13 @@ def test_bad_arguments_from_python_get_a_message_too(call, cause, home):
     with pytest.raises(api.CornRacerError, match=cause):
         call()
     assert not home.folder.exists()
+
+
+def test_a_name_stands_for_its_track_or_autopilot():
+    oval, ace = api.load_track("oval"), api.load_autopilot("ace")
+    assert api.reference_lap("oval").time_s == api.reference_lap(oval).time_s
+    assert api.load_track(api.save_track("oval", "mine")).fingerprint == oval.fingerprint
+    assert api.driver_source("ace") == api.driver_source(ace)
 
 
 def test_numpy_s_numbers_will_do_as_arguments():

@@ -1,7 +1,10 @@
 """Files as released versions saved them must keep opening."""
 
+import base64
+import functools
 import json
 import math
+import operator
 import shutil
 from pathlib import Path
 
@@ -38,6 +41,26 @@ def test_a_run_carries_on(search, tmp_path):
     run = api.Run.resume(path, generations=4).finish()
     assert [past.best_m for past in run.history[:2]] == [past[1] for past in before]
     assert (len(run.history), run.settings.search) == (4, search)
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "value"),
+    [
+        ("1-cma.run", ("search", "sigma"), 0),
+        ("1-cma.run", ("search", "sigma"), 1e308),
+        ("1-cma.run", ("champion", 0, 1), 1e308),
+        ("1-tournament.run", ("history", 0, 8), base64.b64encode(b"\xff" * 80).decode()),
+        ("1-tournament.run", ("generations_wanted",), -1),
+        ("1-track-outline", ("outline", 0, 1, 1), 1e6),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_an_absurd_number_is_refused_by_the_file_s_name(name, place, value, tmp_path):
+    saved = json.loads((FORMATS / f"{name}.json").read_text())
+    functools.reduce(operator.getitem, place[:-1], saved)[place[-1]] = value
+    (path := tmp_path / "bad.json").write_text(json.dumps(saved))
+    with pytest.raises(api.CornRacerError, match=r"bad\.json: "):
+        (api.Run.resume if name.endswith("run") else api.load_track)(path)
 
 
 def test_a_duelist_still_beats_the_heuristic():

@@ -51,6 +51,8 @@ def _check(layout: Layout, painting: Painting, original: Original, is_guess: boo
     assert original.picture is not None
     if is_guess and not layout.is_convincing:
         raise UnclearRoad(_NO_ROAD, _UNITS, original)
+    if not layout.closed and layout.road.interiors:  # markings would pass for its walls
+        layout = lay_out(shapely.Polygon(layout.road.exterior), layout.width / 20)
     to_pixels = np.linalg.inv(original.to_metres @ original.from_pixels)
     centre, widths = transformed(layout.centre, to_pixels), layout.widths * to_pixels[0, 0]
     if hides_road(painting.picture, centre, widths, layout.closed):
