@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cornracer.autopilot import Autopilot
-from cornracer.sim.rules import pack_fans, pack_pilot, pack_rules
+from cornracer.sim.fans import pack_fans
+from cornracer.sim.rules import pack_pilot, pack_rules
 from cornracer.sim.state import LANES, PACK, RAY_LANES, TALLY, Floats, Record, Rules, Status
 from cornracer.sim.step import Queue, Seats, drive, laser
 from cornracer.sim.world import World

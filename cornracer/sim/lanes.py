@@ -16,7 +16,8 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from cornracer.sim.state import LANES
 
 Lanes: TypeAlias = Any
-Mask: TypeAlias = Any  # true where a lane's sign bit is set; takes & | ~
+Wholes: TypeAlias = Any  # eight int32 values; they take + - != & | ~
+Mask: TypeAlias = Wholes  # what a comparison gives: -1 where true, 0 where false
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTS = ir.VectorType(ir.IntType(32), LANES)
@@ -36,7 +37,7 @@ class _VectorModel(models.PrimitiveModel):
 
 
 _lanes = _VectorType("Lanes", _FLOATS)
-_mask = _VectorType("Mask", _INTS)
+_wholes = _VectorType("Wholes", _INTS)
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
@@ -48,16 +49,24 @@ def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
 
 
 def _define(name: Any, arity: int, result: Any, emit: Callable[..., Any]) -> None:
-    """Teach numba `name` for vectors and numbers; `emit(builder, *vectors)` writes its code."""
+    """Teach numba `name` for vectors and numbers; `emit(builder, *vectors)` writes its code.
+
+    A `result` of None is the kind of vector that it is given.
+    """
 
     def typer(*kinds: Any) -> Any:
-        is_operator = name.__module__ == "_operator"
-        if is_operator and not any(isinstance(kind, _VectorType) for kind in kinds):
+        vectors = [kind for kind in kinds if isinstance(kind, _VectorType)]
+        if name.__module__ == "_operator" and not vectors:
             return None
-        return result
+        return result or vectors[0]
 
-    typers = (lambda a: typer(a), lambda a, b: typer(a, b), lambda a, b, c: typer(a, b, c))
-    type_callable(name)(lambda context: typers[arity - 1])
+    typers = (
+        lambda: typer(),
+        lambda a: typer(a),
+        lambda a, b: typer(a, b),
+        lambda a, b, c: typer(a, b, c),
+    )
+    type_callable(name)(lambda context: typers[arity])
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs = zip(values, signature.args, strict=True)
@@ -106,21 +115,38 @@ def _bits(builder: Any, mask: Any) -> Any:
     return builder.zext(builder.bitcast(_truths(builder, mask), ir.IntType(LANES)), ir.IntType(64))
 
 
+def _either(on_wholes: Callable[..., Any], on_floats: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda builder, a, b: (on_wholes if a.type == _INTS else on_floats)(builder, a, b)
+
+
+def _differs(builder: Any, a: Any, b: Any) -> Any:
+    return builder.sext(builder.icmp_signed("!=", a, b), _INTS)
+
+
+def _only(builder: Any, mask: Any, lanes: Any) -> Any:
+    return builder.bitcast(builder.and_(mask, builder.bitcast(lanes, _INTS)), _FLOATS)
+
+
+def _shifted(builder: Any, before: Any, after: Any) -> Any:
+    return builder.shuffle_vector(before, after, _INTS(list(range(LANES - 1, 2 * LANES - 1))))
+
+
 for _names, _emit in (
-    ((operator.add, operator.iadd), ir.IRBuilder.fadd),
-    ((operator.sub, operator.isub), ir.IRBuilder.fsub),
+    ((operator.add, operator.iadd), _either(ir.IRBuilder.add, ir.IRBuilder.fadd)),
+    ((operator.sub, operator.isub), _either(ir.IRBuilder.sub, ir.IRBuilder.fsub)),
     ((operator.mul, operator.imul), ir.IRBuilder.fmul),
     ((operator.truediv,), ir.IRBuilder.fdiv),
 ):
     for _name in _names:
-        _define(_name, 2, _lanes, _emit)
+        _define(_name, 2, None, _emit)
 _define(operator.neg, 1, _lanes, ir.IRBuilder.fneg)
-_define(operator.lt, 2, _mask, _comparison("<"))
-_define(operator.le, 2, _mask, _comparison("<="))
-_define(operator.gt, 2, _mask, _comparison(">"))
-_define(operator.and_, 2, _mask, ir.IRBuilder.and_)
-_define(operator.or_, 2, _mask, ir.IRBuilder.or_)
-_define(operator.invert, 1, _mask, lambda builder, a: builder.xor(a, _INTS([-1] * LANES)))
+_define(operator.lt, 2, _wholes, _comparison("<"))
+_define(operator.le, 2, _wholes, _comparison("<="))
+_define(operator.gt, 2, _wholes, _comparison(">"))
+_define(operator.ne, 2, _wholes, _differs)
+_define(operator.and_, 2, _wholes, ir.IRBuilder.and_)
+_define(operator.or_, 2, _wholes, ir.IRBuilder.or_)
+_define(operator.invert, 1, _wholes, lambda builder, a: builder.xor(a, _INTS([-1] * LANES)))
 
 spread = _function(1, _lanes, lambda builder, number: number)
 sqrt = _function(1, _lanes, _llvm("sqrt"))
@@ -130,7 +156,9 @@ with_sign = _function(2, _lanes, _llvm("copysign"))
 multiply_add = _function(3, _lanes, _llvm("fmuladd"))
 larger = _function(2, _lanes, _choice(">"))  # the second wins over a NaN
 smaller = _function(2, _lanes, _choice("<"))
-negative = _function(1, _mask, lambda builder, a: builder.bitcast(a, _INTS))
+zeros = _function(0, _wholes, lambda builder: _INTS(None))
+shifted = _function(2, None, _shifted)  # the last lane of the first, then seven of the second
+only = _function(2, _lanes, _only)  # 0 where the mask is false
 where = _function(3, _lanes, lambda builder, m, a, b: builder.select(_truths(builder, m), a, b))
 true_lanes = _function(1, types.int64, _bits)  # a bit for each lane
 
@@ -147,22 +175,23 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, last: int 
 
 @intrinsic
 def load(typing: Any, array: Any, at: Any) -> Any:
-    """Eight neighbours of a float32 array, from flat index `at` on."""
+    """Eight neighbours of a float32 or int32 array, from flat index `at` on."""
+    kind = _wholes if array.dtype == types.int32 else _lanes
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         first = _address(context, builder, signature, values, LANES - 1)
-        return builder.load(builder.bitcast(first, _FLOATS.as_pointer()), align=4)
+        return builder.load(builder.bitcast(first, kind.layout.as_pointer()), align=4)
 
-    return _lanes(array, at), emit
+    return kind(array, at), emit
 
 
 @intrinsic
 def store(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         first = _address(context, builder, signature, values, LANES - 1)
-        builder.store(values[2], builder.bitcast(first, _FLOATS.as_pointer()), align=4)
+        builder.store(values[2], builder.bitcast(first, lanes.layout.as_pointer()), align=4)
 
-    return types.void(array, at, _lanes), emit
+    return types.void(array, at, lanes), emit
 
 
 @intrinsic

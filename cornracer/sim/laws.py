@@ -42,8 +42,8 @@ def _resultant(pilot: Pilot, pack: Record, genes: Floats) -> tuple[Lanes, Lanes]
         reach = load_strided(pack.ranges, ray, RAY_LANES)
         store(pack.inputs, ray * LANES, reach)
         weighted = reach * load(genes, ray * LANES)
-        forward = multiply_add(weighted, pilot.rays[0, ray], forward)
-        leftward = multiply_add(weighted, pilot.rays[1, ray], leftward)
+        forward = multiply_add(weighted, pilot.fan.cos[ray], forward)
+        leftward = multiply_add(weighted, pilot.fan.sin[ray], leftward)
     return forward, leftward
 
 
@@ -52,7 +52,7 @@ def _scale_inputs(car: Car, pilot: Pilot, pack: Record, speed: Lanes, lock: Lane
     """Each ray is measured against its usual length, so that near walls count as much as far."""
     for ray in range(RAYS):
         reach = load(pack.inputs, ray * LANES)
-        per_usual = abs(pilot.rays[1, ray]) * (2.5 / car.road_width) + 2 / pilot.ray_range
+        per_usual = abs(pilot.fan.sin[ray]) * (2.5 / car.road_width) + 2 / pilot.ray_range
         store(pack.inputs, ray * LANES, 3 * (reach * per_usual - 1) / (reach * per_usual + 1))
     error = (load(pack.speed_command, 0) - speed) * (car.drive_gain / car.drive)
     store(pack.inputs, RAYS * LANES, speed * (4 / car.top_speed) - 2)

@@ -1,8 +1,10 @@
 """Exact rays against chains of walls, all rays of one car at once.
 
-A ray hits a wall when the wall's first end lies to its right and the second to its left. Both
-walls at a vertex share that test, so no ray slips between them. The scan keeps the largest
-*inverse* distance, which costs one division per wall and none per ray.
+The rays' lines cut the plane round the car into sectors, and `sim/fans.py` tabulates which rays
+each sector lies to the left of. A ray hits a wall when the wall's first end lies to its right and
+the second to its left. Both walls at a vertex share its sector, so no ray slips between them, and
+most walls lie within one sector and cost nothing more. The scan keeps the largest *inverse*
+distance, which costs one division per wall and none per ray.
 """
 
 from typing import NamedTuple
@@ -13,30 +15,30 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from cornracer.sim.jit import inlined
 from cornracer.sim.lanes import (
     Lanes,
+    Wholes,
     larger,
     load,
+    magnitude,
     multiply_add,
-    negative,
+    only,
+    shifted,
     spread,
     store,
     true_lanes,
-    where,
+    zeros,
 )
 from cornracer.sim.state import CHAIN_BATCH, LANES, RAY_LANES, Floats, Pilot, Record, Walls
 
-_FORWARD_BATCH = 56  # vertices, a bit each in an int64
 
-
-class Fan(NamedTuple):
+class Rays(NamedTuple):
     """Eight rays in mid-scan."""
 
     x: Lanes
     y: Lanes
-    side: Lanes  # of the last vertex
     nearness: Lanes  # 1/m
 
 
-Scan = tuple[Fan, Fan, Fan]
+Scan = tuple[Rays, Rays, Rays]
 
 
 @inlined
@@ -48,78 +50,53 @@ def locate(walls: Walls, x: float, y: float) -> int:
 
 
 @inlined
-def _aim(pilot: Pilot, first: int, cos: float, sin: float) -> Fan:
-    ahead, left = load(pilot.rays, first), load(pilot.rays, RAY_LANES + first)
+def _aim(pilot: Pilot, first: int, cos: float, sin: float) -> Rays:
+    ahead, left = load(pilot.fan.cos, first), load(pilot.fan.sin, first)
     x, y = ahead * cos - left * sin, ahead * sin + left * cos
-    return Fan(x, y, spread(0.0), spread(1 / pilot.ray_range))
+    return Rays(x, y, spread(1 / pilot.ray_range))
 
 
 @inlined
-def _meet(fan: Fan, pack: Record, at: int | np.uintp) -> Fan:
-    x, y, scale = pack.chain_x[at], pack.chain_y[at], pack.chain_scale[at]
-    side = multiply_add(fan.y, x, -(fan.x * y))
-    hit = negative(side) & ~negative(fan.side)
-    nearness = where(hit, (fan.side - side) * scale, 0.0)
-    return Fan(fan.x, fan.y, side, larger(nearness, fan.nearness))
+def _sectors(fan: Record, ahead: Lanes, left: Lanes) -> Wholes:
+    """Four times the slopes exceeded, plus two if behind, plus one if to the right."""
+    slope, sectors = magnitude(left / ahead), zeros()
+    for at in range(np.uintp(fan.slope_count)):
+        sectors -= slope > fan.slopes[at]
+    sectors += sectors - (ahead < 0)
+    return sectors + sectors - (left < 0)
 
 
 @inlined
-def _looks_back(pilot: Pilot) -> bool:
-    backwards = 0
-    for first in range(0, RAY_LANES, LANES):
-        backwards |= true_lanes(load(pilot.rays, first) < 0.01)
-    return backwards != 0
-
-
-@inlined
-def _prepare(
-    pack: Record, lane: int, chains: Floats, first: int, count: int, forwards: bool
-) -> int:
-    """Put vertices relative to the car, each with the inverse of its wall's cross product.
-
-    For rays that all point `forwards`, returns a bit for each wall that they may hit.
-    """
-    stride, cos, sin, walls = chains.shape[1], pack.cos[lane], pack.sin[lane], 0
+def _prepare(fan: Record, pack: Record, lane: int, chains: Floats, first: int, count: int) -> int:
+    """Note each vertex's sector and its wall's line. Returns a bit for each wall to trace."""
+    stride, cos, sin = chains.shape[1], pack.cos[lane], pack.sin[lane]
+    car_x, car_y, before = pack.x[lane], pack.y[lane], zeros()
+    walls = behind = 0
     for done in range(0, count, LANES):
         at = first + done
         x, y = load(chains, at), load(chains, stride + at)
         wall_x, wall_y = x - load(chains, at - 1), y - load(chains, stride + at - 1)
-        x, y = x - pack.x[lane], y - pack.y[lane]
-        cross = x * wall_y - y * wall_x
-        scale = where(cross > 1e-7, load(chains, 2 * stride + at) / cross, 0)
-        if forwards:
-            is_ahead = x * cos + y * sin + larger(wall_x * -cos - wall_y * sin, 0.0) > 0
-            scale = where(is_ahead, scale, 0)
-            walls |= true_lanes(is_ahead) << done
-        store(pack.chain_x, done, x)
-        store(pack.chain_y, done, y)
-        store(pack.chain_scale, done, scale)
-    return walls
+        x, y = x - car_x, y - car_y
+        ahead, left = multiply_add(x, cos, y * sin), multiply_add(y, cos, x * -sin)
+        sectors = _sectors(fan, ahead, left)
+        facing = (x * wall_y - y * wall_x) * load(chains, 2 * stride + at)
+        scale = 1 / facing
+        store(pack.wall_sector, done, sectors)
+        store(pack.wall_x, done, wall_y * scale)
+        store(pack.wall_y, done, -wall_x * scale)
+        walls |= true_lanes((facing > 1e-7) & (sectors != shifted(before, sectors))) << done
+        behind |= true_lanes(ahead < 0) << done
+        before = sectors
+    out_of_view = behind & behind << 1 & fan.forwards
+    return walls & ~out_of_view & (1 << count) - 2
 
 
 @inlined
-def _sweep_all(scan: Scan, pack: Record, count: int) -> Scan:
-    """Two loops, because three fans at once do not fit in the processor's registers."""
-    a, b, c = scan
-    for at in range(np.uintp(count)):
-        a, b = _meet(a, pack, at), _meet(b, pack, at)
-    for at in range(np.uintp(count)):
-        c = _meet(c, pack, at)
-    return a, b, c
-
-
-@inlined
-def _sweep_some(scan: Scan, pack: Record, count: int, walls: int) -> Scan:
-    """Both ends of the walls whose bits are set, and the last vertex for the next batch."""
-    a, b, c = scan
-    last = 1 << (count - 1)
-    waiting = again = (walls | walls >> 1) & (last - 1) | last
-    while waiting:
-        at, waiting = np.uintp(trailing_zeros(waiting)), waiting & (waiting - 1)
-        a, b = _meet(a, pack, at), _meet(b, pack, at)
-    while again:
-        c, again = _meet(c, pack, np.uintp(trailing_zeros(again))), again & (again - 1)
-    return a, b, c
+def _meet(rays: Rays, first: int, fan: Record, pack: Record, wall: np.uintp) -> Rays:
+    start, end = pack.wall_sector[wall - np.uintp(1)], pack.wall_sector[wall]
+    hit = load(fan.left_of, end * RAY_LANES + first) & ~load(fan.left_of, start * RAY_LANES + first)
+    nearness = multiply_add(rays.x, pack.wall_x[wall], rays.y * pack.wall_y[wall])
+    return Rays(rays.x, rays.y, larger(only(hit, nearness), rays.nearness))
 
 
 @inlined
@@ -130,16 +107,19 @@ def begin_scan(pilot: Pilot, pack: Record, lane: int) -> Scan:
 
 @inlined
 def trace(
-    scan: Scan, pilot: Pilot, pack: Record, lane: int, chains: Floats, first: int, end: int
+    scan: Scan, fan: Record, pack: Record, lane: int, chains: Floats, first: int, end: int
 ) -> Scan:
     """Shorten the rays by the walls of `chains[:, first:end]`."""
-    forwards = not _looks_back(pilot)
-    while first < end:
-        count = min(end - first, _FORWARD_BATCH if forwards else CHAIN_BATCH)
-        walls = _prepare(pack, lane, chains, first, count, forwards)
-        scan = _sweep_some(scan, pack, count, walls) if forwards else _sweep_all(scan, pack, count)
-        first += count
-    return scan
+    a, b, c = scan
+    while first + 1 < end:
+        walls = _prepare(fan, pack, lane, chains, first, min(end - first, CHAIN_BATCH))
+        while walls:
+            wall, walls = np.uintp(trailing_zeros(walls)), walls & (walls - 1)
+            a = _meet(a, 0, fan, pack, wall)
+            b = _meet(b, LANES, fan, pack, wall)
+            c = _meet(c, 2 * LANES, fan, pack, wall)
+        first += CHAIN_BATCH - 1  # a batch's first vertex only begins a wall
+    return a, b, c
 
 
 @inlined

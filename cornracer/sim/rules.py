@@ -3,12 +3,12 @@
 from functools import cache
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from cornracer.autopilot import Autopilot
 from cornracer.cars import ROAD
 from cornracer.conditions import IDEAL, Conditions
-from cornracer.sim.state import RAY_LANES, Floats, Law, Pilot, Push, Rules
+from cornracer.sim.fans import pack_fans
+from cornracer.sim.state import Floats, Law, Pilot, Push, Rules
 from cornracer.sim.world import World
 
 STALL_SPEED = 0.4  # car lengths a second
@@ -47,15 +47,9 @@ def pack_rules(
     )
 
 
-def pack_fans(angles: ArrayLike) -> Floats:
-    """(fans, 2, RAY_LANES): any number of rays, the last repeated to fill its fan."""
-    filled = np.pad(angles, (0, -np.size(angles) % RAY_LANES), "edge").reshape(-1, RAY_LANES)
-    return np.stack([np.cos(filled), np.sin(filled)], axis=1).astype(np.float32)
-
-
 def pack_pilot(world: World, autopilot: Autopilot | None) -> Pilot:
     """Without an autopilot, Python gives the commands."""
     if autopilot is None:
         return Pilot(Law.MANUAL.value, float(world.ray_range), pack_fans([0.0])[0])
-    rays = pack_fans(autopilot.ray_angles)[0]
-    return Pilot(_LAWS[autopilot.pilot].value, float(autopilot.ray_range), rays)
+    fan = pack_fans(autopilot.ray_angles)[0]
+    return Pilot(_LAWS[autopilot.pilot].value, float(autopilot.ray_range), fan)

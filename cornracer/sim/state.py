@@ -13,7 +13,7 @@ Floats: TypeAlias = NDArray[np.float32]
 
 LANES = 8  # cars in a pack
 RAY_LANES = 24  # the rays, padded to whole vectors
-CHAIN_BATCH = 128  # wall vertices that the laser prepares at a time
+CHAIN_BATCH = 56  # wall vertices that the laser prepares at a time, a bit each in an int64
 
 NET_INPUTS = RAYS + 4  # the rays, speed, last steering, last speed error, and 1 for the bias
 NET_HIDDEN = 12
@@ -57,7 +57,19 @@ PACK = np.dtype(
     + _floats(NET_INPUTS, LANES, names="inputs")
     + _floats(NET_HIDDEN, LANES, names="hidden")
     + _floats(LANES, RAY_LANES, names="ranges")
-    + _floats(CHAIN_BATCH + LANES, names="chain_x chain_y chain_scale")  # the laser's scratch
+    + _floats(CHAIN_BATCH, names="wall_x wall_y")  # the laser's: a wall's normal over its distance
+    + [("wall_sector", np.int32, CHAIN_BATCH)]
+)
+
+# Up to RAY_LANES rays, relative to the car's heading. See `sim/lidar.py`.
+FAN = np.dtype(
+    [
+        *_floats(RAY_LANES, names="cos sin"),
+        *_floats(RAY_LANES, names="slopes"),  # of the edges between a quadrant's sectors
+        ("left_of", np.int32, (4 * (RAY_LANES + 1), RAY_LANES)),  # a mask by sector and ray
+        ("slope_count", np.int64),
+        ("forwards", np.int64),  # all bits are set if no ray points back
+    ]
 )
 
 # One car's run: where it starts, and how far it has come.
@@ -130,4 +142,4 @@ class Rules(NamedTuple):
 class Pilot(NamedTuple):
     law: int
     ray_range: float  # m
-    rays: Floats  # (2, RAY_LANES): cosine and sine of each ray's angle
+    fan: Record

@@ -38,10 +38,10 @@ def _sense(
     tally.cell = lidar.locate(walls, pack.x[lane], pack.y[lane])
     cell = walls.cells[np.uintp(tally.cell)]
     scan = lidar.begin_scan(pilot, pack, lane)
-    scan = lidar.trace(scan, pilot, pack, lane, walls.chains, cell.chain, cell.chain_end)
+    scan = lidar.trace(scan, pilot.fan, pack, lane, walls.chains, cell.chain, cell.chain_end)
     if rules.traffic_vertices:
         first, end = hazards.traffic_now(rules, tally)
-        scan = lidar.trace(scan, pilot, pack, lane, rules.traffic, first, end)
+        scan = lidar.trace(scan, pilot.fan, pack, lane, rules.traffic, first, end)
     lidar.end_scan(scan, pack, lane)
     if rules.sensor_noise:
         hazards.blur_ranges(rules, pack, lane, tally)
@@ -136,12 +136,9 @@ def drive(
 
 @kernel
 def laser(
-    walls: Walls, rules: Rules, pilot: Pilot, seats: Seats, fans: Floats, out: Floats
+    walls: Walls, rules: Rules, pilot: Pilot, seats: Seats, fans: NDArray[np.void], out: Floats
 ) -> None:
-    """Scan from the first seat with any number of rays.
-
-    `fans` is (n, 2, RAY_LANES), each like `Pilot.rays`; `out` is (n, RAY_LANES).
-    """
+    """Scan from the first seat with any number of `fans`, into a row of `out` each."""
     pack, tally = seats.packs[0], seats.tallies[0, 0]
     for fan in range(len(fans)):
         _sense(walls, rules, Pilot(pilot.law, pilot.ray_range, fans[fan]), pack, 0, tally)

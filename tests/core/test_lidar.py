@@ -48,9 +48,8 @@ def test_rays_end_where_shapely_says(name, side):
             shapely_ranges(track.road, place, heading + angles + turn, world.ray_range)
             for turn in (-2e-5, 0, 2e-5)
         ]
-        rounding = np.maximum(2e-3, 1e-4 * ranges)  # float32, on a 5 cm wall far away
-        assert (ranges > np.min(near, axis=0) - rounding).all()
-        assert (ranges < np.max(near, axis=0) + rounding).all()
+        assert (ranges > np.min(near, axis=0) - 2e-3).all()
+        assert (ranges < np.max(near, axis=0) + 2e-3).all()
 
 
 def test_a_ray_through_a_corner_does_not_slip_between_its_walls():
