@@ -32,19 +32,22 @@ class Style(NamedTuple):
     spurs: int = 0  # hairpins so tight that their lanes overlap, which leaves a cut
     crossings: int = 0
     pointed: bool = False
+    eased: bool = False  # its corners tighten or open out
+    approach: float = LANE_GAP  # of straight on each side of a feature: fast circuits need to brake
 
 
 STYLES = {
     "flowing": Style((0.7, 1.0), (35, 70), (8, 13), (3.0, 16.0)),
-    "circuit": Style((0.55, 0.9), (70, 140), (9, 15), (1.5, 30.0), chicanes=2),
-    "speedway": Style((0.5, 0.8), (110, 190), (10, 16), (5.0, 50.0), chicanes=1),
+    "circuit": Style((0.55, 0.9), (70, 140), (9, 15), (1.5, 30.0), chicanes=2, approach=12),
+    "speedway": Style((0.5, 0.8), (110, 190), (10, 16), (5.0, 50.0), chicanes=1, approach=18),
     "street": Style((0.8, 1.1), (25, 45), (9, 15), (0.4, 2.5), hairpins=1, chicanes=2, spurs=1),
     "hairpins": Style((0.8, 1.1), (22, 40), (4, 7), (0.5, 2.5), hairpins=4, spurs=1),
     "zigzag": Style((0.75, 1.1), (20, 40), (6, 10), (0.2, 1.2), pointed=True),
     "eight": Style((0.7, 1.1), (25, 60), (7, 11), (1.5, 10.0), crossings=1),
+    "ribbon": Style((0.8, 1.1), (22, 45), (4, 7), (3.0, 30.0), crossings=1, eased=True),
 }
 STYLES_FOR: dict[CarName, tuple[str, ...]] = {
-    "road": (*STYLES, *["circuit", "speedway"] * 3),
+    "road": (*STYLES, "ribbon", *["circuit", "speedway"] * 3),
     # The small car is flat out all round a fast circuit, and its halls have no junctions.
     "f1tenth": ("flowing", "street", "street", "hairpins", "zigzag", "zigzag"),
 }
@@ -162,8 +165,8 @@ def _with_feature(
     for _ in range(12):
         at = draw.randrange(len(corners))
         side = corners[(at + 1) % len(corners)] - corners[at]
-        room = abs(side) - feature[-1].real - 2 * LANE_GAP
-        offset, ahead = LANE_GAP + draw.random() * room, side / abs(side)
+        room = abs(side) - feature[-1].real - 2 * style.approach
+        offset, ahead = style.approach + draw.random() * room, side / abs(side)
         trial = np.insert(corners, at + 1, corners[at] + (offset + feature) * ahead)
         if room > 0 and _is_drivable(trial, style):
             return np.insert(corners, at + 1, corners[at] + (offset + finish(feature)) * ahead)
@@ -179,6 +182,14 @@ def _rounded(corners: Shape, style: Style, draw: random.Random) -> Shape:
         lean = max(np.tan(abs(turn) / 2), 1e-6)
         wanted = np.exp(draw.uniform(*np.log(style.radii)))
         radius = min(wanted, 0.49 * min(abs(before), abs(after)) / lean)
+        if style.eased:
+            back, on = (
+                side * min(wanted * lean * draw.uniform(0.7, 2.5) / abs(side), 0.49)
+                for side in (before, after)
+            )
+            share = np.linspace(0, 1, 48)
+            arcs.append(corner - back * (1 - share) ** 2 + on * share**2)
+            continue
         inwards = 1j * ahead * np.sign(turn) * radius
         sweep = np.exp(1j * np.linspace(0, turn, 48))
         arcs.append(corner - ahead * radius * lean + inwards * (1 - sweep))
