@@ -27,17 +27,21 @@ def search_basis(autopilot: Autopilot) -> np.ndarray:
     """(directions, genes)"""
     if autopilot.pilot == "classic":
         return np.eye(RAYS)
-    genes, mirror = np.eye(NET_GENES), _mirror(np.array(autopilot.ray_angles))
+    genes, mirror = np.eye(NET_GENES), _mirror(autopilot)
     rows = [COEFFICIENT_STEP * genes[:RAYS]]
     for unit, twin in genes[RAYS:].reshape(NET_HIDDEN // 2, 2, _PER_UNIT, NET_GENES):
         rows += [WEIGHT_STEP * (unit + mirror @ twin), WEIGHT_STEP * twin[[_BIAS]] / 2]
     return np.concatenate(rows)
 
 
-def _mirror(angles: np.ndarray) -> np.ndarray:
+def mirrored_rays(autopilot: Autopilot) -> np.ndarray:
+    """For each ray, the index of the one nearest to its mirror image."""
+    rays = np.exp(1j * np.array(autopilot.ray_angles))
+    return abs(rays[:, None] - rays.conj()).argmin(axis=1)
+
+
+def _mirror(autopilot: Autopilot) -> np.ndarray:
     """The matrix that swaps left and right in one unit's weights."""
-    order, rays = np.arange(_PER_UNIT), np.exp(1j * angles)
-    order[:RAYS] = abs(rays[:, None] - rays.conj()).argmin(axis=1)
-    mirror = np.eye(_PER_UNIT)[order]
+    mirror = np.eye(_PER_UNIT)[np.r_[mirrored_rays(autopilot), RAYS:_PER_UNIT]]
     mirror[[_LAST_STEERING, _STEERING_OUTPUT]] *= -1
     return mirror

@@ -1,7 +1,7 @@
 """A run as it is saved: enough to carry on as if it had never stopped."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
@@ -10,7 +10,7 @@ from cornracer.autopilot import LARGEST_GENE, Autopilot
 from cornracer.errors import CornRacerError
 from cornracer.evolve.cma import CmaState
 from cornracer.evolve.genetic import GeneticState
-from cornracer.evolve.judge import Champion
+from cornracer.evolve.score import Score
 from cornracer.evolve.settings import Settings
 from cornracer.store.files import blamed_on, is_file, read_json
 from cornracer.store.home import Home
@@ -20,6 +20,12 @@ SUFFIX = ".run.json"
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
 Seconds = Annotated[float, msgspec.Meta(ge=0)]
+Genes = list[float]
+
+
+class Champion(NamedTuple):
+    genes: Genes
+    score: Score  # in the proof
 
 
 class Generation(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -46,7 +52,9 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     evolve_s: Seconds = 0.0
     log_bytes: Count = 0
     champion: Champion | None = None
-    hard: list[Count] = []  # see `Judge`
+    contenders: list[Genes] = []  # cars whose proof is yet to be heard
+    average: Genes = []  # of the recent generations' first cars, where trials vary
+    hard: list[Count] = []  # the episodes of the proof that the first contender last failed
     search: GeneticState | CmaState | None = None  # None before the first generation
     history: list[Generation] = []
     tracks: list[StoredTrack]
@@ -56,6 +64,7 @@ class Checkpoint(msgspec.Struct, kw_only=True):
             raise ValueError("it holds no track")
         crowned = [past.champion for past in self.history if past.champion is not None]
         sizes = {len(genes) / 4 for genes in crowned}
+        sizes |= {*map(len, self.contenders), len(self.average or self.origin.genes)}
         if self.champion:
             sizes.add(len(self.champion.genes))
         begun = {bool(self.champion), bool(self.search), bool(self.history), bool(crowned)}

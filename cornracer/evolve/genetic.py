@@ -10,15 +10,19 @@ import msgspec
 import numpy as np
 from deap import tools
 
-from cornracer.autopilot import LARGEST_GENE
+from cornracer.autopilot import LARGEST_GENE, Autopilot
 from cornracer.cars import RAYS
+from cornracer.evolve.basis import mirrored_rays
 from cornracer.evolve.score import Individual, Score
 from cornracer.evolve.settings import Settings
 from cornracer.sim.state import Floats
+from cornracer.track.line import Array
 
 ELITES = 3  # the champion, and the best others
-PULL = (0.4, 1.0)  # the share of the way that a child moves from its parent towards a leader
+LEADERS = 3  # drawn from the best tenth for each child
+PULL = (0.7, 1.3)  # the share of the way that a child moves from its parent to their average
 STRIDE = (0.3, 0.9)  # the share of the difference between two other parents that it adds
+EVENING, EVENING_FADE = 0.7, 0.9  # the chance that it is made symmetric, fading by generation
 FIRST_SIGMA, LAST_SIGMA, COOLING = 0.7, 0.02, 0.94  # a mutation's size, shrinking by generation
 NET_SCALE = 0.2  # network weights start and mutate smaller than the coefficients
 
@@ -31,27 +35,20 @@ class GeneticState(msgspec.Struct, tag="tournament"):
     random_state: tuple[int, tuple[int, ...], float | None]
 
 
-def cross_over(
-    parent: list[float], leader: list[float], first: list[float], second: list[float]
-) -> list[float]:
-    """Differential crossover: good coefficients come in combinations, so move them together."""
-    pull, stride = random.uniform(*PULL), random.uniform(*STRIDE)
-    genes = zip(parent, leader, first, second, strict=True)
-    return [own + pull * (led - own) + stride * (a - b) for own, led, a, b in genes]
-
-
 class GeneticSearch:
-    def __init__(self, settings: Settings, genes: int, origin: list[float] | None) -> None:
-        """Starts from random genes, or from `origin` and mutants of it."""
+    def __init__(self, settings: Settings, origin: Autopilot) -> None:
+        """Starts from `origin` and mutants of it, or from random genes if it has none."""
+        genes = len(origin.genes)
+        self._mirror = np.r_[mirrored_rays(origin), RAYS:genes]
         self._settings, self._generation = settings, 0
         self._scales = np.where(np.arange(genes) < RAYS, 1.0, NET_SCALE)
         self._random_state = random.Random(settings.seed).getstate()
         draws = np.random.RandomState(settings.seed).uniform(-1, 1, (settings.population, genes))
-        if origin is None:
+        if not any(origin.genes):
             self._population = (draws * self._scales).astype(np.float32)
         else:
             spread = np.linspace(0, FIRST_SIGMA, settings.population)[:, None]
-            self._population = (origin + draws * self._scales * spread).astype(np.float32)
+            self._population = (origin.genes + draws * self._scales * spread).astype(np.float32)
 
     def ask(self) -> Floats:
         return self._population
@@ -66,9 +63,9 @@ class GeneticSearch:
             elites = dict.fromkeys(map(tuple, [champion.tolist(), *ranked]))
             survivors = [*map(list, islice(elites, ELITES)), *parents]
             del survivors[size - 1 :]
-            sigma = max(FIRST_SIGMA * COOLING**self._generation, LAST_SIGMA)
-            sigmas = (sigma * self._scales).tolist()
-            children = [self._child(parents, ranked, sigmas) for _ in range(size - len(survivors))]
+            places = size - len(survivors)
+            children = self._crossed(np.array(parents), np.array(ranked), places).tolist()
+            self._mutate(children)
         self._population = np.array(survivors + children, np.float32).clip(
             -LARGEST_GENE, LARGEST_GENE
         )
@@ -82,14 +79,21 @@ class GeneticSearch:
         self._generation, self._random_state = state.generation, state.random_state
         self._population = np.frombuffer(state.population, np.float32).reshape(self.ask().shape)
 
-    def _child(
-        self, parents: list[Individual], leaders: list[Individual], sigmas: list[float]
-    ) -> list[float]:
-        child = list(random.choice(parents))
-        if random.random() < self._settings.crossover:
-            child = cross_over(child, random.choice(leaders), *random.sample(parents, 2))
-        tools.mutGaussian(child, 0.0, sigmas, self._settings.mutation)
-        return child
+    def _crossed(self, parents: Array, leaders: Array, count: int) -> Array:
+        """Differential crossover: good coefficients come in combinations, so move them together."""
+        draw, column = np.random.RandomState(random.getrandbits(32)), (count, 1)
+        own, first, second = parents[draw.randint(len(parents), size=(3, count))]
+        led = leaders[draw.randint(len(leaders), size=(LEADERS, count))].mean(axis=0)
+        pull, stride = draw.uniform(*PULL, column), draw.uniform(*STRIDE, column)
+        children = own + pull * (led - own) + stride * (first - second)
+        evened = draw.random(count) < EVENING * EVENING_FADE**self._generation
+        children[evened] = (children[evened] + children[evened][:, self._mirror]) / 2
+        return np.where(draw.random(column) < self._settings.crossover, children, own)
+
+    def _mutate(self, children: list[list[float]]) -> None:
+        sigmas = (max(FIRST_SIGMA * COOLING**self._generation, LAST_SIGMA) * self._scales).tolist()
+        for child in children:
+            tools.mutGaussian(child, 0.0, sigmas, self._settings.mutation)
 
     @contextmanager
     def _own_random(self) -> Iterator[None]:

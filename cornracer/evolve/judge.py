@@ -1,118 +1,116 @@
 """Scores each generation, and crowns a champion only once it has proved that it keeps lapping."""
 
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cornracer.evolve.genetic import ELITES
+from cornracer.evolve.checkpoint import Champion, Checkpoint, Genes
 from cornracer.evolve.memo import Memo
 from cornracer.evolve.score import Score
-from cornracer.evolve.settings import Settings
 from cornracer.evolve.syllabus import Syllabus
-from cornracer.evolve.trial import Trial
 from cornracer.sim.rollout import Rollouts
 from cornracer.sim.state import Floats, Status
 
-PROOF_ROUNDS = (1, 3, 12)  # contenders tried in turn, until one passes
-CAN_WAIT = 0.015  # a smaller share off the champion's time is proved during the next generation
+CONTENDERS = 4  # from one generation, at most
+AVERAGED_GENERATIONS = 60
 MEMO_GENERATIONS = 20
 
 
-class Champion(NamedTuple):
-    genes: list[float]
-    score: Score  # in the proof
-
-
 class Judge:
-    def __init__(self, syllabus: Syllabus, settings: Settings, workers: int | None) -> None:
-        self.syllabus, self._has_elites = syllabus, settings.search == "tournament"
-        self.champion: Champion | None = None
-        self.hard: list[int] = []  # the episodes of the proof that the first car last failed
-        self.memo = Memo(min(MEMO_GENERATIONS * settings.population, 200_000))
-        self._proofs = Memo(1000)
-        self.rollouts = Rollouts(syllabus.pilot, workers)
+    """Contenders drive their proof while the next generation is bred, so that no core idles."""
+
+    def __init__(self, syllabus: Syllabus, saved: Checkpoint, workers: int | None) -> None:
+        """All that it carries from one generation to the next is kept in `saved`."""
+        self._syllabus, self._saved = syllabus, saved
+        self.memo = Memo(min(MEMO_GENERATIONS * saved.settings.population, 200_000))
+        self._rollouts = Rollouts(syllabus.pilot, workers)
+        self._proving: Callable[[], NDArray[np.void]] | None = None
 
     def score(self, generation: int, genomes: Floats) -> list[Score]:
-        """Also updates `champion`. A contender that fails its proof is marked down."""
-        trial = self.syllabus.trial(generation, self.hard)
-        keeps_lapping = self.champion and self.champion.score.finished
-        overlaps = bool(keeps_lapping and self._has_elites and not self.syllabus.varies)
-        if overlaps:
-            scores = self._score_beside_proofs(trial, genomes)
-        else:
-            scores = self._drive(self.memo, trial, genomes)
-        order = sorted(range(len(scores)), key=lambda car: scores[car].rank, reverse=True)
-        if self.syllabus.varies:
-            if generation % self.syllabus.proof_every == 0:
-                self._survey(genomes[[0, order[0]]])  # luck flatters the best; try the first too
-        elif not scores[order[0]].finished:
-            self._prove(genomes[order[:1]])
-        else:
-            self._prove_contenders(genomes, scores, order, CAN_WAIT * overlaps)
+        """Also updates the champion. A car that has failed its proof is marked down."""
+        saved, trial = self._saved, self._syllabus.trial(generation, self._saved.hard)
+
+        def simulate(new: Floats) -> list[Score]:
+            return trial.scores(self._counted(self._rollouts(trial.episodes, new)))
+
+        scores = self.memo.look_up(trial.key, genomes, simulate)
+        self._hear_proofs(genomes, scores)
+        choose = self._steady_cars if self._syllabus.varies else self._record_breakers
+        saved.contenders = choose(generation, genomes, scores)
+        if not (saved.champion and saved.champion.score.lap_s):  # a first lap must not wait
+            self._hear_proofs(genomes, scores)
+        elif saved.contenders:
+            self._proving = self._begin_proofs()
         return scores
 
     def for_selection(self, scores: list[Score]) -> list[Score]:
-        if self.syllabus.varies:  # or a corner that stops all would rank them by centimetres
+        if self._syllabus.varies:  # or a corner that stops all would rank them by centimetres
             return [score._replace(distance_m=0.0) for score in scores]
-        if not (self._has_elites and self.champion and self.champion.score.finished):
+        if self._record_s == np.inf:
             return scores
-        walk = self.syllabus.worlds[0].car.walking_pace
+        walk = self._syllabus.worlds[0].car.walking_pace
         return [_without_crawling(score, walk) for score in scores]
 
-    def _score_beside_proofs(self, trial: Trial, genomes: Floats) -> list[Score]:
-        """The last generation's best prove themselves while this one drives, so no core idles."""
-        elites = genomes[1:ELITES]
-        proofs = self.rollouts.meanwhile(lambda: self._prove(elites))
-        scores = self._drive(self.memo, trial, genomes)
-        for genes, proof in zip(elites, proofs(), strict=True):
+    def close(self) -> None:
+        self._rollouts.close()
+
+    @property
+    def _record_s(self) -> float:
+        champion = self._saved.champion
+        return champion.score.time_s if champion and champion.score.finished else np.inf
+
+    def _record_breakers(self, _: int, genomes: Floats, scores: list[Score]) -> list[Genes]:
+        """The best finishers that beat the record; while there is none, at least the best car."""
+        record = self._record_s
+        ranked = sorted(range(len(scores)), key=lambda car: scores[car].rank, reverse=True)
+        if record == np.inf:
+            return [genomes[ranked[0]].tolist()]
+        faster = (car for car in ranked if scores[car].finished and scores[car].time_s < record)
+        distinct = {genomes[car].tobytes(): car for car in faster}
+        return genomes[list(distinct.values())[:CONTENDERS]].tolist()
+
+    def _steady_cars(self, generation: int, genomes: Floats, scores: list[Score]) -> list[Genes]:
+        """Luck flatters the best car and jostles the search, so try its first and their average."""
+        saved, first = self._saved, genomes[0]
+        before = np.array(saved.average or first, np.float32)
+        share = 1 / min(1 + generation / 4, AVERAGED_GENERATIONS)
+        saved.average = (before + share * (first - before)).tolist()
+        if generation % self._syllabus.proof_every:
+            return []
+        best = max(range(len(scores)), key=lambda car: scores[car].rank)
+        return [first.tolist(), saved.average, genomes[best].tolist()]
+
+    def _begin_proofs(self) -> Callable[[], NDArray[np.void]]:
+        return self._rollouts.begin(self._syllabus.proof.episodes, self._saved.contenders)
+
+    def _hear_proofs(self, genomes: Floats, scores: list[Score]) -> None:
+        saved = self._saved
+        if not saved.contenders:
+            return
+        tallies = self._counted((self._proving or self._begin_proofs())())
+        saved.hard = np.flatnonzero(tallies["status"][:, 0] != Status.FINISHED).tolist()
+        proofs = self._syllabus.proof.scores(tallies)
+        for genes, proof in zip(saved.contenders, proofs, strict=True):
+            if not saved.champion or self._merit(proof) > self._merit(saved.champion.score):
+                saved.champion = Champion(genes, proof)
             if not proof.finished:
-                for car in np.flatnonzero((genomes == genes).all(axis=1)):
+                for car in np.flatnonzero((genomes == np.float32(genes)).all(axis=1)):
                     scores[car] = _marked_down(scores[car])
-        return scores
-
-    def _prove_contenders(
-        self, genomes: Floats, scores: list[Score], order: list[int], gain: float
-    ) -> None:
-        """Those that beat the champion's time by more than the share `gain`."""
-        held = self.champion.score if self.champion else None
-        to_beat = held.time_s * (1 - gain) if held and held.finished else np.inf
-        waiting = [car for car in order if scores[car].finished and scores[car].time_s < to_beat]
-        for size in PROOF_ROUNDS:
-            batch, waiting = waiting[:size], waiting[size:]
-            proofs = self._prove(genomes[batch])
-            for car, proof in zip(batch, proofs, strict=True):
-                if not proof.finished:
-                    scores[car] = _marked_down(scores[car])
-            if not waiting or any(proof.finished for proof in proofs):
-                return
-
-    def _prove(self, genomes: Floats) -> list[Score]:
-        proofs = self._drive(self._proofs, self.syllabus.proof, genomes)
-        self._crown(genomes, proofs)
-        return proofs
-
-    def _survey(self, genomes: Floats) -> None:
-        tallies = self.rollouts(self.syllabus.proof.episodes, genomes)
-        self.hard = np.flatnonzero(tallies["status"][:, 0] != Status.FINISHED).tolist()
-        self._crown(genomes, self.syllabus.proof.scores(tallies))
-
-    def _crown(self, genomes: Floats, proofs: list[Score]) -> None:
-        for genes, proof in zip(genomes, proofs, strict=True):
-            if self.champion is None or self._merit(proof) > self._merit(self.champion.score):
-                self.champion = Champion(genes.tolist(), proof)
+        saved.contenders, self._proving = [], None
 
     def _merit(self, proof: Score) -> tuple[float, float]:
         """Among hundreds of varied starts, one crash must not outweigh every gain in speed."""
-        return (proof.crash is None, -proof.time_s) if self.syllabus.varies else proof.rank
+        return (proof.crash is None, -proof.time_s) if self._syllabus.varies else proof.rank
 
-    def _drive(self, memo: Memo, trial: Trial, genomes: Floats) -> list[Score]:
-        return memo.look_up(
-            trial.key, genomes, lambda new: trial.scores(self.rollouts(trial.episodes, new))
-        )
+    def _counted(self, tallies: NDArray[np.void]) -> NDArray[np.void]:
+        self._saved.car_steps += int(tallies["decisions"].sum())
+        return tallies
 
 
 def _marked_down(score: Score) -> Score:
-    return score._replace(distance_m=score.distance_m - 1, finished=False)
+    """Just behind every car that finished."""
+    return score._replace(distance_m=score.distance_m - score.finished, finished=False)
 
 
 def _without_crawling(score: Score, walking_pace: float) -> Score:

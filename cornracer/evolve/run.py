@@ -45,9 +45,7 @@ class Run:
         self.tracks = [from_stored(track) for track in saved.tracks]
         syllabus = Syllabus(self.tracks, self.settings, saved.origin)
         self.showcase = syllabus.showcase
-        self._judge = Judge(syllabus, self.settings, workers)
-        self._judge.champion, self._judge.rollouts.car_steps = saved.champion, saved.car_steps
-        self._judge.hard = saved.hard
+        self._judge = Judge(syllabus, saved, workers)
         self._search = _search_for(saved)
         self.watch(self._search.ask()[:1])  # compiles now, outside the timed generations
         self.champion: Autopilot | None = None
@@ -124,11 +122,11 @@ class Run:
     def step(self) -> Generation:
         """Drive one generation, log it, save any new champion, and breed the next."""
         began, self._between_generations = time.perf_counter(), False
-        judge, genomes = self._judge, self._search.ask()
-        held, hits = judge.champion, judge.memo.hits
+        judge, saved, genomes = self._judge, self._saved, self._search.ask()
+        held, hits = saved.champion, judge.memo.hits
         scores = judge.score(len(self.history), genomes)
-        assert judge.champion
-        best = np.array(judge.champion.genes, np.float32)
+        assert saved.champion
+        best = np.array(saved.champion.genes, np.float32)
         self._search.tell(judge.for_selection(scores), best)
         distances = np.array([score.distance_m for score in scores])
         laps = [score.lap_s for score in scores if score.lap_s]
@@ -138,19 +136,19 @@ class Run:
             mean_m=float(distances.mean()),
             spread_m=float(distances.std()),
             lapped=len(laps),
-            lap_s=judge.champion.score.lap_s,
+            lap_s=saved.champion.score.lap_s,
             mean_lap_s=sum(laps) / len(laps) if laps else None,
             memo_hits=judge.memo.hits - hits,
-            champion=None if judge.champion is held else best.tobytes(),
+            champion=None if saved.champion is held else best.tobytes(),
         )
         self.history.append(generation)
         self.last_genomes, self.last_scores = genomes, scores
         if generation.champion:
             self._save_champion()
-        self.files.append_log(log.line(generation, judge.champion.genes))
+        self.files.append_log(log.line(generation, saved.champion.genes))
         if time.monotonic() - self._checkpointed > CHECKPOINT_EVERY_S:
             self._checkpoint()
-        self._saved.evolve_s += time.perf_counter() - began
+        saved.evolve_s += time.perf_counter() - began
         self._between_generations = True
         return generation
 
@@ -172,7 +170,7 @@ class Run:
                 self._checkpoint()
         finally:
             self._between_generations = False
-            self._judge.rollouts.close()
+            self._judge.close()
             self.files.close()
 
     def __enter__(self) -> Self:
@@ -230,7 +228,7 @@ class Run:
 
     @property
     def car_steps(self) -> int:
-        return self._judge.rollouts.car_steps
+        return self._saved.car_steps
 
     @property
     def evolve_s(self) -> float:
@@ -240,10 +238,8 @@ class Run:
         self.champion = self.files.save_champion(self.champion_of(len(self.history)))
 
     def _checkpoint(self) -> None:
-        saved = self._saved
-        saved.search, saved.champion = self._search.state(), self._judge.champion
-        saved.car_steps, saved.hard = self.car_steps, self._judge.hard
-        self.files.save_checkpoint(saved)
+        self._saved.search = self._search.state()
+        self.files.save_checkpoint(self._saved)
         self._checkpointed = time.monotonic()
 
 
@@ -274,7 +270,7 @@ def _search_for(saved: Checkpoint) -> GeneticSearch | CmaSearch:
         )
         search = CmaSearch(saved.settings, len(genes), centre, search_basis(saved.origin), sigma)
     else:
-        search = GeneticSearch(saved.settings, len(genes), origin)
+        search = GeneticSearch(saved.settings, saved.origin)
     state: Any = saved.search
     try:
         if state:

@@ -18,7 +18,9 @@ from cornracer.sim.world import World
 from cornracer.track.clearance import clear_start_gates
 from cornracer.track.model import Track
 
-RUN_ON_WIDTHS = 30  # a lap counts only if the car survives this far into the next
+# A lap counts only if the car survives this far into the next, where it brakes from a higher speed.
+RUN_ON_CAR_LENGTHS, RUN_ON_LAPS = 250, 0.5  # the shorter
+RUN_ON_WIDTHS = 7.5  # from a random start
 PROOF_LAPS = 5
 TRACKS_AT_A_TIME, HARD_AT_A_TIME = 6, 2
 PROOF_STARTS = 24  # at least, where trials vary
@@ -99,9 +101,7 @@ class Syllabus:
     def _from_the_line(self, world: World, laps: int) -> Episode:
         """Exactly what a replay with the run's seed drives."""
         seed = self._settings.seed
-        start = world.start(
-            laps, run_on_m=RUN_ON_WIDTHS * world.track.width_m * (laps == 1), luck=seed
-        )
+        start = world.start(laps, run_on_m=_run_on_m(world) * (laps == 1), luck=seed)
         return Episode(world, self._rules(world, self._settings.conditions, seed), start)
 
     def _drawn(self, world: World, starts: int, draw: random.Random, room: float = 1) -> Episode:
@@ -119,5 +119,9 @@ class Syllabus:
         """Traffic leaves only the start line clear, and a sprint begins nowhere else."""
         anywhere = world.track.closed and not self._settings.conditions.traffic
         gate = draw.choice(self._start_gates(world.track, world.car)) if anywhere else 0
-        run_on = RUN_ON_WIDTHS * world.track.width_m * (0.25 if anywhere else 1)
+        run_on = RUN_ON_WIDTHS * world.track.width_m if anywhere else _run_on_m(world)
         return world.start(1, gate, run_on, luck=draw.getrandbits(32))
+
+
+def _run_on_m(world: World) -> float:
+    return min(RUN_ON_CAR_LENGTHS * world.car.length, RUN_ON_LAPS * world.track.length_m)

@@ -1,10 +1,9 @@
 """Drives many cars to the end of their runs, on several threads."""
 
 import os
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,8 +12,6 @@ from cornracer.sim.fleet import empty_seats, queue_of
 from cornracer.sim.state import Pilot, Rules
 from cornracer.sim.step import Queue, drive
 from cornracer.sim.world import ENDLESS, World
-
-T = TypeVar("T")
 
 
 class Episode(NamedTuple):
@@ -32,26 +29,28 @@ class Rollouts:
 
     def __init__(self, pilot: Pilot, workers: int | None = None) -> None:
         self._pilot, self._workers = pilot, workers or all_cores()
-        self._pool = ThreadPoolExecutor(self._workers, "rollout")
-        self.car_steps, self._counting = 0, threading.Lock()
+        self._pool = ThreadPoolExecutor(max(self._workers - 1, 1), "rollout")
 
     def __call__(self, episodes: Sequence[Episode], genomes: ArrayLike) -> NDArray[np.void]:
         """The final tallies, as (all episodes' starts, genomes)."""
-        queues = [queue_of(genomes, episode.starts) for episode in episodes]
-        others = min(self._workers, sum(len(queue.tallies) for queue in queues)) - 1
-        helpers = [self._pool.submit(self._work, episodes, queues) for _ in range(others)]
-        self._work(episodes, queues)
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
-        tallies = np.concatenate([queue.tallies for queue in queues])
-        with self._counting:
-            self.car_steps += int(tallies["decisions"].sum())
-        return tallies.reshape(-1, len(queues[0].genomes))
+        return self.begin(episodes, genomes)()
 
-    def meanwhile(self, work: Callable[[], T]) -> Callable[[], T]:
-        """Start `work` on another thread if there are several. Call the result to get its value."""
-        return self._pool.submit(work).result if self._workers > 1 else work
+    def begin(
+        self, episodes: Sequence[Episode], genomes: ArrayLike
+    ) -> Callable[[], NDArray[np.void]]:
+        """Set the other workers going. Call the result to join them and get the tallies."""
+        queues = [queue_of(genomes, episode.starts) for episode in episodes]
+        helpers = [self._pool.submit(self._work, episodes, queues) for _ in range(1, self._workers)]
+
+        def finish() -> NDArray[np.void]:
+            self._work(episodes, queues)
+            for helper in helpers:
+                if not helper.cancel():
+                    helper.result()
+            tallies = np.concatenate([queue.tallies for queue in queues])
+            return tallies.reshape(-1, len(queues[0].genomes))
+
+        return finish
 
     def close(self) -> None:
         self._pool.shutdown()

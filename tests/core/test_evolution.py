@@ -69,15 +69,16 @@ def test_the_champion_never_gets_worse_and_survivors_come_from_the_memo():
 
 
 def test_tournaments_choose_a_third_as_parents_and_the_search_finds_a_known_optimum():
-    search = GeneticSearch(api.Settings(seed=1, population=90), 20, None)
+    search = GeneticSearch(api.Settings(seed=1, population=90), blank_autopilot("classic", "road"))
+    optimum = np.linspace(-0.5, 0.8, 20)  # lopsided, so that evening out children cannot find it
     for _ in range(80):
         cars = search.ask()
-        errors = ((cars - 0.5) ** 2).sum(axis=1)
+        errors = ((cars - optimum) ** 2).sum(axis=1)
         search.tell(
             [Score(-error, 0, False, None, None) for error in errors], cars[errors.argmin()]
         )
-        assert all((cars == survivor).all(axis=1).any() for survivor in search.ask()[:32])
-    assert cars[errors.argmin()] == pytest.approx(0.5, abs=0.05)
+        assert all((cars == survivor).all(axis=1).any() for survivor in search.ask()[: 1 + 30])
+    assert cars[errors.argmin()] == pytest.approx(optimum, abs=0.05)
 
 
 def test_the_memo_simulates_each_car_once_and_stays_bounded():
