@@ -73,16 +73,22 @@ def _corner_crosses(sweep: Sweep, ahead: float, left: float, a: Point, b: Point)
 
 
 @inlined
-def touches(sweep: Sweep, first: Point, second: Point) -> bool:
-    """Whether the moving body met any of eight walls, each from `first` to `second`."""
+def passes_close(sweep: Sweep, first: Point, second: Point) -> bool:
+    """Whether a box round the body's whole path meets any of eight walls. Few steps do."""
     before, after = sweep.before, sweep.after
     length, width = spread(sweep.half_length), spread(sweep.half_width)
     a, b = _seen_from(after, first), _seen_from(after, second)
     moved = _seen_from(after, Point(spread(before.x), spread(before.y)))
     turn = magnitude(spread(before.cos * after.sin - before.sin * after.cos))
     room_x, room_y = magnitude(moved.x) + turn * width, magnitude(moved.y) + turn * length
-    if not true_lanes(_meets_box(a, b, length + room_x, width + room_y)):
-        return False
+    return true_lanes(_meets_box(a, b, length + room_x, width + room_y)) != 0
+
+
+@inlined
+def touches(sweep: Sweep, first: Point, second: Point) -> bool:
+    """Whether the moving body met any of eight walls, each from `first` to `second`."""
+    before, length, width = sweep.before, spread(sweep.half_length), spread(sweep.half_width)
+    a, b = _seen_from(sweep.after, first), _seen_from(sweep.after, second)
     hit = _meets_box(a, b, length, width)
     hit = hit | _meets_box(_seen_from(before, first), a, length, width)
     hit = hit | _meets_box(_seen_from(before, second), b, length, width)

@@ -2,7 +2,7 @@
 
 import math
 
-from cornracer.sim.collision import Point, Sweep, touches
+from cornracer.sim.collision import Point, Sweep, passes_close, touches
 from cornracer.sim.jit import inlined
 from cornracer.sim.lanes import larger, load, store
 from cornracer.sim.progress import share_along
@@ -46,7 +46,7 @@ def displace(rules: Rules, walls: Walls, pack: Record, lane: int, tally: Record)
     if abs(pack.speed[lane]) < rules.push_m:  # m/s: a car at rest is left alone
         return
     if rules.push == Push.ADVERSARIAL:
-        x, y = _towards_nearest_wall(walls, walls.cells[tally.cell], pack.x[lane], pack.y[lane])
+        x, y = _towards_nearest_wall(walls, tally.cell, pack.x[lane], pack.y[lane])
         size = math.sqrt(x * x + y * y)
     else:  # two coordinates of a random point on a sphere in four dimensions fill a disc evenly
         at = _draw(rules, tally)
@@ -79,6 +79,7 @@ def hits_traffic(rules: Rules, sweep: Sweep, tally: Record) -> bool:
         x, y = load(rules.traffic, at), load(rules.traffic, stride + at)
         back_x = (load(rules.traffic, at - 1) - x) * joined
         back_y = (load(rules.traffic, stride + at - 1) - y) * joined
-        if touches(sweep, Point(x + back_x, y + back_y), Point(x, y)):
+        start, finish = Point(x + back_x, y + back_y), Point(x, y)
+        if passes_close(sweep, start, finish) and touches(sweep, start, finish):
             return True
     return False

@@ -209,6 +209,19 @@ def load_strided(typing: Any, array: Any, at: Any, stride: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Start bringing the memory at flat index `at` into the processor's cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        place = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [place.type, _INDEX, _INDEX, _INDEX])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [place, _INDEX(0), _INDEX(3), _INDEX(1)])  # read, keep, data
+
+    return types.void(array, at), emit
+
+
+@intrinsic
 def take_ticket(typing: Any, counter: Any, at: Any) -> Any:
     """Add one to an int64 that threads share, and return what it was."""
 

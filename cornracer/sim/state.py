@@ -72,6 +72,9 @@ FAN = np.dtype(
     ]
 )
 
+# A grid cell's stretches of `Walls.chains` and `Walls.near`.
+CELL = np.dtype([(name, np.int32) for name in ("chain", "chain_end", "near", "near_end")])
+
 # One car's run: where it starts, and how far it has come.
 TALLY = np.dtype(
     [
@@ -87,7 +90,7 @@ TALLY = np.dtype(
         ("gates_passed", np.int64),
         ("gates_to_pass", np.int64),
         ("luck", np.int64),  # state of this car's own random numbers
-        ("cell", np.int64),
+        ("cell", CELL),
         ("decisions", np.int64),
         ("laps", np.int64),
         ("first_lap_s", np.float64),
@@ -106,8 +109,6 @@ GATE = np.dtype(
     + _floats(names="patience_m")  # a car that drives further on this leg is lost
     + [("first_point", np.int32), ("last_point", np.int32)]  # of the centre line
 )
-
-CELL = np.dtype([(name, np.int32) for name in ("chain", "chain_end", "near", "near_end")])
 
 
 class Walls(NamedTuple):

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from cornracer.cars import Car
 from cornracer.sim import hazards, lidar, progress
-from cornracer.sim.collision import Point, sweep_of, touches
+from cornracer.sim.collision import Point, passes_close, sweep_of, touches
 from cornracer.sim.jit import inlined, kernel
-from cornracer.sim.lanes import load, take_ticket
+from cornracer.sim.lanes import load, prefetch, take_ticket
 from cornracer.sim.laws import decide
 from cornracer.sim.physics import move
 from cornracer.sim.state import LANES, Course, Floats, Law, Pilot, Record, Rules, Status, Walls
@@ -32,12 +32,17 @@ class Queue(NamedTuple):
 
 
 @inlined
+def _locate(walls: Walls, pack: Record, lane: int, tally: Record) -> None:
+    tally.cell = walls.cells[np.uintp(lidar.locate(walls, pack.x[lane], pack.y[lane]))]
+    prefetch(walls.chains, tally.cell.chain)
+    prefetch(walls.chains, walls.chains.shape[1] + tally.cell.chain)
+
+
+@inlined
 def _sense(
     walls: Walls, rules: Rules, pilot: Pilot, pack: Record, lane: int, tally: Record
 ) -> None:
-    tally.cell = lidar.locate(walls, pack.x[lane], pack.y[lane])
-    cell = walls.cells[np.uintp(tally.cell)]
-    scan = lidar.begin_scan(pilot, pack, lane)
+    cell, scan = tally.cell, lidar.begin_scan(pilot, pack, lane)
     scan = lidar.trace(scan, pilot.fan, pack, lane, walls.chains, cell.chain, cell.chain_end)
     if rules.traffic_vertices:
         first, end = hazards.traffic_now(rules, tally)
@@ -48,16 +53,25 @@ def _sense(
 
 
 @inlined
+def _near_walls(walls: Walls, at: int) -> tuple[Point, Point]:
+    """Both ends of eight walls. Any beyond a cell's own are real too."""
+    near, stride = walls.near, walls.near.shape[1]
+    first = Point(load(near, at), load(near, stride + at))
+    return first, Point(load(near, 2 * stride + at), load(near, 3 * stride + at))
+
+
+@inlined
 def _has_crashed(
     car: Car, walls: Walls, rules: Rules, pack: Record, lane: int, tally: Record
 ) -> bool:
     sweep = sweep_of(pack, lane, car.length / 2 + rules.margin, car.width / 2 + rules.margin)
-    cell, near, stride = walls.cells[np.uintp(tally.cell)], walls.near, walls.near.shape[1]
-    for at in range(cell.near, cell.near_end, LANES):  # any extra walls in a vector are real too
-        first = Point(load(near, at), load(near, stride + at))
-        second = Point(load(near, 2 * stride + at), load(near, 3 * stride + at))
-        if touches(sweep, first, second):
-            return True
+    close = False
+    for at in range(tally.cell.near, tally.cell.near_end, LANES):
+        close |= passes_close(sweep, *_near_walls(walls, at))
+    if close:  # in a loop of its own, or the compiler prepares it at every step
+        for at in range(tally.cell.near, tally.cell.near_end, LANES):
+            if touches(sweep, *_near_walls(walls, at)):
+                return True
     return rules.traffic_vertices > 0 and hazards.hits_traffic(rules, sweep, tally)
 
 
@@ -107,12 +121,15 @@ def drive(
                 _seat(queue, pack, genes, lane, tallies)
         for decision in range(decisions):
             driving = False
-            for lane in range(LANES):
+            for lane in range(LANES):  # all first, so that their waits for memory overlap
                 if tallies[lane].status == Status.DRIVING:
                     driving = True
-                    _sense(walls, rules, pilot, pack, lane, tallies[lane])
+                    _locate(walls, pack, lane, tallies[lane])
             if not driving:
                 break
+            for lane in range(LANES):
+                if tallies[lane].status == Status.DRIVING:
+                    _sense(walls, rules, pilot, pack, lane, tallies[lane])
             if pilot.law != Law.MANUAL:
                 decide(car, pilot, pack, genes)
             move(car, pack, rules.tyre_limit)
@@ -140,6 +157,7 @@ def laser(
 ) -> None:
     """Scan from the first seat with any number of `fans`, into a row of `out` each."""
     pack, tally = seats.packs[0], seats.tallies[0, 0]
+    _locate(walls, pack, 0, tally)
     for fan in range(len(fans)):
         _sense(walls, rules, Pilot(pilot.law, pilot.ray_range, fans[fan]), pack, 0, tally)
         for ray in range(out.shape[1]):
