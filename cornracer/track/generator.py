@@ -39,7 +39,7 @@ class Style(NamedTuple):
 STYLES = {
     "flowing": Style((0.7, 1.0), (35, 70), (8, 13), (3.0, 16.0)),
     "circuit": Style((0.55, 0.9), (70, 140), (9, 15), (1.5, 30.0), chicanes=2, approach=12),
-    "speedway": Style((0.5, 0.8), (110, 190), (10, 16), (5.0, 50.0), chicanes=1, approach=18),
+    "speedway": Style((0.5, 0.8), (110, 190), (10, 16), (5.0, 50.0), chicanes=2, approach=15),
     "street": Style((0.8, 1.1), (25, 45), (9, 15), (0.4, 2.5), hairpins=1, chicanes=2, spurs=1),
     "hairpins": Style((0.8, 1.1), (22, 40), (4, 7), (0.5, 2.5), hairpins=4, spurs=1),
     "zigzag": Style((0.75, 1.1), (20, 40), (6, 10), (0.2, 1.2), pointed=True),
