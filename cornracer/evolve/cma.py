@@ -6,7 +6,7 @@ from deap import cma
 from threadpoolctl import ThreadpoolController
 
 from cornracer.autopilot import LARGEST_GENE
-from cornracer.evolve.score import Fitness, Score
+from cornracer.evolve.score import Score
 from cornracer.evolve.settings import Settings
 from cornracer.sim.state import Floats
 
@@ -25,7 +25,7 @@ class CmaState(msgspec.Struct, tag="cma"):
 
 
 class _Sample(np.ndarray):
-    fitness: Fitness
+    fitness: tuple[float, float]
 
 
 class CmaSearch:
@@ -55,7 +55,7 @@ class CmaSearch:
     def tell(self, scores: list[Score], champion: Floats) -> None:
         samples = list(self._samples[1:].view(_Sample))
         for sample, score in zip(samples, scores[1:], strict=True):
-            sample.fitness = Fitness(score)
+            sample.fitness = score.rank
         # More threads would fight the rollouts for cores, and make sums depend on their number.
         with _BLAS.limit(limits=1), np.errstate(all="ignore"):
             before = self._strategy.centroid

@@ -5,15 +5,17 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from deap import tools
+from numpy.random import Generator, default_rng
 
 from cornracer.autopilot import LARGEST_GENE, Autopilot
 from cornracer.cars import RAYS
 from cornracer.evolve.basis import mirrored_rays
-from cornracer.evolve.score import Individual, Score
+from cornracer.evolve.score import Score
 from cornracer.evolve.settings import Settings
 from cornracer.sim.state import Floats
 from cornracer.track.line import Array
@@ -33,6 +35,13 @@ class GeneticState(msgspec.Struct, tag="tournament"):
     generation: int
     population: bytes  # float32
     random_state: tuple[int, tuple[int, ...], float | None]
+
+
+class _Individual(NamedTuple):
+    """What DEAP's selection sees of a car."""
+
+    row: int
+    fitness: tuple[float, float]
 
 
 class GeneticSearch:
@@ -55,20 +64,18 @@ class GeneticSearch:
 
     def tell(self, scores: list[Score], champion: Floats) -> None:
         """The best survive, as do a third chosen by tournaments; their children fill the rest."""
-        cars = [Individual(*pair) for pair in zip(self._population.tolist(), scores, strict=True)]
+        cars = [_Individual(row, score.rank) for row, score in enumerate(scores)]
         size = len(cars)
         with self._own_random():
-            parents = tools.selTournament(cars, max(size // 3, 2), self._settings.tournament)
-            ranked = tools.selBest(cars, max(size // 10, ELITES))
-            elites = dict.fromkeys(map(tuple, [champion.tolist(), *ranked]))
-            survivors = [*map(list, islice(elites, ELITES)), *parents]
-            del survivors[size - 1 :]
-            places = size - len(survivors)
-            children = self._crossed(np.array(parents), np.array(ranked), places).tolist()
-            self._mutate(children)
-        self._population = np.array(survivors + children, np.float32).clip(
-            -LARGEST_GENE, LARGEST_GENE
-        )
+            winners = tools.selTournament(cars, max(size // 3, 2), self._settings.tournament)
+            draw = default_rng(random.getrandbits(64))
+        parents = self._genes_of(winners)
+        leaders = self._genes_of(tools.selBest(cars, max(size // 10, ELITES)))
+        elites = {genes.tobytes(): genes for genes in (champion, *leaders)}
+        survivors = np.vstack([*islice(elites.values(), ELITES), parents])[: size - 1]
+        children = self._crossed(parents, leaders, size - len(survivors), draw)
+        children = self._mutated(children, draw).clip(-LARGEST_GENE, LARGEST_GENE)
+        self._population = np.vstack([survivors, children], dtype=np.float32)
         self._generation += 1
 
     def state(self) -> GeneticState:
@@ -79,21 +86,23 @@ class GeneticSearch:
         self._generation, self._random_state = state.generation, state.random_state
         self._population = np.frombuffer(state.population, np.float32).reshape(self.ask().shape)
 
-    def _crossed(self, parents: Array, leaders: Array, count: int) -> Array:
+    def _genes_of(self, cars: list[_Individual]) -> Floats:
+        return self._population[[car.row for car in cars]]
+
+    def _crossed(self, parents: Floats, leaders: Floats, count: int, draw: Generator) -> Array:
         """Differential crossover: good coefficients come in combinations, so move them together."""
-        draw, column = np.random.RandomState(random.getrandbits(32)), (count, 1)
-        own, first, second = parents[draw.randint(len(parents), size=(3, count))]
-        led = leaders[draw.randint(len(leaders), size=(LEADERS, count))].mean(axis=0)
-        pull, stride = draw.uniform(*PULL, column), draw.uniform(*STRIDE, column)
+        own, first, second = parents[draw.integers(len(parents), size=(3, count))]
+        led = leaders[draw.integers(len(leaders), size=(LEADERS, count))].mean(axis=0)
+        pull, stride = draw.uniform(*PULL, (count, 1)), draw.uniform(*STRIDE, (count, 1))
         children = own + pull * (led - own) + stride * (first - second)
         evened = draw.random(count) < EVENING * EVENING_FADE**self._generation
         children[evened] = (children[evened] + children[evened][:, self._mirror]) / 2
-        return np.where(draw.random(column) < self._settings.crossover, children, own)
+        return np.where(draw.random((count, 1)) < self._settings.crossover, children, own)
 
-    def _mutate(self, children: list[list[float]]) -> None:
-        sigmas = (max(FIRST_SIGMA * COOLING**self._generation, LAST_SIGMA) * self._scales).tolist()
-        for child in children:
-            tools.mutGaussian(child, 0.0, sigmas, self._settings.mutation)
+    def _mutated(self, children: Array, draw: Generator) -> Array:
+        sigmas = max(FIRST_SIGMA * COOLING**self._generation, LAST_SIGMA) * self._scales
+        chosen = draw.random(children.shape) < self._settings.mutation
+        return children + chosen * sigmas * draw.standard_normal(children.shape)
 
     @contextmanager
     def _own_random(self) -> Iterator[None]:

@@ -1,7 +1,5 @@
 """Scores each generation, and crowns a champion only once it has proved that it keeps lapping."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,7 +7,7 @@ from cornracer.evolve.checkpoint import Champion, Checkpoint, Genes
 from cornracer.evolve.memo import Memo
 from cornracer.evolve.score import Score
 from cornracer.evolve.syllabus import Syllabus
-from cornracer.sim.rollout import Rollouts
+from cornracer.sim.rollout import Pending, Rollouts
 from cornracer.sim.state import Floats, Status
 
 CONTENDERS = 4  # from one generation, at most
@@ -25,7 +23,7 @@ class Judge:
         self._syllabus, self._saved = syllabus, saved
         self.memo = Memo(min(MEMO_GENERATIONS * saved.settings.population, 200_000))
         self._rollouts = Rollouts(syllabus.pilot, workers)
-        self._proving: Callable[[], NDArray[np.void]] | None = None
+        self._proving: Pending | None = None
 
     def score(self, generation: int, genomes: Floats) -> list[Score]:
         """Also updates the champion. A car that has failed its proof is marked down."""
@@ -63,11 +61,11 @@ class Judge:
     def _record_breakers(self, _: int, genomes: Floats, scores: list[Score]) -> list[Genes]:
         """The best finishers that beat the record; while there is none, at least the best car."""
         record = self._record_s
-        ranked = sorted(range(len(scores)), key=lambda car: scores[car].rank, reverse=True)
         if record == np.inf:
-            return [genomes[ranked[0]].tolist()]
-        faster = (car for car in ranked if scores[car].finished and scores[car].time_s < record)
-        distinct = {genomes[car].tobytes(): car for car in faster}
+            return [genomes[_best(scores)].tolist()]
+        times = [(score.time_s, car) for car, score in enumerate(scores) if score.finished]
+        faster = sorted(pair for pair in times if pair[0] < record)
+        distinct = {genomes[car].tobytes(): car for _, car in faster}
         return genomes[list(distinct.values())[:CONTENDERS]].tolist()
 
     def _steady_cars(self, generation: int, genomes: Floats, scores: list[Score]) -> list[Genes]:
@@ -78,10 +76,9 @@ class Judge:
         saved.average = (before + share * (first - before)).tolist()
         if generation % self._syllabus.proof_every:
             return []
-        best = max(range(len(scores)), key=lambda car: scores[car].rank)
-        return [first.tolist(), saved.average, genomes[best].tolist()]
+        return [first.tolist(), saved.average, genomes[_best(scores)].tolist()]
 
-    def _begin_proofs(self) -> Callable[[], NDArray[np.void]]:
+    def _begin_proofs(self) -> Pending:
         return self._rollouts.begin(self._syllabus.proof.episodes, self._saved.contenders)
 
     def _hear_proofs(self, genomes: Floats, scores: list[Score]) -> None:
@@ -106,6 +103,10 @@ class Judge:
     def _counted(self, tallies: NDArray[np.void]) -> NDArray[np.void]:
         self._saved.car_steps += int(tallies["decisions"].sum())
         return tallies
+
+
+def _best(scores: list[Score]) -> int:
+    return max(range(len(scores)), key=lambda car: scores[car].rank)
 
 
 def _marked_down(score: Score) -> Score:

@@ -1,9 +1,6 @@
-"""How a car did, and the DEAP individual that carries it."""
+"""How a car did."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
-
-from deap import base
 
 
 class Score(NamedTuple):
@@ -18,16 +15,3 @@ class Score(NamedTuple):
     def rank(self) -> tuple[float, float]:
         """Larger is better: distance, then time."""
         return self.distance_m, -self.time_s
-
-
-class Fitness(base.Fitness):
-    weights = (1.0, 1.0)
-
-    def __init__(self, score: Score) -> None:
-        self.wvalues = score.rank  # DEAP's own constructor takes a third of a generation's breeding
-
-
-class Individual(list[float]):
-    def __init__(self, genes: Iterable[float], score: Score) -> None:
-        super().__init__(genes)
-        self.fitness = Fitness(score)

@@ -1,6 +1,7 @@
 """Drives many cars to the end of their runs, on several threads."""
 
 import os
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -12,6 +13,11 @@ from cornracer.sim.fleet import empty_seats, queue_of
 from cornracer.sim.state import Pilot, Rules
 from cornracer.sim.step import Queue, drive
 from cornracer.sim.world import ENDLESS, World
+
+
+HANDOVER_S = 2e-5  # lets a waking worker take the GIL, which it would else wait 5 ms for
+
+Pending = Callable[[], NDArray[np.void]]
 
 
 class Episode(NamedTuple):
@@ -33,12 +39,19 @@ class Rollouts:
 
     def __call__(self, episodes: Sequence[Episode], genomes: ArrayLike) -> NDArray[np.void]:
         """The final tallies, as (all episodes' starts, genomes)."""
-        return self.begin(episodes, genomes)()
+        return self._share_out(episodes, genomes)()
 
-    def begin(
-        self, episodes: Sequence[Episode], genomes: ArrayLike
-    ) -> Callable[[], NDArray[np.void]]:
+    def begin(self, episodes: Sequence[Episode], genomes: ArrayLike) -> Pending:
         """Set the other workers going. Call the result to join them and get the tallies."""
+        finish = self._share_out(episodes, genomes)
+        if self._workers > 1:
+            time.sleep(HANDOVER_S)
+        return finish
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+    def _share_out(self, episodes: Sequence[Episode], genomes: ArrayLike) -> Pending:
         queues = [queue_of(genomes, episode.starts) for episode in episodes]
         helpers = [self._pool.submit(self._work, episodes, queues) for _ in range(1, self._workers)]
 
@@ -51,9 +64,6 @@ class Rollouts:
             return tallies.reshape(-1, len(queues[0].genomes))
 
         return finish
-
-    def close(self) -> None:
-        self._pool.shutdown()
 
     def _work(self, episodes: Sequence[Episode], queues: list[Queue]) -> None:
         for (world, rules, _), queue in zip(episodes, queues, strict=True):
