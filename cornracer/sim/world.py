@@ -11,7 +11,7 @@ from cornracer.sim.state import GATE, TALLY, Course, Record
 from cornracer.sim.walls import pack_walls, rounding_slack
 from cornracer.track.model import Track
 
-CELL_WIDTHS = 0.4  # a grid cell's side, in road widths
+CELL_WIDTHS = 0.5  # a grid cell's side, in road widths
 ENDLESS = 2**62
 
 
