@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
-
-import msgspec
-import numpy as np
+from typing import Any
 
 from cornracer import export
 from cornracer.autopilot import Autopilot
 from cornracer.cars import CarName
+from cornracer.checks import Seed, checked
 from cornracer.conditions import IDEAL, Conditions
 from cornracer.errors import CornRacerError
 from cornracer.evolve.run import Run
@@ -43,9 +41,6 @@ __all__ = [
 
 TrackLike = Track | str | Path
 AutopilotLike = Autopilot | str | Path
-_Count = Annotated[int, msgspec.Meta(ge=1, le=10**9)]
-_Seconds = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
-_Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
 
 
 def load_track(track: TrackLike, home: Home | None = None, **options: Any) -> Track:
@@ -56,9 +51,7 @@ def load_track(track: TrackLike, home: Home | None = None, **options: Any) -> Tr
 
 
 def generate_track(seed: int, car: CarName = "road", name: str | None = None) -> Track:
-    return generator.generate_track(
-        _checked("seed", seed, int), _checked("car", car, CarName), name
-    )
+    return generator.generate_track(checked("seed", seed, int), checked("car", car, CarName), name)
 
 
 def save_track(track: TrackLike, name: str | None = None, home: Home | None = None) -> Path:
@@ -70,7 +63,7 @@ def save_track(track: TrackLike, name: str | None = None, home: Home | None = No
 def reference_lap(
     track: TrackLike, car_name: CarName | None = None, home: Home | None = None
 ) -> reference.ReferenceLap:
-    car_name = _checked("car", car_name, CarName | None)
+    car_name = checked("car", car_name, CarName | None)
     return reference.reference_lap(load_track(track, home, car=car_name), car_name)
 
 
@@ -96,15 +89,14 @@ def evolve(
 ) -> Run:
     """Evolve to the end and return the closed run. `settings` are the fields of `Settings`."""
     several = [tracks] if isinstance(tracks, Track | str | Path) else tracks
-    wanted = _checked("settings", Settings(**settings), Settings)
     return Run.start(
-        [load_track(track, home, car=wanted.car) for track in several],
-        wanted,
+        [load_track(track, home, car=settings.get("car")) for track in several],
+        Settings(**settings),
         origin=None if origin is None else load_autopilot(origin, home),
         home=home,
-        workers=_checked("workers", workers, _Count | None),
-        generations=_checked("generations", generations, _Count | None),
-        seconds=_checked("seconds", seconds, _Seconds | None),
+        workers=workers,
+        generations=generations,
+        seconds=seconds,
     ).finish()
 
 
@@ -121,15 +113,7 @@ def replay(
     return record(
         driver,
         load_track(track, home, car=driver.car),
-        _checked("laps", laps, int),
-        _checked("conditions", conditions, Conditions),
-        _checked("seed", seed, _Seed),
+        checked("laps", laps, int),
+        checked("conditions", conditions, Conditions),
+        checked("seed", seed, Seed),
     )
-
-
-def _checked(name: str, value: object, kind: Any) -> Any:
-    """What the command line's parser does for its options. Numpy's numbers become Python's."""
-    try:
-        return msgspec.convert(msgspec.to_builtins(value, enc_hook=np.generic.item), kind)
-    except (msgspec.ValidationError, TypeError) as error:
-        raise CornRacerError(f"Bad {name}: {error}.") from error

@@ -1,11 +1,10 @@
 """`cornracer duel`"""
 
 import argparse
-import sys
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from cornracer.cli import options
+from cornracer.cli.progress import asked_to_stop, progress_bar
 from cornracer.cli.race import table_report
 from cornracer.errors import CornRacerError
 
@@ -75,13 +74,10 @@ def _evolve(args: argparse.Namespace, rounds: int) -> options.Report:
 
 def _evolve_headless(evolution: "DuelEvolution", home: "Home") -> None:
     """Each champion is saved as it comes, so no stop loses it and a bad folder shows at once."""
-    from rich.console import Console
-    from rich.progress import track
-
-    console, quiet = Console(stderr=True), not (sys.stderr and sys.stderr.isatty())
-    with suppress(KeyboardInterrupt):
-        for _ in track(range(evolution.generations), "Evolving", console=console, disable=quiet):
-            evolution.step()
+    with asked_to_stop() as stop, progress_bar() as advance:
+        while not (evolution.is_over or stop.is_set()):
+            generation = evolution.step().generation
+            advance(generation / evolution.generations, f"generation {generation}")
             if evolution.has_new_champion:
                 evolution.save(home)
 

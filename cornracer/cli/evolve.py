@@ -1,14 +1,10 @@
 """`cornracer evolve`"""
 
 import argparse
-import signal
-import sys
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from cornracer.cli import options, window
+from cornracer.cli.progress import asked_to_stop, progress_bar
 from cornracer.errors import CornRacerError
 
 if TYPE_CHECKING:
@@ -97,7 +93,7 @@ def _open_run(args: argparse.Namespace) -> "Run":
 
 
 def _step_with_progress(run: "Run") -> None:
-    with _asked_to_stop() as stop, _progress_bar() as advance:
+    with asked_to_stop() as stop, progress_bar() as advance:
         for generation in run.generations():
             lap = generation.lap_s
             best = f"lap {lap:.2f} s" if lap else f"furthest {generation.best_m:,.0f} m"
@@ -106,43 +102,6 @@ def _step_with_progress(run: "Run") -> None:
                 options.warn(f"First lap in generation {generation.number}: {lap:.2f} s")
             if stop.is_set():
                 break
-
-
-@contextmanager
-def _asked_to_stop() -> Iterator[threading.Event]:
-    """Ctrl-C or `kill` sets the event, so that the run can be saved. A second one acts at once."""
-    stop = threading.Event()
-
-    def ask(*_: object) -> None:
-        stop.set()
-        restore()
-
-    def restore() -> None:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
-
-    usual = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-    for number in usual:
-        signal.signal(number, ask)
-    try:
-        yield stop
-    finally:
-        restore()
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[float, str], None]]:
-    """Drawn only on a terminal. Call it with the share done and a caption."""
-    if not (sys.stderr and sys.stderr.isatty()):
-        yield lambda *_: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
-    columns = (BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(*columns, console=Console(stderr=True)) as progress:
-        task = progress.add_task("starting", total=1)
-        yield lambda share, text: progress.update(task, completed=share, description=text)
 
 
 def _test(run: "Run", track: "Track") -> tuple[dict[str, object], str]:

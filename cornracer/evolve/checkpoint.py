@@ -1,7 +1,7 @@
 """A run as it is saved: enough to carry on as if it had never stopped."""
 
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -62,20 +62,21 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     def __post_init__(self) -> None:
         if not self.tracks:
             raise ValueError("it holds no track")
-        crowned = [past.champion for past in self.history if past.champion is not None]
-        sizes = {len(genes) / 4 for genes in crowned}
-        sizes |= {*map(len, self.contenders), len(self.average or self.origin.genes)}
-        if self.champion:
-            sizes.add(len(self.champion.genes))
-        begun = {bool(self.champion), bool(self.search), bool(self.history), bool(crowned)}
-        if sizes - {len(self.origin.genes)} or len(begun) > 1:
+        first_crowned = self.history and self.history[0].champion
+        begun = set(map(bool, (self.champion, self.search, self.history, first_crowned)))
+        cars = self._cars()
+        if len(begun) > 1 or any(len(genes) != len(self.origin.genes) for genes in cars):
             raise ValueError("its champion, search and history do not agree")
-        genes = [np.frombuffer(b"".join(crowned), np.float32)]
-        genes += [np.array(self.champion.genes)] if self.champion else []
-        if not all((abs(some) <= LARGEST_GENE).all() for some in genes):
+        if not (np.abs(cars) <= LARGEST_GENE).all():
             raise ValueError(f"its champions' genes must lie within ±{LARGEST_GENE:g}")
         if isinstance(self.search, CmaState) and not _is_sound(self.search):
             raise ValueError("its search has absurd numbers")
+
+    def _cars(self) -> list[Any]:
+        """The genes of every car that it names."""
+        crowned = [np.frombuffer(p.champion, np.float32) for p in self.history if p.champion]
+        champion = [self.champion.genes] if self.champion else []
+        return [*crowned, *champion, *self.contenders, self.average or self.origin.genes]
 
 
 def _is_sound(search: CmaState) -> bool:
@@ -86,7 +87,8 @@ def _is_sound(search: CmaState) -> bool:
 def saved_runs(home: Home) -> list[Path]:
     """The most recently active first."""
     with blamed_on(home.logs):
-        runs = filter(is_file, home.logs.glob(f"*{SUFFIX}"))
+        files = home.logs.iterdir() if home.logs.exists() else []  # `glob` would hide a refusal
+        runs = [path for path in files if path.name.endswith(SUFFIX) and is_file(path)]
         return sorted(runs, key=lambda path: path.stat().st_mtime, reverse=True)
 
 

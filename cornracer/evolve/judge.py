@@ -92,7 +92,7 @@ class Judge:
             if not saved.champion or self._merit(proof) > self._merit(saved.champion.score):
                 saved.champion = Champion(genes, proof)
             if not proof.finished:
-                for car in np.flatnonzero((genomes == np.float32(genes)).all(axis=1)):
+                for car in np.flatnonzero((genomes == np.array(genes, np.float32)).all(axis=1)):
                     scores[car] = _marked_down(scores[car])
         saved.contenders, self._proving = [], None
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from cornracer.autopilot import Autopilot, blank_autopilot
 from cornracer.cars import CarName
+from cornracer.checks import Count, Seconds, checked
 from cornracer.conditions import IDEAL
 from cornracer.errors import CornRacerError
 from cornracer.evolve import log
@@ -45,7 +46,7 @@ class Run:
         self.tracks = [from_stored(track) for track in saved.tracks]
         syllabus = Syllabus(self.tracks, self.settings, saved.origin)
         self.showcase = syllabus.showcase
-        self._judge = Judge(syllabus, saved, workers)
+        self._judge = Judge(syllabus, saved, checked("workers", workers, Count | None))
         self._search = _search_for(saved)
         self.watch(self._search.ask()[:1])  # compiles now, outside the timed generations
         self.champion: Autopilot | None = None
@@ -75,7 +76,7 @@ class Run:
 
         `sources` are the command-line words for the tracks and `origin`, if not their names.
         """
-        settings = settings or Settings()
+        settings = checked("settings", settings or Settings(), Settings)
         if not tracks and not settings.generated:
             raise CornRacerError("Name a track to evolve on.")
         settings = _filled_in(settings, tracks[0].car if tracks else "road", origin)
@@ -92,8 +93,8 @@ class Run:
             origin=(origin or blank_autopilot(settings.pilot, settings.car)).as_pilot(
                 settings.pilot
             ),
-            generations_wanted=generations,
-            seconds_wanted=seconds,
+            generations_wanted=checked("generations", generations, Count | None),
+            seconds_wanted=checked("seconds", seconds, Seconds | None),
             tracks=[
                 to_stored(track, track.name) for track in (*tracks, *_generated_tracks(settings))
             ],
@@ -114,8 +115,9 @@ class Run:
         home = home or Home()
         path = find_run(home, run)
         saved = read_checkpoint(path)
-        if generations or seconds:
-            saved.generations_wanted, saved.seconds_wanted = generations, seconds
+        if generations is not None or seconds is not None:
+            saved.generations_wanted = checked("generations", generations, Count | None)
+            saved.seconds_wanted = checked("seconds", seconds, Seconds | None)
         with blamed_on(path):
             return cls(saved, home, workers, path)
 

@@ -14,7 +14,6 @@ from cornracer.sim.state import Pilot, Rules
 from cornracer.sim.step import Queue, drive
 from cornracer.sim.world import ENDLESS, World
 
-
 HANDOVER_S = 2e-5  # lets a waking worker take the GIL, which it would else wait 5 ms for
 
 Pending = Callable[[], NDArray[np.void]]

@@ -5,6 +5,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 from cornracer.cars import CARS, CarName
+from cornracer.checks import checked
 from cornracer.errors import CornRacerError
 from cornracer.track.line import (
     Array,
@@ -27,7 +28,7 @@ HAND_SMOOTHING = 0.3  # road widths; irons out a hand's tremor
 SURVEY_SMOOTHING = 0.1  # road widths; only rounds the joints of a measured line
 SMALL_ROAD_M = 4.0  # a narrower road is taken to be at 1/10 scale
 
-_TOO_SHORT = "That is too short to drive. Draw a longer line."
+_TOO_SHORT = "That is too short to drive. Make the line longer."
 
 
 def track_from_line(
@@ -45,7 +46,9 @@ def track_from_line(
     `sides` (n, 2) are the metres to the right and left wall; without them the road is `width`
     wide. `smoothing` is in road widths.
     """
-    line = _checked(points, sides, CARS[car or "road"].road_width if width is None else width)
+    car = checked("car", car, CarName | None)
+    width = checked("width", width, float | None)
+    line = _rows(points, sides, CARS[car or "road"].road_width if width is None else width)
     typical = float(np.median(line[:, 2] + line[:, 3]))
     check_size(distances_along(line)[-1], typical)
     if closed is not False:
@@ -114,20 +117,29 @@ def _rejoining_point(line: Array, width: float) -> float | None:
     return None
 
 
-def _checked(points: ArrayLike, sides: ArrayLike | None, width: float) -> Array:
+def _rows(points: ArrayLike, sides: ArrayLike | None, width: float) -> Array:
     """Rows of x, y, right, left."""
-    line = np.asarray(points, dtype=float)
-    if line.size == 0:
-        line = line.reshape(0, 2)
-    if line.ndim != 2 or line.shape[1] != 2:
-        raise CornRacerError(f"A centre line needs the shape (n, 2), not {line.shape}.")
+    line = _pairs(points, "A centre line")
     if len(line) > MAX_POINTS:
         raise CornRacerError(f"The line has {len(line):,} points; the limit is {MAX_POINTS:,}.")
-    line = np.column_stack([line, np.full(line.shape, width / 2) if sides is None else sides])
+    room = np.full(line.shape, width / 2) if sides is None else _pairs(sides, "`sides`")
+    if len(room) != len(line):
+        raise CornRacerError(f"The line has {len(line):,} points but {len(room):,} `sides`.")
+    line = np.column_stack([line, room])
     if len(line) < 2:
         raise CornRacerError(_TOO_SHORT)
     check_values(line[:, :2], line[:, 2] + line[:, 3])
     return line
+
+
+def _pairs(values: ArrayLike, name: str) -> Array:
+    try:
+        pairs = np.asarray(values, dtype=float)
+    except (ValueError, TypeError) as error:
+        raise CornRacerError(f"{name} needs pairs of numbers: {error}.") from error
+    if pairs.size and pairs.shape[1:] != (2,):
+        raise CornRacerError(f"{name} needs the shape (n, 2), not {pairs.shape}.")
+    return pairs.reshape(-1, 2)
 
 
 def check_values(points: Array, widths: Array) -> None:

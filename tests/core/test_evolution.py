@@ -1,3 +1,4 @@
+import json
 import random
 
 import numpy as np
@@ -137,6 +138,36 @@ def test_the_log_has_a_line_per_generation_even_after_a_resume():
     lines = [line.split() for line in run.files.log.read_text().splitlines() if line[0] != "#"]
     assert [int(words[1]) for words in lines] == [1, 2, 3, 4, 5]
     assert [float(word) for word in lines[2][-20:]] == pytest.approx(run.champion.genes, abs=5e-4)
+
+
+def test_a_contender_that_crashes_on_a_later_lap_is_never_the_champion():
+    failed = 0
+    with api.Run.start([api.load_track("hairpins")], api.Settings(seed=2, population=60)) as run:
+        while len(run.history) < 20:
+            run.step()
+            best = max(zip(run.last_scores, run.last_genomes, strict=True), key=lambda p: p[0].rank)
+            if best[0].finished:
+                car = run.champion.with_genes(best[1])
+                failed += len(api.replay(car, "hairpins", laps=5).lap_s) < 5
+    assert failed  # or this run would not show it
+    assert len(api.replay(run.champion, "hairpins", laps=5).lap_s) == 5
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda saved: saved["history"][0].__setitem__(-1, None),
+        lambda saved: saved.update(contenders=[[1.0] * 19]),
+        lambda saved: saved.update(average=[1e30] * 20),
+    ],
+    ids=["no first champion", "short contender", "huge average"],
+)
+def test_a_checkpoint_whose_cars_are_damaged_is_refused(damage):
+    path = short_run().files.checkpoint
+    damage(saved := json.loads(path.read_text()))
+    path.write_text(json.dumps(saved))
+    with pytest.raises(api.CornRacerError, match="champion"):
+        api.Run.resume(path)
 
 
 def test_a_run_in_progress_cannot_be_resumed_beside_itself():

@@ -21,6 +21,11 @@ TRACKS = {
     "generated": lambda: generate_track(1),
     "small": lambda: generate_track(7, "f1tenth"),
 }
+FANS = {
+    "all round": np.linspace(-np.pi, np.pi, 48, endpoint=False),
+    "forwards": np.linspace(-1.5, 1.5, 48, endpoint=False),
+    "in any order": np.r_[np.random.default_rng(1).uniform(-9, 9, 26), 1, 1, 1 + 1e-7, -1],
+}
 
 
 def places_on(road, count, draw):
@@ -35,11 +40,11 @@ def shapely_ranges(road, place, directions, reach):
     return np.nan_to_num(hits, nan=reach)
 
 
-@pytest.mark.parametrize("side", [np.pi, 1.5], ids=["all round", "forwards"])
+@pytest.mark.parametrize("fan", FANS)
 @pytest.mark.parametrize("name", TRACKS)
-def test_rays_end_where_shapely_says(name, side):
+def test_rays_end_where_shapely_says(name, fan):
     track, draw = TRACKS[name](), np.random.default_rng(0)
-    world, angles = World(track), np.linspace(-side, side, 48, endpoint=False)
+    world, angles = World(track), FANS[fan]
     for place in places_on(track.road, 60, draw):
         heading = draw.uniform(-3, 3)
         ranges = car_at(world, *place, heading).scan(angles)

@@ -1,6 +1,7 @@
 import json
 import math
 import shlex
+import signal
 from functools import partial
 
 import numpy as np
@@ -174,9 +175,19 @@ def test_an_evolution_that_is_killed_leaves_its_champion_in_one_file(home, monke
     assert [entry.item for entry in duelists(home).entries()[1:]] == [unbroken.champion]
 
 
-def test_ctrl_c_in_the_first_generation_saves_no_random_duelist(home, monkeypatch, capsys):
-    assert evolve_until(1, KeyboardInterrupt, monkeypatch) == 0
-    assert "No duelist" in capsys.readouterr().out and len(duelists(home).paths()) == 1
+def test_a_second_ctrl_c_in_the_first_generation_saves_no_random_duelist(home, monkeypatch):
+    assert evolve_until(1, KeyboardInterrupt, monkeypatch) == 130
+    assert len(duelists(home).paths()) == 1
+
+
+def test_ctrl_c_ends_an_evolution_after_the_generation_in_hand(home, monkeypatch, capsys):
+    step = DuelEvolution.step
+    monkeypatch.setattr(
+        DuelEvolution, "step", lambda self: signal.raise_signal(signal.SIGINT) or step(self)
+    )
+    assert main(["duel", "--evolve", "--json", "--headless", "--population=6", "--rounds=1"]) == 0
+    assert json.loads(capsys.readouterr().out)["generations"] == 1
+    assert len(duelists(home).paths()) == 2
 
 
 def test_a_folder_that_cannot_be_written_shows_after_one_generation(home, monkeypatch, capsys):

@@ -1,0 +1,20 @@
+"""Checks the arguments of Python calls, as the command line's parser does its options."""
+
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from cornracer.errors import CornRacerError
+
+Count = Annotated[int, msgspec.Meta(ge=1, le=10**9)]
+Seconds = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
+Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
+
+
+def checked(name: str, value: object, kind: Any) -> Any:
+    """`value` as the type `kind`. Numpy's numbers become Python's."""
+    try:
+        return msgspec.convert(msgspec.to_builtins(value, enc_hook=np.generic.item), kind)
+    except (msgspec.ValidationError, TypeError) as error:
+        raise CornRacerError(f"Bad {name}: {error}.") from error
