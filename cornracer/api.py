@@ -88,10 +88,12 @@ def evolve(
     **settings: Any,
 ) -> Run:
     """Evolve to the end and return the closed run. `settings` are the fields of `Settings`."""
+    if unknown := settings.keys() - Settings.__struct_fields__:
+        raise CornRacerError(f"There is no setting named {min(unknown)}.")
     several = [tracks] if isinstance(tracks, Track | str | Path) else tracks
     return Run.start(
         [load_track(track, home, car=settings.get("car")) for track in several],
-        Settings(**settings),
+        checked("settings", settings, Settings),
         origin=None if origin is None else load_autopilot(origin, home),
         home=home,
         workers=workers,

@@ -15,6 +15,12 @@ Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
 def checked(name: str, value: object, kind: Any) -> Any:
     """`value` as the type `kind`. Numpy's numbers become Python's."""
     try:
-        return msgspec.convert(msgspec.to_builtins(value, enc_hook=np.generic.item), kind)
+        return msgspec.convert(msgspec.to_builtins(value, enc_hook=_plain), kind)
     except (msgspec.ValidationError, TypeError) as error:
         raise CornRacerError(f"Bad {name}: {error}.") from error
+
+
+def _plain(value: object) -> object:
+    if not isinstance(value, np.generic):
+        raise TypeError(f"{type(value).__name__} is no plain value")
+    return value.item()

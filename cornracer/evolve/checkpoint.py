@@ -9,6 +9,7 @@ import numpy as np
 from cornracer.autopilot import LARGEST_GENE, Autopilot
 from cornracer.errors import CornRacerError
 from cornracer.evolve.cma import CmaState
+from cornracer.evolve.generation import Generation
 from cornracer.evolve.genetic import GeneticState
 from cornracer.evolve.score import Score
 from cornracer.evolve.settings import Settings
@@ -18,26 +19,13 @@ from cornracer.track.stored import StoredTrack
 
 SUFFIX = ".run.json"
 
-Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
-Seconds = Annotated[float, msgspec.Meta(ge=0)]
-Genes = list[float]
+_Whole = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
+_Time = Annotated[float, msgspec.Meta(ge=0)]
 
 
 class Champion(NamedTuple):
-    genes: Genes
+    genes: list[float]
     score: Score  # in the proof
-
-
-class Generation(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    number: int  # from 1
-    best_m: float
-    mean_m: float
-    spread_m: float  # standard deviation
-    lapped: int  # cars that finished
-    lap_s: float | None  # the champion's
-    mean_lap_s: float | None  # of the cars that lapped
-    memo_hits: int
-    champion: bytes | None  # float32 genes, if this generation brought a new one
 
 
 class Checkpoint(msgspec.Struct, kw_only=True):
@@ -46,16 +34,16 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     command: str
     settings: Settings
     origin: Autopilot  # its rays; and its genes, unless the run began at random
-    generations_wanted: Count | None = None
-    seconds_wanted: Seconds | None = None
-    car_steps: Count = 0
-    evolve_s: Seconds = 0.0
-    log_bytes: Count = 0
+    generations_wanted: _Whole | None = None
+    seconds_wanted: _Time | None = None
+    car_steps: _Whole = 0
+    evolve_s: _Time = 0.0
+    log_bytes: _Whole = 0
     champion: Champion | None = None
-    contenders: list[Genes] = []  # cars whose proof is yet to be heard
-    average: Genes = []  # of the recent generations' first cars, where trials vary
-    hard: list[Count] = []  # the episodes of the proof that the first contender last failed
-    search: GeneticState | CmaState | None = None  # None before the first generation
+    failed: list[bytes] = []  # the float32 genes of the latest cars to fail their proof
+    average: list[float] = []  # of the recent generations' first cars, where trials vary
+    hard: list[_Whole] = []  # the episodes of the proof that the first car last failed
+    search: GeneticState | CmaState | None = None  # None until it is first saved
     history: list[Generation] = []
     tracks: list[StoredTrack]
 
@@ -63,7 +51,8 @@ class Checkpoint(msgspec.Struct, kw_only=True):
         if not self.tracks:
             raise ValueError("it holds no track")
         first_crowned = self.history and self.history[0].champion
-        begun = set(map(bool, (self.champion, self.search, self.history, first_crowned)))
+        parts = self.champion, self.history, first_crowned, self.history and self.search
+        begun = set(map(bool, parts))
         cars = self._cars()
         if len(begun) > 1 or any(len(genes) != len(self.origin.genes) for genes in cars):
             raise ValueError("its champion, search and history do not agree")
@@ -76,7 +65,7 @@ class Checkpoint(msgspec.Struct, kw_only=True):
         """The genes of every car that it names."""
         crowned = [np.frombuffer(p.champion, np.float32) for p in self.history if p.champion]
         champion = [self.champion.genes] if self.champion else []
-        return [*crowned, *champion, *self.contenders, self.average or self.origin.genes]
+        return [*crowned, *champion, self.average or self.origin.genes]
 
 
 def _is_sound(search: CmaState) -> bool:

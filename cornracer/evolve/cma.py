@@ -13,6 +13,7 @@ from cornracer.sim.state import Floats
 FIRST_SIGMA = 0.3
 REFINING_SIGMA = 0.03  # when starting from an autopilot
 HALVING_GENERATIONS = 200
+LAST_LIMIT = 0.07  # with smaller steps too few cars crash to keep the centre from the walls
 LEAST_SIGMA = 1e-6  # below it the search has settled, and begins again where it is
 
 _BLAS = ThreadpoolController()
@@ -62,7 +63,7 @@ class CmaSearch:
             self._strategy.update(samples)
         strategy = self._strategy
         # Large steps saturate the law, and luck keeps them large, so their limit shrinks with time.
-        limit = max(FIRST_SIGMA / (1 + strategy.update_count / HALVING_GENERATIONS), REFINING_SIGMA)
+        limit = max(FIRST_SIGMA / (1 + strategy.update_count / HALVING_GENERATIONS), LAST_LIMIT)
         strategy.sigma = min(strategy.sigma, limit / np.sqrt(np.trace(strategy.C) / strategy.dim))
         if not (strategy.diagD > 0).all() or not strategy.sigma > LEAST_SIGMA:
             self._begin(

@@ -57,7 +57,8 @@ class GeneticSearch:
             self._population = (draws * self._scales).astype(np.float32)
         else:
             spread = np.linspace(0, FIRST_SIGMA, settings.population)[:, None]
-            self._population = (origin.genes + draws * self._scales * spread).astype(np.float32)
+            mutants = origin.genes + draws * self._scales * spread
+            self._population = mutants.clip(-LARGEST_GENE, LARGEST_GENE).astype(np.float32)
 
     def ask(self) -> Floats:
         return self._population

@@ -7,7 +7,8 @@ import msgspec
 
 from cornracer import __version__
 from cornracer.cars import RAYS
-from cornracer.evolve.checkpoint import Checkpoint, Generation
+from cornracer.evolve.checkpoint import Checkpoint
+from cornracer.evolve.generation import Generation
 from cornracer.evolve.settings import Settings
 from cornracer.track.model import Track
 

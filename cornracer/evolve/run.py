@@ -2,23 +2,20 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from msgspec.structs import replace
 
-from cornracer.autopilot import Autopilot, blank_autopilot
-from cornracer.cars import CarName
+from cornracer.autopilot import Autopilot
 from cornracer.checks import Count, Seconds, checked
-from cornracer.conditions import IDEAL
-from cornracer.errors import CornRacerError
 from cornracer.evolve import log
-from cornracer.evolve.basis import first_guess, search_basis
-from cornracer.evolve.checkpoint import Checkpoint, Generation, find_run, read_checkpoint
-from cornracer.evolve.cma import FIRST_SIGMA, REFINING_SIGMA, CmaSearch
-from cornracer.evolve.genetic import GeneticSearch
+from cornracer.evolve.beginning import first_checkpoint, search_for
+from cornracer.evolve.checkpoint import Checkpoint, find_run, read_checkpoint
+from cornracer.evolve.generation import Generation, summarise
 from cornracer.evolve.judge import Judge
 from cornracer.evolve.runfiles import RunFiles, claim_checkpoint
 from cornracer.evolve.score import Score
@@ -26,16 +23,14 @@ from cornracer.evolve.settings import DEFAULT_GENERATIONS, Settings
 from cornracer.evolve.syllabus import Syllabus
 from cornracer.sim.fleet import Fleet
 from cornracer.sim.state import Floats
-from cornracer.store.files import FORMAT, blamed_on
+from cornracer.store.files import blamed_on
 from cornracer.store.home import Home
-from cornracer.track.generator import generate_track
 from cornracer.track.model import Track
-from cornracer.track.stored import from_stored, to_stored
+from cornracer.track.stored import from_stored
 
 CHECKPOINT_EVERY_S = 2.0
 PLATEAU_GENERATIONS = 20
 PLATEAU_GAIN = 0.002
-GENERATED_SEEDS_FROM = 2**32  # above those of `track generate`, whose tracks therefore stay unseen
 
 
 class Run:
@@ -47,11 +42,12 @@ class Run:
         syllabus = Syllabus(self.tracks, self.settings, saved.origin)
         self.showcase = syllabus.showcase
         self._judge = Judge(syllabus, saved, checked("workers", workers, Count | None))
-        self._search = _search_for(saved)
+        self._search = search_for(saved)
         self.watch(self._search.ask()[:1])  # compiles now, outside the timed generations
         self.champion: Autopilot | None = None
+        self._saved_champion = saved.champion
         self.last_genomes, self.last_scores = self._search.ask()[:0], list[Score]()
-        self._between_generations, self._checkpointed = True, time.monotonic()
+        self._is_sound, self._checkpointed = True, time.monotonic()
         self.files = RunFiles(home, path or claim_checkpoint(home, saved))
         self.files.rewind_log(saved.log_bytes, log.header(saved, self.tracks))
         if path:
@@ -76,29 +72,8 @@ class Run:
 
         `sources` are the command-line words for the tracks and `origin`, if not their names.
         """
-        settings = checked("settings", settings or Settings(), Settings)
-        if not tracks and not settings.generated:
-            raise CornRacerError("Name a track to evolve on.")
-        settings = _filled_in(settings, tracks[0].car if tracks else "road", origin)
-        assert settings.pilot and settings.car
-        if sources is None:
-            sources = [track.name for track in tracks] + (["--from", origin.name] if origin else [])
-        if origin and origin.car != settings.car:
-            raise CornRacerError(f"{origin.name} drives the {origin.car} car, not {settings.car}.")
-        saved = Checkpoint(
-            format=FORMAT,
-            name="",
-            command=log.command_for(settings, sources),
-            settings=settings,
-            origin=(origin or blank_autopilot(settings.pilot, settings.car)).as_pilot(
-                settings.pilot
-            ),
-            generations_wanted=checked("generations", generations, Count | None),
-            seconds_wanted=checked("seconds", seconds, Seconds | None),
-            tracks=[
-                to_stored(track, track.name) for track in (*tracks, *_generated_tracks(settings))
-            ],
-        )
+        saved = first_checkpoint(tracks, settings, origin, sources)
+        _limit(saved, generations, seconds)
         return cls(saved, home or Home(), workers, None)
 
     @classmethod
@@ -116,48 +91,35 @@ class Run:
         path = find_run(home, run)
         saved = read_checkpoint(path)
         if generations is not None or seconds is not None:
-            saved.generations_wanted = checked("generations", generations, Count | None)
-            saved.seconds_wanted = checked("seconds", seconds, Seconds | None)
+            _limit(saved, generations, seconds)
         with blamed_on(path):
             return cls(saved, home, workers, path)
 
-    def step(self) -> Generation:
-        """Drive one generation, log it, save any new champion, and breed the next."""
-        began, self._between_generations = time.perf_counter(), False
-        judge, saved, genomes = self._judge, self._saved, self._search.ask()
-        held, hits = saved.champion, judge.memo.hits
-        scores = judge.score(len(self.history), genomes)
-        assert saved.champion
-        best = np.array(saved.champion.genes, np.float32)
-        self._search.tell(judge.for_selection(scores), best)
-        distances = np.array([score.distance_m for score in scores])
-        laps = [score.lap_s for score in scores if score.lap_s]
-        generation = Generation(
-            number=len(self.history) + 1,
-            best_m=float(distances.max()),
-            mean_m=float(distances.mean()),
-            spread_m=float(distances.std()),
-            lapped=len(laps),
-            lap_s=saved.champion.score.lap_s,
-            mean_lap_s=sum(laps) / len(laps) if laps else None,
-            memo_hits=judge.memo.hits - hits,
-            champion=None if saved.champion is held else best.tobytes(),
-        )
-        self.history.append(generation)
-        self.last_genomes, self.last_scores = genomes, scores
-        if generation.champion:
-            self._save_champion()
-        self.files.append_log(log.line(generation, saved.champion.genes))
+    def step(self, settle: bool = True) -> Generation:
+        """Drive one generation, log it, save any new champion, and breed the next.
+
+        Without `settle`, its champion and its log line may wait for the next step: that is faster.
+        """
+        with self._working():
+            self._drive_generation()
+        if settle:
+            self.settle()
         if time.monotonic() - self._checkpointed > CHECKPOINT_EVERY_S:
             self._checkpoint()
-        saved.evolve_s += time.perf_counter() - began
-        self._between_generations = True
-        return generation
+        return self.history[-1]
+
+    def settle(self) -> None:
+        """Wait for the latest generation's best cars to prove themselves."""
+        if self._judge.is_proving:
+            with self._working():
+                self._judge.hear_proofs()
+                self._conclude_generation()
 
     def generations(self) -> Iterator[Generation]:
         """Step until the run's limit is reached."""
         while self.share_done < 1:
-            yield self.step()
+            yield self.step(settle=False)
+        self.settle()
 
     def finish(self) -> Self:
         """Step until the run's limit is reached, and close it."""
@@ -168,10 +130,10 @@ class Run:
 
     def close(self) -> None:
         try:
-            if self._between_generations:  # or else the last checkpoint is the sound one
+            if self._is_sound:  # or else the last checkpoint is the sound one
                 self._checkpoint()
         finally:
-            self._between_generations = False
+            self._is_sound = False
             self._judge.close()
             self.files.close()
 
@@ -236,47 +198,50 @@ class Run:
     def evolve_s(self) -> float:
         return self._saved.evolve_s
 
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        """Counts the time. Work that is cut short leaves a state that must not be checkpointed."""
+        began, self._is_sound = time.perf_counter(), False
+        yield
+        self._saved.evolve_s += time.perf_counter() - began
+        self._is_sound = True
+
+    def _drive_generation(self) -> None:
+        judge, saved, genomes = self._judge, self._saved, self._search.ask()
+        was_proving, hits = judge.is_proving, judge.memo.hits
+        scores = judge.score(len(self.history), genomes)
+        assert saved.champion
+        self._search.tell(judge.for_selection(scores), np.array(saved.champion.genes, np.float32))
+        if was_proving:
+            self._conclude_generation()
+        number, lap_s = len(self.history) + 1, saved.champion.score.lap_s
+        self.history.append(summarise(number, scores, lap_s, judge.memo.hits - hits))
+        self.last_genomes, self.last_scores = genomes, scores
+        if not judge.is_proving:
+            self._conclude_generation()
+
     def _save_champion(self) -> None:
         self.champion = self.files.save_champion(self.champion_of(len(self.history)))
+        self._saved_champion = self._saved.champion
+
+    def _conclude_generation(self) -> None:
+        """The latest generation's proofs are heard: save any new champion, and log it."""
+        champion = self._saved.champion
+        assert champion
+        if champion is not self._saved_champion:
+            genes = np.array(champion.genes, np.float32).tobytes()
+            self.history[-1] = replace(self.history[-1], lap_s=champion.score.lap_s, champion=genes)
+            self._save_champion()
+        self.files.append_log(log.line(self.history[-1], champion.genes))
 
     def _checkpoint(self) -> None:
-        self._saved.search = self._search.state()
-        self.files.save_checkpoint(self._saved)
+        self.settle()
+        with self._working():
+            self._saved.search = self._search.state()
+            self.files.save_checkpoint(self._saved)
         self._checkpointed = time.monotonic()
 
 
-def _filled_in(settings: Settings, car: CarName, origin: Autopilot | None) -> Settings:
-    pilot = settings.pilot or (origin.pilot if origin else "classic")
-    return replace(
-        settings,
-        pilot=pilot,
-        car=settings.car or (origin.car if origin else car),
-        search=settings.search or ("cma" if pilot == "net" else "tournament"),
-        starts=settings.starts or (1 if settings.conditions == IDEAL else 2),
-    )
-
-
-def _generated_tracks(settings: Settings) -> list[Track]:
-    first = GENERATED_SEEDS_FROM + settings.seed * 1000
-    car, numbers = settings.car or "road", range(1, settings.generated + 1)
-    return [generate_track(first + number, car, f"generated-{number}") for number in numbers]
-
-
-def _search_for(saved: Checkpoint) -> GeneticSearch | CmaSearch:
-    genes = saved.origin.genes
-    origin = genes if any(genes) else None
-    search: GeneticSearch | CmaSearch
-    if saved.settings.search == "cma":
-        centre, sigma = (
-            (origin, REFINING_SIGMA) if origin else (first_guess(saved.origin), FIRST_SIGMA)
-        )
-        search = CmaSearch(saved.settings, len(genes), centre, search_basis(saved.origin), sigma)
-    else:
-        search = GeneticSearch(saved.settings, saved.origin)
-    state: Any = saved.search
-    try:
-        if state:
-            search.restore(state)
-    except (ValueError, TypeError, AttributeError, OverflowError) as error:
-        raise CornRacerError(f"This is damaged: the search cannot carry on ({error}).") from error
-    return search
+def _limit(saved: Checkpoint, generations: int | None, seconds: float | None) -> None:
+    saved.generations_wanted = checked("generations", generations, Count | None)
+    saved.seconds_wanted = checked("seconds", seconds, Seconds | None)

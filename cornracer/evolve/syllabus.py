@@ -22,7 +22,8 @@ from cornracer.track.model import Track
 RUN_ON_CAR_LENGTHS, RUN_ON_LAPS = 250, 0.5  # the shorter
 RUN_ON_WIDTHS = 7.5  # from a random start
 PROOF_LAPS = 5
-TRACKS_AT_A_TIME, HARD_AT_A_TIME = 6, 2
+MOST_PLAIN_TRACKS = 6
+TRACKS_AT_A_TIME, HARD_AT_A_TIME = 4, 1  # where trials vary
 PROOF_STARTS = 24  # at least, where trials vary
 SEEDS = 64  # flows of traffic
 
@@ -61,7 +62,7 @@ class Syllabus:
             self._cautious
             or settings.conditions != IDEAL
             or self._starts > 1
-            or len(self.worlds) > TRACKS_AT_A_TIME
+            or len(self.worlds) > MOST_PLAIN_TRACKS
         )
         self.showcase = self._from_the_line(self.worlds[0], 1)  # what the live view shows
         self.proof_every = -(-len(self.worlds) // PROOF_STARTS)  # generations

@@ -12,6 +12,7 @@ from cornracer.track.line import Array
 
 RELIABLE = 0.9  # of the starts
 RARE_FAILURE_LAPS = 3.0
+IMPACT_S = 6.0  # for each walking pace of speed: where all cars crash, the gentlest are the best
 
 
 class Trial:
@@ -45,6 +46,7 @@ class Trial:
         lengths, walk = self._lengths, self.episodes[0].world.car.walking_pace
         laps = (tallies["first_lap_s"] + self._strain_cost * tallies["strain"]) * finished
         failure = (1.5 * lengths - 0.3 * np.minimum(tallies["distance_m"], lengths)) / walk
+        failure += IMPACT_S * tallies["speed"] / walk
         pace = _total(laps) / np.maximum(_total(lengths * finished), 1e-9)
         rare = finished.mean(axis=0) >= RELIABLE
         return np.where(finished, laps, np.where(rare, RARE_FAILURE_LAPS * pace * lengths, failure))

@@ -99,6 +99,7 @@ TALLY = np.dtype(
         ("distance_m", np.float64),  # along the course, up to the car
         ("moved_m", np.float64),  # since the last check for a stall
         ("strain", np.float64),
+        ("speed", np.float64),  # m/s, where the run ended
     ]
 )
 

@@ -97,7 +97,7 @@ def _seat(queue: Queue, pack: Record, genes: Floats, lane: int, tallies: NDArray
 @inlined
 def _report(course: Course, queue: Queue, pack: Record, lane: int, tally: Record) -> None:
     tally.x, tally.y, tally.heading = pack.x[lane], pack.y[lane], pack.heading[lane]
-    tally.strain = pack.strain[lane]
+    tally.strain, tally.speed = pack.strain[lane], pack.speed[lane]
     tally.distance_m = progress.distance(course, tally.x, tally.y, tally)
     queue.tallies[tally.job] = tally
 

@@ -20,6 +20,8 @@ Shape = NDArray[np.complex128]
 
 LANE_GAP = 1.8  # between the middles of two stretches of road
 MOST_RUN_OFF = 0.45
+TRAINING_SEEDS_FROM = 2**32  # above those of `track generate`, whose tracks therefore stay unseen
+SPRINT_EVERY = 8
 
 
 class Style(NamedTuple):
@@ -72,6 +74,17 @@ def generate_track(seed: int, car: CarName = "road", name: str | None = None) ->
     sides = np.column_stack([width / 2 * (1 + swell + _run_off(points, width, draw))] * 2)
     name = name or f"{style_name}-{seed}"
     return track_from_line(points, name, sides=sides, car=car, closed=True, smoothing=0.2)
+
+
+def training_tracks(seed: int, count: int, car: CarName) -> list[Track]:
+    """Some are cut down to sprints, or a driver would learn to turn back from any dead end."""
+    first = TRAINING_SEEDS_FROM + seed * 1000
+    tracks = [generate_track(first + n, car, f"generated-{n}") for n in range(1, count + 1)]
+    for at in range(SPRINT_EVERY - 1, count, SPRINT_EVERY):
+        track, kept = tracks[at], len(tracks[at].centre) // 3
+        centre, widths = track.centre[:kept], track.widths[:kept]
+        tracks[at] = Track(track.name, centre, widths, closed=False, car=car)
+    return tracks
 
 
 def _run_off(points: Array, width: float, draw: random.Random) -> Array:

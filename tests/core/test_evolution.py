@@ -7,10 +7,13 @@ from shapes import figure_eight, finger, ring
 
 from cornracer import api
 from cornracer.autopilot import blank_autopilot
+from cornracer.evolve.checkpoint import read_checkpoint
 from cornracer.evolve.genetic import GeneticSearch
 from cornracer.evolve.memo import Memo
 from cornracer.evolve.score import Score
 from cornracer.evolve.syllabus import Syllabus
+from cornracer.sim.fleet import Fleet
+from cornracer.sim.state import Status
 
 KINDS = {
     "classic": {},
@@ -140,27 +143,74 @@ def test_the_log_has_a_line_per_generation_even_after_a_resume():
     assert [float(word) for word in lines[2][-20:]] == pytest.approx(run.champion.genes, abs=5e-4)
 
 
-def test_a_contender_that_crashes_on_a_later_lap_is_never_the_champion():
-    failed = 0
-    with api.Run.start([api.load_track("hairpins")], api.Settings(seed=2, population=60)) as run:
-        while len(run.history) < 20:
+def laps_of(run, genes, track):
+    return len(api.replay(run.champion.with_genes(genes), track, laps=5).lap_s)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_even_the_shortest_run_crowns_its_best_car_that_keeps_lapping(seed):
+    run = api.evolve("oval", seed=seed, generations=2)
+    cars = zip(run.last_scores, run.last_genomes, strict=True)
+    finishers = sorted((score.lap_s, genes.tolist()) for score, genes in cars if score.finished)
+    lasting = [lap for lap, genes in finishers[:4] if laps_of(run, np.array(genes), "oval") == 5]
+    assert laps_of(run, np.array(run.champion.genes), "oval") == 5
+    assert run.champion.lap_s <= min(lasting, default=np.inf)
+
+
+def test_a_car_that_has_failed_its_proof_no_longer_counts_as_a_finisher():
+    with api.Run.start([api.load_track("oval")], api.Settings(seed=3)) as run:
+        marked = []
+        while len(run.history) < 4:
             run.step()
-            best = max(zip(run.last_scores, run.last_genomes, strict=True), key=lambda p: p[0].rank)
-            if best[0].finished:
-                car = run.champion.with_genes(best[1])
-                failed += len(api.replay(car, "hairpins", laps=5).lap_s) < 5
-    assert failed  # or this run would not show it
-    assert len(api.replay(run.champion, "hairpins", laps=5).lap_s) == 5
+            cars = zip(run.last_scores, run.last_genomes, strict=True)
+            marked += [genes for score, genes in cars if not (score.finished or score.crash)]
+    assert marked
+    assert all(0 < laps_of(run, genes, "oval") < 5 for genes in marked)
+
+
+def test_waiting_for_each_proof_changes_neither_history_nor_log():
+    hurried = short_run(workers=2)
+    with api.Run.start([ring()], api.Settings(seed=4, population=24), workers=2) as patient:
+        seen = [patient.step() for _ in range(8)]
+    assert seen == hurried.history
+    logs = [run.files.log.read_text().partition("\ngeneration")[2] for run in (hurried, patient)]
+    assert logs[0] == logs[1] and logs[0].count("\n") == 8
+
+
+def test_where_trials_vary_the_centre_is_averaged_and_its_failures_come_up_again():
+    settings = api.Settings(seed=1, population=8, pilot="net", generated=12)
+    with api.Run.start([], settings) as run:
+        centres = [run.step() and run.last_genomes[0] for _ in range(2)]
+    saved = read_checkpoint(run.files.checkpoint)
+    assert saved.average == pytest.approx(0.2 * centres[0] + 0.8 * centres[1], abs=1e-6)
+    syllabus = Syllabus(run.tracks, run.settings, run.champion)
+    proof = syllabus.proof.episodes
+    fleets = [Fleet(w, run.champion, centres[1:], rules=r, start=start) for w, r, start in proof]
+    ends = [fleet.step(10**6) or fleet.tallies["status"][0] for fleet in fleets]
+    assert saved.hard == [at for at, end in enumerate(ends) if end != Status.FINISHED] != []
+    for generation in range(10):
+        assert proof[5].world in [world for world, *_ in syllabus.trial(generation, [5]).episodes]
+    assert [track.closed for track in run.tracks].count(False) == 1
+
+
+def test_a_run_closed_before_its_first_generation_can_be_resumed():
+    api.Run.start([ring()], api.Settings(seed=4, population=24)).close()
+    assert api.Run.resume(generations=8).finish().champion.genes == short_run().champion.genes
+
+
+def test_a_run_can_start_from_the_largest_genes():
+    origin = blank_autopilot("classic", "road").with_genes(np.full(20, 1e6))
+    assert np.abs(short_run(origin=origin, generations=1).last_genomes).max() == 1e6
 
 
 @pytest.mark.parametrize(
     "damage",
     [
         lambda saved: saved["history"][0].__setitem__(-1, None),
-        lambda saved: saved.update(contenders=[[1.0] * 19]),
+        lambda saved: saved.update(average=[1.0] * 19),
         lambda saved: saved.update(average=[1e30] * 20),
     ],
-    ids=["no first champion", "short contender", "huge average"],
+    ids=["no first champion", "short average", "huge average"],
 )
 def test_a_checkpoint_whose_cars_are_damaged_is_refused(damage):
     path = short_run().files.checkpoint

@@ -64,6 +64,7 @@ class Breeder:
                 self._asked.clear()
                 while self._is_wanted():
                     self._step()
+                self.run.settle()
         except Exception as error:  # the screen raises it in the loop
             self.error = error
 
@@ -72,7 +73,7 @@ class Breeder:
         return asked and not self._closing and not self.finished
 
     def _step(self) -> None:
-        number = self.run.step().number
+        number = self.run.step(settle=time.monotonic() >= self._turbo_until).number
         crashes = np.array([score.crash for score in self.run.last_scores if score.crash])
         self.album.add(number, self.run.last_genomes)
         self.latest = Brood(number, np.array(self.run.last_genomes), crashes.reshape(-1, 2))

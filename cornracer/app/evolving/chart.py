@@ -10,7 +10,7 @@ from pygame import Rect, Surface
 from cornracer.app.ui import theme
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter, distance, lap_time
-from cornracer.evolve.checkpoint import Generation
+from cornracer.evolve.generation import Generation
 from cornracer.track.line import Array
 
 MOST_POINTS = 160

@@ -1,0 +1,79 @@
+"""How a run begins: its first checkpoint, and the search that a checkpoint describes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from cornracer.autopilot import Autopilot, blank_autopilot
+from cornracer.cars import CarName
+from cornracer.checks import checked
+from cornracer.conditions import IDEAL
+from cornracer.errors import CornRacerError
+from cornracer.evolve import log
+from cornracer.evolve.basis import first_guess, search_basis
+from cornracer.evolve.checkpoint import Checkpoint
+from cornracer.evolve.cma import FIRST_SIGMA, REFINING_SIGMA, CmaSearch
+from cornracer.evolve.genetic import GeneticSearch
+from cornracer.evolve.settings import Settings
+from cornracer.store.files import FORMAT
+from cornracer.track.generator import training_tracks
+from cornracer.track.model import Track
+from cornracer.track.stored import to_stored
+
+
+def first_checkpoint(
+    tracks: Sequence[Track],
+    settings: Settings | None,
+    origin: Autopilot | None,
+    sources: list[str] | None,
+) -> Checkpoint:
+    settings = checked("settings", settings or Settings(), Settings)
+    if not tracks and not settings.generated:
+        raise CornRacerError("Name a track to evolve on.")
+    settings = _filled_in(settings, tracks[0].car if tracks else "road", origin)
+    assert settings.pilot and settings.car
+    if sources is None:
+        sources = [track.name for track in tracks] + (["--from", origin.name] if origin else [])
+    if origin and origin.car != settings.car:
+        raise CornRacerError(f"{origin.name} drives the {origin.car} car, not {settings.car}.")
+    generated = training_tracks(settings.seed, settings.generated, settings.car)
+    return Checkpoint(
+        format=FORMAT,
+        name="",
+        command=log.command_for(settings, sources),
+        settings=settings,
+        origin=(origin or blank_autopilot(settings.pilot, settings.car)).as_pilot(settings.pilot),
+        tracks=[to_stored(track, track.name) for track in (*tracks, *generated)],
+    )
+
+
+def _filled_in(settings: Settings, car: CarName, origin: Autopilot | None) -> Settings:
+    pilot = settings.pilot or (origin.pilot if origin else "classic")
+    return replace(
+        settings,
+        pilot=pilot,
+        car=settings.car or (origin.car if origin else car),
+        search=settings.search or ("cma" if pilot == "net" else "tournament"),
+        starts=settings.starts or (1 if settings.conditions == IDEAL else 2),
+    )
+
+
+def search_for(saved: Checkpoint) -> GeneticSearch | CmaSearch:
+    genes = saved.origin.genes
+    origin = genes if any(genes) else None
+    search: GeneticSearch | CmaSearch
+    if saved.settings.search == "cma":
+        centre, sigma = (
+            (origin, REFINING_SIGMA) if origin else (first_guess(saved.origin), FIRST_SIGMA)
+        )
+        search = CmaSearch(saved.settings, len(genes), centre, search_basis(saved.origin), sigma)
+    else:
+        search = GeneticSearch(saved.settings, saved.origin)
+    state: Any = saved.search
+    try:
+        if state:
+            search.restore(state)
+    except (ValueError, TypeError, AttributeError, OverflowError) as error:
+        raise CornRacerError(f"This is damaged: the search cannot carry on ({error}).") from error
+    return search
