@@ -13,7 +13,7 @@ from cornracer.errors import CornRacerError
 from cornracer.evolve import log
 from cornracer.evolve.basis import first_guess, search_basis
 from cornracer.evolve.checkpoint import Checkpoint
-from cornracer.evolve.cma import FIRST_SIGMA, REFINING_SIGMA, CmaSearch
+from cornracer.evolve.cma import BOLD, FIRST_SIGMA, REFINING_SIGMA, WARY, CmaSearch
 from cornracer.evolve.genetic import GeneticSearch
 from cornracer.evolve.settings import Settings
 from cornracer.store.files import FORMAT
@@ -59,7 +59,7 @@ def _filled_in(settings: Settings, car: CarName, origin: Autopilot | None) -> Se
     )
 
 
-def search_for(saved: Checkpoint) -> GeneticSearch | CmaSearch:
+def search_for(saved: Checkpoint, trials_vary: bool) -> GeneticSearch | CmaSearch:
     genes = saved.origin.genes
     origin = genes if any(genes) else None
     search: GeneticSearch | CmaSearch
@@ -67,7 +67,8 @@ def search_for(saved: Checkpoint) -> GeneticSearch | CmaSearch:
         centre, sigma = (
             (origin, REFINING_SIGMA) if origin else (first_guess(saved.origin), FIRST_SIGMA)
         )
-        search = CmaSearch(saved.settings, len(genes), centre, search_basis(saved.origin), sigma)
+        basis, temper = search_basis(saved.origin), WARY if trials_vary else BOLD
+        search = CmaSearch(saved.settings, len(genes), centre, basis, sigma, temper)
     else:
         search = GeneticSearch(saved.settings, saved.origin)
     state: Any = saved.search

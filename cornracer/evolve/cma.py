@@ -1,5 +1,7 @@
 """DEAP's CMA-ES, as ask and tell."""
 
+from typing import NamedTuple
+
 import msgspec
 import numpy as np
 from deap import cma
@@ -13,8 +15,21 @@ from cornracer.sim.state import Floats
 FIRST_SIGMA = 0.3
 REFINING_SIGMA = 0.03  # when starting from an autopilot
 HALVING_GENERATIONS = 200
-LAST_LIMIT = 0.07  # with smaller steps too few cars crash to keep the centre from the walls
+FEWEST_PARENTS = 6
 LEAST_SIGMA = 1e-6  # below it the search has settled, and begins again where it is
+
+
+class Temper(NamedTuple):
+    """How far the search trusts one generation's scores."""
+
+    parents: float  # their share of the cars
+    learning: float  # the covariance's rate, over the textbook's
+    last_limit: float  # of a step's size
+
+
+# Where luck plays a part, small steps crash too few cars to keep the centre from the walls.
+WARY = Temper(parents=0.5, learning=1.0, last_limit=0.07)
+BOLD = Temper(parents=0.15, learning=4.0, last_limit=REFINING_SIGMA)  # for a trial that repeats
 
 _BLAS = ThreadpoolController()
 
@@ -39,12 +54,11 @@ class CmaSearch:
         origin: list[float] | None,
         basis: np.ndarray | None = None,
         sigma: float = FIRST_SIGMA,
+        temper: Temper = WARY,
     ) -> None:
         """Genes are `origin` plus a mix of the rows of `basis`, by default one row per gene."""
-        self._settings, self._origin = (
-            settings,
-            np.zeros(genes) if origin is None else np.array(origin),
-        )
+        self._settings, self._temper = settings, temper
+        self._origin = np.zeros(genes) if origin is None else np.array(origin)
         self._basis = np.eye(genes) if basis is None else basis
         size = len(self._basis)
         self._begin(np.zeros(size), sigma, np.eye(size))
@@ -63,7 +77,8 @@ class CmaSearch:
             self._strategy.update(samples)
         strategy = self._strategy
         # Large steps saturate the law, and luck keeps them large, so their limit shrinks with time.
-        limit = max(FIRST_SIGMA / (1 + strategy.update_count / HALVING_GENERATIONS), LAST_LIMIT)
+        limit = FIRST_SIGMA / (1 + strategy.update_count / HALVING_GENERATIONS)
+        limit = max(limit, self._temper.last_limit)
         strategy.sigma = min(strategy.sigma, limit / np.sqrt(np.trace(strategy.C) / strategy.dim))
         if not (strategy.diagD > 0).all() or not strategy.sigma > LEAST_SIGMA:
             self._begin(
@@ -87,9 +102,12 @@ class CmaSearch:
         self, centroid: np.ndarray, sigma: float, covariance: np.ndarray, generation: int = 0
     ) -> None:
         cars = self._settings.population - 1
+        parents = max(int(cars * self._temper.parents), min(cars // 2, FEWEST_PARENTS))
         with _BLAS.limit(limits=1):
-            self._strategy = cma.Strategy(centroid, sigma, lambda_=cars, cmatrix=covariance)
-        self._strategy.update_count = generation
+            strategy = cma.Strategy(centroid, sigma, lambda_=cars, mu=parents, cmatrix=covariance)
+        strategy.ccov1 *= self._temper.learning
+        strategy.ccovmu = min(strategy.ccovmu * self._temper.learning, 1 - strategy.ccov1)
+        self._strategy, strategy.update_count = strategy, generation
 
     def _sample(self) -> None:
         """As DEAP's `generate`, but from numbers that the seed and the generation alone decide."""

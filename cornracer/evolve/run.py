@@ -42,7 +42,7 @@ class Run:
         syllabus = Syllabus(self.tracks, self.settings, saved.origin)
         self.showcase = syllabus.showcase
         self._judge = Judge(syllabus, saved, checked("workers", workers, Count | None))
-        self._search = search_for(saved)
+        self._search = search_for(saved, syllabus.varies)
         self.watch(self._search.ask()[:1])  # compiles now, outside the timed generations
         self.champion: Autopilot | None = None
         self._saved_champion = saved.champion
