@@ -1,5 +1,6 @@
 """Car steps a second in whole runs, the search and its files included."""
 
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -27,17 +28,19 @@ def rows(outside: Path | None, peer: Path | None = None) -> Iterator[Row]:
 
     big = circuit(outside)
     drawn = api.track_from_line(wavy_loop(900), "drawn")
-    rates = {}
     for track in (big, *map(api.load_track, PRESETS), drawn):
         for pilot in ("classic", "net"):
-            steps = rates[track, pilot] = rate(track, pilot=pilot)
+            steps = rate(track, pilot=pilot)
             about = f"evolve {pilot}, one core", "Python", track.name
             yield Row(*about, steps / 1e6, "M steps/s")
             if yardstick:
                 goal = 12 if (track, pilot) == (big, "classic") else 8
                 yield Row(*about, steps / yardstick, "the peer's laser, ×", goal)
     for pilot in ("classic", "net"):
-        gain = rate(big, pilot=pilot, workers=2) / rates[big, pilot]
+        gain = statistics.median(
+            rate(big, pilot=pilot, seed=seed, workers=2) / rate(big, pilot=pilot, seed=seed)
+            for seed in range(1, 8)
+        )
         yield Row(f"evolve {pilot}, two workers", "Python", big.name, gain, "one worker, ×", 1.8)
 
     sizes = [rate(big, population=cars, generations=g) for cars, g in ((50, 50), (20_000, 4))]

@@ -32,6 +32,7 @@ MARGIN = 0.05  # car lengths
 EXTRA_ROOM = 2.5  # margins at most, for a real car on unknown tracks: near misses then teach it
 NOISE = 0.025  # car lengths
 TYRE_LIMIT, STRAIN_COST = 0.95, 3.0
+TYRE_LIMIT_ANYWHERE = 0.9  # an unknown track asks more of the tyres than those trained on
 
 
 class Syllabus:
@@ -113,7 +114,8 @@ class Syllabus:
             rules = rules._replace(margin=room * MARGIN * length)
         if self._for_real_car:
             noise = max(rules.sensor_noise, NOISE * length)
-            rules = rules._replace(sensor_noise=noise, tyre_limit=TYRE_LIMIT)
+            limit = TYRE_LIMIT_ANYWHERE if self._settings.generated else TYRE_LIMIT
+            rules = rules._replace(sensor_noise=noise, tyre_limit=limit)
         return Episode(world, rules, np.array([self._start(world, draw) for _ in range(starts)]))
 
     def _start(self, world: World, draw: random.Random) -> Record:
