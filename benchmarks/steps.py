@@ -43,7 +43,8 @@ def rows(outside: Path | None, peer: Path | None = None) -> Iterator[Row]:
         )
         yield Row(f"evolve {pilot}, two workers", "Python", big.name, gain, "one worker, ×", 1.8)
 
-    sizes = [rate(big, population=cars, generations=g) for cars, g in ((50, 50), (20_000, 4))]
+    few = statistics.median(rate(big, population=50, seed=seed) for seed in range(1, 8))
+    sizes = [few, rate(big, population=20_000, generations=4)]
     yield Row("step time", "Python", "50 and 20,000 cars", max(sizes) / min(sizes), "ratio", 1.5)
     lengths = [rate(api.track_from_line(wavy_loop(metres))) for metres in (500, 21_000)]
     yield Row("step time", "Python", "0.5 and 21 km", max(lengths) / min(lengths), "ratio", 1.5)

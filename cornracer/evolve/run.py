@@ -44,7 +44,6 @@ class Run:
         self._judge = Judge(syllabus, saved, checked("workers", workers, Count | None))
         self._search = search_for(saved, syllabus.varies)
         self.watch(self._search.ask()[:1])  # compiles now, outside the timed generations
-        self.champion: Autopilot | None = None
         self._saved_champion = saved.champion
         self.last_genomes, self.last_scores = self._search.ask()[:0], list[Score]()
         self._is_sound, self._checkpointed = True, time.monotonic()
@@ -109,11 +108,12 @@ class Run:
         return self.history[-1]
 
     def settle(self) -> None:
-        """Wait for the latest generation's best cars to prove themselves."""
-        if self._judge.is_proving:
-            with self._working():
+        """Wait for the latest generation's best cars to prove themselves, and for the disk."""
+        with self._working():
+            if self._judge.is_proving:
                 self._judge.hear_proofs()
                 self._conclude_generation()
+            self.files.wait_for_champion()
 
     def generations(self) -> Iterator[Generation]:
         """Step until the run's limit is reached."""
@@ -165,6 +165,10 @@ class Run:
         )
 
     @property
+    def champion(self) -> Autopilot | None:
+        return self.files.champion
+
+    @property
     def share_done(self) -> float:
         generations, seconds = self._saved.generations_wanted, self._saved.seconds_wanted
         by_time = self.evolve_s / seconds if seconds else 0.0
@@ -201,10 +205,10 @@ class Run:
     @contextmanager
     def _working(self) -> Iterator[None]:
         """Counts the time. Work that is cut short leaves a state that must not be checkpointed."""
-        began, self._is_sound = time.perf_counter(), False
+        began, was_sound, self._is_sound = time.perf_counter(), self._is_sound, False
         yield
         self._saved.evolve_s += time.perf_counter() - began
-        self._is_sound = True
+        self._is_sound = was_sound
 
     def _drive_generation(self) -> None:
         judge, saved, genomes = self._judge, self._saved, self._search.ask()
@@ -221,7 +225,7 @@ class Run:
             self._conclude_generation()
 
     def _save_champion(self) -> None:
-        self.champion = self.files.save_champion(self.champion_of(len(self.history)))
+        self.files.save_champion(self.champion_of(len(self.history)))
         self._saved_champion = self._saved.champion
 
     def _conclude_generation(self) -> None:

@@ -1,6 +1,7 @@
 """The three files of a run: its checkpoint, its log and its champion."""
 
 import itertools
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 
@@ -32,6 +33,9 @@ class RunFiles:
         self._shelf, self.checkpoint = home.autopilots, checkpoint
         self.log = checkpoint.with_name(checkpoint.name.removesuffix(SUFFIX) + ".log")
         self.autopilot: Path | None = None
+        self.champion: Autopilot | None = None  # under the name that it has on disk
+        self._writer = ThreadPoolExecutor(1, "champion")
+        self._saving: Future[None] | None = None
         self._lock = FileLock(self.log.with_name(f".{self.log.stem}.lock"), thread_local=False)
         with blamed_on(checkpoint):
             try:
@@ -68,15 +72,28 @@ class RunFiles:
             if entry.item and entry.item.run == run and not entry.shipped:
                 self.autopilot = entry.path
 
-    def save_champion(self, champion: Autopilot) -> Autopilot:
-        """Returns it under the name that it has on disk."""
+    def save_champion(self, champion: Autopilot) -> None:
+        """After the first, on a thread: waiting for the disk would hold up every worker."""
+        self.wait_for_champion()
+        if self.champion:
+            self._saving = self._writer.submit(self._write_champion, champion)
+        else:
+            self._write_champion(champion)
+
+    def wait_for_champion(self) -> None:
+        saving, self._saving = self._saving, None
+        if saving:
+            saving.result()
+
+    def close(self) -> None:
+        self._writer.shutdown()
+        self._lock.release()
+
+    def _write_champion(self, champion: Autopilot) -> None:
         held = self.autopilot and self._shelf.entry(self.autopilot).item
         if self.autopilot and held and held.run == champion.run:
             name = held.name
             self._shelf.update(self.autopilot, champion, name)
         else:
             self.autopilot, name = self._shelf.add(champion, f"{champion.track}-{champion.pilot}")
-        return msgspec.structs.replace(champion, name=name)
-
-    def close(self) -> None:
-        self._lock.release()
+        self.champion = msgspec.structs.replace(champion, name=name)
