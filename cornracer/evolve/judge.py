@@ -30,6 +30,9 @@ class Judge:
         self.memo = Memo(min(MEMO_GENERATIONS * saved.settings.population, 200_000))
         self._rollouts = Rollouts(syllabus.pilot, workers)
         self._proving: tuple[Floats, Pending] | None = None
+        if saved.champion:  # rivals must beat its score in this very proof
+            genes, proof = saved.champion.genes, syllabus.proof
+            saved.champion = Champion(genes, *proof.scores(self._rollouts(proof.episodes, [genes])))
 
     @property
     def is_proving(self) -> bool:

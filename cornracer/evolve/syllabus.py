@@ -25,11 +25,13 @@ PROOF_LAPS = 5
 MOST_PLAIN_TRACKS = 6
 TRACKS_AT_A_TIME, HARD_AT_A_TIME = 4, 1  # where trials vary
 PROOF_STARTS = 24  # at least, where trials vary
+TRAFFIC_PROOF_STARTS = 96  # a champion chosen on fewer has often just been lucky
 SEEDS = 64  # flows of traffic
 
 # A driver meant for other tracks, traffic or a real car trains with room to spare.
 MARGIN = 0.05  # car lengths
 EXTRA_ROOM = 2.5  # margins at most, for a real car on unknown tracks: near misses then teach it
+TRAFFIC_ROOM = 5.0  # likewise among tractors
 NOISE = 0.025  # car lengths
 TYRE_LIMIT, STRAIN_COST = 0.95, 3.0
 TYRE_LIMIT_ANYWHERE = 0.9  # an unknown track asks more of the tyres than those trained on
@@ -66,9 +68,10 @@ class Syllabus:
             or len(self.worlds) > MOST_PLAIN_TRACKS
         )
         self.showcase = self._from_the_line(self.worlds[0], 1)  # what the live view shows
-        self.proof_every = -(-len(self.worlds) // PROOF_STARTS)  # generations
+        least = TRAFFIC_PROOF_STARTS if settings.conditions.traffic else PROOF_STARTS
+        self.proof_every = -(-max(len(self.worlds), least) // PROOF_STARTS)  # generations
         if self.varies:
-            draw, starts = random.Random(settings.seed), -(-PROOF_STARTS // len(self.worlds))
+            draw, starts = random.Random(settings.seed), -(-least // len(self.worlds))
             others = [self._drawn(world, 1, draw) for world in self.worlds for _ in range(starts)]
             self.proof = self._trial(
                 "proof", [self._from_the_line(self.worlds[0], PROOF_LAPS), *others]
@@ -92,6 +95,7 @@ class Syllabus:
             again = draw.sample(failed, min(len(failed), HARD_AT_A_TIME))
             worlds[: len(again)] = again
         room = EXTRA_ROOM if self._settings.generated and self._for_real_car else 1
+        room = TRAFFIC_ROOM if self._settings.conditions.traffic else room
         episodes = [self._drawn(w, self._starts, draw, draw.uniform(1, room)) for w in worlds]
         return self._trial((generation, hard), episodes)
 

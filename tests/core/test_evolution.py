@@ -198,6 +198,16 @@ def test_a_run_closed_before_its_first_generation_can_be_resumed():
     assert api.Run.resume(generations=8).finish().champion.genes == short_run().champion.genes
 
 
+def test_a_resumed_champion_holds_the_record_by_its_driving_and_not_by_its_saved_score():
+    path = short_run(generations=3).files.checkpoint
+    saved = json.loads(path.read_text())
+    saved["champion"][1][:2] = 1e6, 0.001
+    path.write_text(json.dumps(saved))
+    resumed = api.Run.resume(path, generations=8).finish()
+    assert resumed.champion.genes == short_run().champion.genes
+    assert any(past.champion for past in resumed.history[3:])
+
+
 def test_a_run_can_start_from_the_largest_genes():
     origin = blank_autopilot("classic", "road").with_genes(np.full(20, 1e6))
     assert np.abs(short_run(origin=origin, generations=1).last_genomes).max() == 1e6
