@@ -159,22 +159,22 @@ def add_altered(shelf, name, **changes):
     return path
 
 
-def drive_beside_a_square_outline(window, home, side):
-    path = add_altered(home.tracks, "oval", outline=[[[0, 0], [side, 0], [side, side], [0, side]]])
+def drive_a_square_outline(window, home, side):
+    add_altered(home.tracks, "oval", outline=[[[0, 0], [side, 0], [side, side], [0, side]]])
     window.screen.resume()
     window.press("1")
     window.settle()
-    return home.tracks.entry(path)
 
 
 def test_a_tiny_outline_does_not_hold_up_the_home_screen(window, home):
-    drive_beside_a_square_outline(window, home, 1e-6)
+    drive_a_square_outline(window, home, 1e-6)
     assert "off the road" in window.messages[0]
 
 
-def test_a_huge_outline_counts_as_damage_and_another_track_drives(window, home):
-    assert "limit" in drive_beside_a_square_outline(window, home, 2e8).problem
-    assert type(window.screen).__name__ == "DriveScreen"
+def test_a_huge_outline_is_shown_as_damaged_and_cannot_be_driven(window, home):
+    drive_a_square_outline(window, home, 2e8)
+    assert type(window.screen).__name__ == "HomeScreen"
+    assert "limit" in window.screen.chosen.problem
 
 
 def test_an_absurd_lap_time_reads_as_none(window, home):
