@@ -18,6 +18,7 @@ from cornracer.store.home import Home
 from cornracer.track.stored import StoredTrack
 
 SUFFIX = ".run.json"
+ABSURD = 1e18  # products of larger numbers would overflow a float32
 
 _Whole = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
 _Time = Annotated[float, msgspec.Meta(ge=0)]
@@ -69,8 +70,8 @@ class Checkpoint(msgspec.Struct, kw_only=True):
 
 
 def _is_sound(search: CmaState) -> bool:
-    sizes = abs(np.append(np.frombuffer(search.vectors), search.sigma))
-    return bool(search.sigma > 0 and sizes[:-1].any() and (sizes < 1e100).all())
+    sizes = abs(np.r_[np.frombuffer(search.vectors), np.frombuffer(search.spread, np.float32)])
+    return bool(0 < search.sigma < ABSURD and sizes.any() and (sizes < ABSURD).all())
 
 
 def saved_runs(home: Home) -> list[Path]:

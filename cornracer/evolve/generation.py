@@ -1,9 +1,8 @@
 """What a run remembers of each generation."""
 
 import msgspec
-import numpy as np
 
-from cornracer.evolve.score import Score
+from cornracer.evolve.score import Scores
 
 
 class Generation(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -18,9 +17,9 @@ class Generation(msgspec.Struct, frozen=True, array_like=True, gc=False):
     champion: bytes | None  # float32 genes, if this generation brought a new one
 
 
-def summarise(number: int, scores: list[Score], lap_s: float | None, memo_hits: int) -> Generation:
-    distances = np.array([score.distance_m for score in scores])
-    laps = [score.lap_s for score in scores if score.lap_s]
+def summarise(number: int, scores: Scores, lap_s: float | None, memo_hits: int) -> Generation:
+    distances, laps = scores["distance_m"], scores["lap_s"]
+    laps = laps[laps > 0]
     return Generation(
         number=number,
         best_m=float(distances.max()),
@@ -28,7 +27,7 @@ def summarise(number: int, scores: list[Score], lap_s: float | None, memo_hits: 
         spread_m=float(distances.std()),
         lapped=len(laps),
         lap_s=lap_s,
-        mean_lap_s=sum(laps) / len(laps) if laps else None,
+        mean_lap_s=float(laps.mean()) if len(laps) else None,
         memo_hits=memo_hits,
         champion=None,
     )

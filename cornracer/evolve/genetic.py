@@ -15,7 +15,7 @@ from numpy.random import Generator, default_rng
 from cornracer.autopilot import LARGEST_GENE, Autopilot
 from cornracer.cars import RAYS
 from cornracer.evolve.basis import mirrored_rays
-from cornracer.evolve.score import Score
+from cornracer.evolve.score import Scores, fitnesses, ranking
 from cornracer.evolve.settings import Settings
 from cornracer.sim.state import Floats
 from cornracer.track.line import Array
@@ -63,21 +63,24 @@ class GeneticSearch:
     def ask(self) -> Floats:
         return self._population
 
-    def tell(self, scores: list[Score], champion: Floats) -> None:
+    def tell(self, scores: Scores, champion: Floats) -> None:
         """The best survive, as do a third chosen by tournaments; their children fill the rest."""
-        cars = [_Individual(row, score.rank) for row, score in enumerate(scores)]
+        cars = list(map(_Individual, range(len(scores)), fitnesses(scores)))
         size = len(cars)
         with self._own_random():
             winners = tools.selTournament(cars, max(size // 3, 2), self._settings.tournament)
             draw = default_rng(random.getrandbits(64))
-        parents = self._genes_of(winners)
-        leaders = self._genes_of(tools.selBest(cars, max(size // 10, ELITES)))
+        parents = self._population[[car.row for car in winners]]
+        leaders = self._population[ranking(scores)[: max(size // 10, ELITES)]]
         elites = {genes.tobytes(): genes for genes in (champion, *leaders)}
         survivors = np.vstack([*islice(elites.values(), ELITES), parents])[: size - 1]
         children = self._crossed(parents, leaders, size - len(survivors), draw)
         children = self._mutated(children, draw).clip(-LARGEST_GENE, LARGEST_GENE)
         self._population = np.vstack([survivors, children], dtype=np.float32)
         self._generation += 1
+
+    def catch_up(self) -> None:
+        """All of its breeding waits on the scores, so nothing is put off."""
 
     def state(self) -> GeneticState:
         return GeneticState(self._generation, self._population.tobytes(), self._random_state)
@@ -86,9 +89,6 @@ class GeneticSearch:
         random.Random().setstate(state.random_state)  # refuses a damaged one now
         self._generation, self._random_state = state.generation, state.random_state
         self._population = np.frombuffer(state.population, np.float32).reshape(self.ask().shape)
-
-    def _genes_of(self, cars: list[_Individual]) -> Floats:
-        return self._population[[car.row for car in cars]]
 
     def _crossed(self, parents: Floats, leaders: Floats, count: int, draw: Generator) -> Array:
         """Differential crossover: good coefficients come in combinations, so move them together."""

@@ -1,12 +1,11 @@
 """Remembers scores, so that no car is simulated twice."""
 
-import hashlib
 from collections.abc import Callable
 from itertools import islice
 
 import numpy as np
 
-from cornracer.evolve.score import Score
+from cornracer.evolve.score import SCORE, Scores
 from cornracer.sim.state import Floats
 
 
@@ -15,24 +14,31 @@ class Memo:
 
     def __init__(self, capacity: int) -> None:
         self.capacity, self.hits = capacity, 0
-        self._scores: dict[bytes, Score] = {}
+        self._scores: dict[bytes, bytes] = {}
 
     def __len__(self) -> int:
         return len(self._scores)
 
     def look_up(
-        self, trial_key: bytes, genomes: Floats, simulate: Callable[[Floats], list[Score]]
-    ) -> list[Score]:
+        self, trial_key: bytes, genomes: Floats, simulate: Callable[[Floats], Scores]
+    ) -> Scores:
         """`trial_key` must stand for everything but the genes that a score depends on."""
-        keys = [hashlib.sha256(trial_key + genes.tobytes()).digest() for genes in genomes]
-        unknown = {key: row for row, key in enumerate(keys) if key not in self._scores}
+        known = self._scores
+        keys = [trial_key + genes for genes in rows_as_bytes(genomes)]
+        unknown = {key: row for row, key in enumerate(keys) if key not in known}
         if unknown:
-            rows = np.fromiter(unknown.values(), int)
-            self._scores.update(zip(unknown, simulate(genomes[rows]), strict=True))
+            scores = simulate(genomes[list(unknown.values())])
+            known.update(zip(unknown, rows_as_bytes(scores), strict=True))
         self.hits += len(keys) - len(unknown)
         for key in keys:
-            self._scores[key] = self._scores.pop(key)
-        scores = [self._scores[key] for key in keys]
-        for key in list(islice(self._scores, max(len(self._scores) - self.capacity, 0))):
-            del self._scores[key]
-        return scores
+            known[key] = known.pop(key)
+        rows = bytearray().join([known[key] for key in keys])
+        for key in list(islice(known, max(len(known) - self.capacity, 0))):
+            del known[key]
+        return np.frombuffer(rows, SCORE)
+
+
+def rows_as_bytes(table: np.ndarray) -> list[bytes]:
+    table = np.ascontiguousarray(table)
+    rows: list[bytes] = np.frombuffer(table, f"V{table[:1].nbytes}").tolist()
+    return rows

@@ -18,7 +18,7 @@ from cornracer.evolve.checkpoint import Checkpoint, find_run, read_checkpoint
 from cornracer.evolve.generation import Generation, summarise
 from cornracer.evolve.judge import Judge
 from cornracer.evolve.runfiles import RunFiles, claim_checkpoint
-from cornracer.evolve.score import Score
+from cornracer.evolve.score import SCORE
 from cornracer.evolve.settings import DEFAULT_GENERATIONS, Settings
 from cornracer.evolve.syllabus import Syllabus
 from cornracer.sim.fleet import Fleet
@@ -45,7 +45,7 @@ class Run:
         self._search = search_for(saved, syllabus.varies)
         self.watch(self._search.ask()[:1])  # compiles now, outside the timed generations
         self._saved_champion = saved.champion
-        self.last_genomes, self.last_scores = self._search.ask()[:0], list[Score]()
+        self.last_genomes, self.last_scores = self._search.ask()[:0], np.zeros(0, SCORE)
         self._is_sound, self._checkpointed = True, time.monotonic()
         self.files = RunFiles(home, path or claim_checkpoint(home, saved))
         self.files.rewind_log(saved.log_bytes, log.header(saved, self.tracks))
@@ -213,7 +213,7 @@ class Run:
     def _drive_generation(self) -> None:
         judge, saved, genomes = self._judge, self._saved, self._search.ask()
         was_proving, hits = judge.is_proving, judge.memo.hits
-        scores = judge.score(len(self.history), genomes)
+        scores = judge.score(len(self.history), genomes, meanwhile=self._search.catch_up)
         assert saved.champion
         self._search.tell(judge.for_selection(scores), np.array(saved.champion.genes, np.float32))
         if was_proving:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.evolve.score import Score
+from cornracer.evolve.score import SCORE, Scores
 from cornracer.sim.rollout import Episode
 from cornracer.sim.state import Status
 from cornracer.track.line import Array
@@ -23,23 +23,18 @@ class Trial:
             [[world.track.length_m] for world, _, starts in episodes for _ in range(starts.size)]
         )
 
-    def scores(self, tallies: NDArray[np.void]) -> list[Score]:
+    def scores(self, tallies: NDArray[np.void]) -> Scores:
         """From the final tallies, (starts, cars)."""
-        finished = tallies["status"] == Status.FINISHED
-        first, origin = tallies[0], self.episodes[0].world.origin
-        period = self.episodes[0].world.car.period
-        ends = zip(
-            (first["x"] + origin[0]).tolist(), (first["y"] + origin[1]).tolist(), strict=True
-        )
-        columns = (
-            _total(tallies["distance_m"]).tolist(),
-            _total(self._times(tallies, finished)).tolist(),
-            finished.all(axis=0).tolist(),
-            [lap or None for lap in first["first_lap_s"].tolist()],
-            [None if done else end for done, end in zip(finished[0].tolist(), ends, strict=True)],
-            (_total(tallies["distance_m"]) / _total(tallies["decisions"] * period)).tolist(),
-        )
-        return list(map(Score, *columns))
+        finished = tallies["status"] == Status.FINISHED.value
+        first, world = tallies[0], self.episodes[0].world
+        scores = np.empty(len(first), SCORE)
+        scores["distance_m"] = distances = _total(tallies["distance_m"])
+        scores["time_s"] = _total(self._times(tallies, finished))
+        scores["speed"] = distances / _total(tallies["decisions"] * world.car.period)
+        scores["lap_s"] = first["first_lap_s"]
+        scores["end"].T[:] = first["x"] + world.origin[0], first["y"] + world.origin[1]
+        scores["crashed"], scores["finished"] = ~finished[0], finished.all(axis=0)
+        return scores
 
     def _times(self, tallies: NDArray[np.void], finished: NDArray[np.bool_]) -> Array:
         """A failure costs over a lap at walking pace, or a reliable car a few laps at its own."""

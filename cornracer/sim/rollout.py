@@ -36,23 +36,15 @@ class Rollouts:
         self._pilot, self._workers = pilot, workers or all_cores()
         self._pool = ThreadPoolExecutor(max(self._workers - 1, 1), "rollout")
 
-    def __call__(self, episodes: Sequence[Episode], genomes: ArrayLike) -> NDArray[np.void]:
-        """The final tallies, as (all episodes' starts, genomes)."""
-        return self._share_out(episodes, genomes)()
-
     def begin(self, episodes: Sequence[Episode], genomes: ArrayLike) -> Pending:
-        """Set the other workers going. Call the result to join them and get the tallies."""
-        finish = self._share_out(episodes, genomes)
-        if self._workers > 1:
-            time.sleep(HANDOVER_S)
-        return finish
+        """Set the other workers going. Call the result to join them and get the final tallies.
 
-    def close(self) -> None:
-        self._pool.shutdown()
-
-    def _share_out(self, episodes: Sequence[Episode], genomes: ArrayLike) -> Pending:
+        Those are (all episodes' starts, genomes).
+        """
         queues = [queue_of(genomes, episode.starts) for episode in episodes]
         helpers = [self._pool.submit(self._work, episodes, queues) for _ in range(1, self._workers)]
+        if helpers:
+            time.sleep(HANDOVER_S)
 
         def finish() -> NDArray[np.void]:
             self._work(episodes, queues)
@@ -63,6 +55,9 @@ class Rollouts:
             return tallies.reshape(-1, len(queues[0].genomes))
 
         return finish
+
+    def close(self) -> None:
+        self._pool.shutdown()
 
     def _work(self, episodes: Sequence[Episode], queues: list[Queue]) -> None:
         for (world, rules, _), queue in zip(episodes, queues, strict=True):

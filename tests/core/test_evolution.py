@@ -8,9 +8,10 @@ from shapes import figure_eight, finger, ring
 from cornracer import api
 from cornracer.autopilot import blank_autopilot
 from cornracer.evolve.checkpoint import read_checkpoint
+from cornracer.evolve.cma import BOLD, WARY, CmaSearch
 from cornracer.evolve.genetic import GeneticSearch
 from cornracer.evolve.memo import Memo
-from cornracer.evolve.score import Score
+from cornracer.evolve.score import by_distance
 from cornracer.evolve.syllabus import Syllabus
 from cornracer.sim.fleet import Fleet
 from cornracer.sim.state import Status
@@ -55,7 +56,7 @@ def test_the_watched_cars_drive_the_runs_that_were_scored():
     fleet = run.watch(run.last_genomes)
     while fleet.driving.any():
         fleet.step(7)
-    assert fleet.tallies["distance_m"].tolist() == [score.distance_m for score in run.last_scores]
+    assert fleet.tallies["distance_m"].tolist() == run.last_scores["distance_m"].tolist()
 
 
 def test_a_run_leaves_the_global_random_numbers_alone():
@@ -78,11 +79,32 @@ def test_tournaments_choose_a_third_as_parents_and_the_search_finds_a_known_opti
     for _ in range(80):
         cars = search.ask()
         errors = ((cars - optimum) ** 2).sum(axis=1)
-        search.tell(
-            [Score(-error, 0, False, None, None) for error in errors], cars[errors.argmin()]
-        )
+        search.tell(by_distance(-errors), cars[errors.argmin()])
         assert all((cars == survivor).all(axis=1).any() for survivor in search.ask()[: 1 + 30])
     assert cars[errors.argmin()] == pytest.approx(optimum, abs=0.05)
+
+
+@pytest.mark.parametrize("temper", [WARY, BOLD])
+def test_cma_learns_the_shape_of_a_slanted_valley_and_finds_its_known_floor(temper):
+    search = CmaSearch(api.Settings(seed=1, population=40), 8, None, temper=temper)
+    floor, axes = np.linspace(-1, 2, 8), np.linalg.qr(np.vander(np.arange(8.0)))[0]
+    misses = []
+    for _ in range(200):
+        offsets = search.ask() - floor
+        search.tell(by_distance(-((offsets @ axes * np.logspace(0, 2, 8)) ** 2).sum(axis=1)), None)
+        misses.append(abs(offsets[0]).max())
+    assert min(misses) < 1e-3
+
+
+def test_it_makes_no_difference_when_cma_catches_up_or_whether_it_is_restored():
+    eager, lazy, restored = (CmaSearch(api.Settings(seed=1, population=9), 5, None) for _ in "abc")
+    for _ in range(6):
+        scores = by_distance(eager.ask().sum(axis=1))
+        for search in (eager, lazy, restored):
+            search.tell(scores, None)
+        eager.catch_up()
+        restored.restore(restored.state())
+        assert (eager.ask() == lazy.ask()).all() and (eager.ask() == restored.ask()).all()
 
 
 def test_the_memo_simulates_each_car_once_and_stays_bounded():
@@ -90,11 +112,11 @@ def test_the_memo_simulates_each_car_once_and_stays_bounded():
 
     def simulate(genomes):
         simulated.extend(genomes[:, 0])
-        return [Score(gene, 0, False, None, None) for gene in genomes[:, 0]]
+        return by_distance(genomes[:, 0])
 
     def look_up(key, *genes):
         cars = np.array(genes, np.float32)[:, None]
-        return [score.distance_m for score in memo.look_up(key, cars, simulate)]
+        return memo.look_up(key, cars, simulate)["distance_m"].tolist()
 
     assert look_up(b"a", 1, 2, 1) == [1, 2, 1]
     assert look_up(b"a", 2, 3) == [2, 3]
@@ -151,7 +173,7 @@ def laps_of(run, genes, track):
 def test_even_the_shortest_run_crowns_its_best_car_that_keeps_lapping(seed):
     run = api.evolve("oval", seed=seed, generations=2)
     cars = zip(run.last_scores, run.last_genomes, strict=True)
-    finishers = sorted((score.lap_s, genes.tolist()) for score, genes in cars if score.finished)
+    finishers = sorted((car["lap_s"], genes.tolist()) for car, genes in cars if car["finished"])
     lasting = [lap for lap, genes in finishers[:4] if laps_of(run, np.array(genes), "oval") == 5]
     assert laps_of(run, np.array(run.champion.genes), "oval") == 5
     assert run.champion.lap_s <= min(lasting, default=np.inf)
@@ -163,7 +185,7 @@ def test_a_car_that_has_failed_its_proof_no_longer_counts_as_a_finisher():
         while len(run.history) < 4:
             run.step()
             cars = zip(run.last_scores, run.last_genomes, strict=True)
-            marked += [genes for score, genes in cars if not (score.finished or score.crash)]
+            marked += [genes for car, genes in cars if not (car["finished"] or car["crashed"])]
     assert marked
     assert all(0 < laps_of(run, genes, "oval") < 5 for genes in marked)
 

@@ -74,6 +74,8 @@ class Breeder:
 
     def _step(self) -> None:
         number = self.run.step(settle=time.monotonic() >= self._turbo_until).number
-        crashes = np.array([score.crash for score in self.run.last_scores if score.crash])
+        scores = self.run.last_scores
         self.album.add(number, self.run.last_genomes)
-        self.latest = Brood(number, np.array(self.run.last_genomes), crashes.reshape(-1, 2))
+        self.latest = Brood(
+            number, np.array(self.run.last_genomes), scores["end"][scores["crashed"]]
+        )

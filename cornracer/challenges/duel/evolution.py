@@ -12,7 +12,7 @@ from cornracer.challenges.duel.entrant import RULE_BASED
 from cornracer.challenges.entrants import HUMAN
 from cornracer.evolve.cma import CmaSearch
 from cornracer.evolve.memo import Memo
-from cornracer.evolve.score import Score
+from cornracer.evolve.score import Scores, by_distance
 from cornracer.evolve.settings import Settings
 from cornracer.sim.state import Floats
 from cornracer.store.home import Home
@@ -73,7 +73,7 @@ class DuelEvolution:
         self._search.tell(scores, self._best)
         if number % PROOF_EVERY == 0 or number in (1, 3, 6, self.generations):
             self._prove(self._search.ask()[0])
-        lead = float(np.mean([score.distance_m for score in scores]))
+        lead = float(scores["distance_m"].mean())
         self.history.append(Progress(number, lead, self._best_lead))
         return self.history[-1]
 
@@ -87,17 +87,17 @@ class DuelEvolution:
 
     def _prove(self, genes: Floats) -> None:
         """Luck flatters a generation's best, so the search's centre plays a long, fixed series."""
-        lead = self._scores(genes[None], 0, PROOF_DUELS)[0].distance_m
+        lead = float(self._scores(genes[None], 0, PROOF_DUELS)[0]["distance_m"])
         if lead > self._best_lead:
             self._best, self._best_lead, self._crowned = genes, lead, len(self.history) + 1
 
-    def _scores(self, genomes: Floats, series: int, duels: int) -> list[Score]:
+    def _scores(self, genomes: Floats, series: int, duels: int) -> Scores:
         """The search climbs a score's distance, which here is the mean lead in waypoints."""
 
-        def play(new: Floats) -> list[Score]:
+        def play(new: Floats) -> Scores:
             batches = np.array_split(new, -(-len(new) // COPIES_AT_A_TIME))
-            leads = np.concatenate([self._leads(batch, series, duels) for batch in batches])
-            return [Score(lead, 0.0, False, None, None) for lead in leads.tolist()]
+            leads = [self._leads(batch, series, duels) for batch in batches]
+            return by_distance(np.concatenate(leads))
 
         return self._memo.look_up(b"%d:" % series, genomes, play)
 
