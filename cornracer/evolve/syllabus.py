@@ -9,6 +9,7 @@ import numpy as np
 
 from cornracer.autopilot import Autopilot
 from cornracer.conditions import IDEAL
+from cornracer.evolve.caution import NONE, caution_for
 from cornracer.evolve.settings import Settings
 from cornracer.evolve.trial import Trial
 from cornracer.sim.rollout import Episode
@@ -24,17 +25,8 @@ RUN_ON_WIDTHS = 7.5  # from a random start
 PROOF_LAPS = 5
 MOST_PLAIN_TRACKS = 6
 TRACKS_AT_A_TIME, HARD_AT_A_TIME = 4, 1  # where trials vary
-PROOF_STARTS = 24  # at least, where trials vary
-TRAFFIC_PROOF_STARTS = 96  # a champion chosen on fewer has often just been lucky
+PROOF_STARTS_A_GENERATION = 24  # so a longer proof is driven less often
 SEEDS = 64  # flows of traffic
-
-# A driver meant for other tracks, traffic or a real car trains with room to spare.
-MARGIN = 0.05  # car lengths
-EXTRA_ROOM = 2.5  # margins at most, for a real car on unknown tracks: near misses then teach it
-TRAFFIC_ROOM = 5.0  # likewise among tractors
-NOISE = 0.025  # car lengths
-TYRE_LIMIT, STRAIN_COST = 0.95, 3.0
-TYRE_LIMIT_ANYWHERE = 0.9  # an unknown track asks more of the tyres than those trained on
 
 
 class Syllabus:
@@ -55,21 +47,18 @@ class Syllabus:
             autopilot.ray_range,
             autopilot.ray_angles,
         )
-        self._for_real_car = autopilot.car == "f1tenth" and autopilot.pilot == "net"
-        self._cautious = (
-            self._for_real_car or settings.generated > 0 or settings.conditions.traffic > 0
-        )
+        self._caution = caution_for(settings, autopilot)
         self._rules = lru_cache(maxsize=2 * SEEDS)(pack_rules)
         self._start_gates = lru_cache(maxsize=None)(clear_start_gates)
         self.varies = (
-            self._cautious
+            self._caution != NONE
             or settings.conditions != IDEAL
             or self._starts > 1
             or len(self.worlds) > MOST_PLAIN_TRACKS
         )
         self.showcase = self._from_the_line(self.worlds[0], 1)  # what the live view shows
-        least = TRAFFIC_PROOF_STARTS if settings.conditions.traffic else PROOF_STARTS
-        self.proof_every = -(-max(len(self.worlds), least) // PROOF_STARTS)  # generations
+        least = self._caution.proof_starts
+        self.proof_every = -(-max(len(self.worlds), least) // PROOF_STARTS_A_GENERATION)
         if self.varies:
             draw, starts = random.Random(settings.seed), -(-least // len(self.worlds))
             others = [self._drawn(world, 1, draw) for world in self.worlds for _ in range(starts)]
@@ -94,15 +83,14 @@ class Syllabus:
             failed = [episode.world for at, episode in enumerate(self.proof.episodes) if at in hard]
             again = draw.sample(failed, min(len(failed), HARD_AT_A_TIME))
             worlds[: len(again)] = again
-        room = EXTRA_ROOM if self._settings.generated and self._for_real_car else 1
-        room = TRAFFIC_ROOM if self._settings.conditions.traffic else room
-        episodes = [self._drawn(w, self._starts, draw, draw.uniform(1, room)) for w in worlds]
+        most = self._caution.most_margins
+        episodes = [self._drawn(w, self._starts, draw, draw.uniform(1, most)) for w in worlds]
         return self._trial((generation, hard), episodes)
 
     def _trial(self, label: object, episodes: list[Episode]) -> Trial:
         """The tracks, settings, law and label decide the episodes, so they make the memo's key."""
         key = hashlib.sha256(repr((self._identity, label)).encode()).digest()
-        return Trial(key, episodes, STRAIN_COST if self._for_real_car else 0.0)
+        return Trial(key, episodes, self._caution)
 
     def _from_the_line(self, world: World, laps: int) -> Episode:
         """Exactly what a replay with the run's seed drives."""
@@ -110,16 +98,15 @@ class Syllabus:
         start = world.start(laps, run_on_m=_run_on_m(world) * (laps == 1), luck=seed)
         return Episode(world, self._rules(world, self._settings.conditions, seed), start)
 
-    def _drawn(self, world: World, starts: int, draw: random.Random, room: float = 1) -> Episode:
-        conditions, length = self._settings.conditions, world.car.length
+    def _drawn(self, world: World, starts: int, draw: random.Random, margins: float = 1) -> Episode:
+        conditions, caution, length = self._settings.conditions, self._caution, world.car.length
         seed = self._settings.seed + draw.randrange(SEEDS) * bool(conditions.traffic)
         rules = self._rules(world, conditions, seed)
-        if self._cautious:
-            rules = rules._replace(margin=room * MARGIN * length)
-        if self._for_real_car:
-            noise = max(rules.sensor_noise, NOISE * length)
-            limit = TYRE_LIMIT_ANYWHERE if self._settings.generated else TYRE_LIMIT
-            rules = rules._replace(sensor_noise=noise, tyre_limit=limit)
+        rules = rules._replace(
+            margin=max(rules.margin, margins * caution.margin * length),
+            sensor_noise=max(rules.sensor_noise, caution.noise * length),
+            tyre_limit=caution.tyre_limit,
+        )
         return Episode(world, rules, np.array([self._start(world, draw) for _ in range(starts)]))
 
     def _start(self, world: World, draw: random.Random) -> Record:

@@ -1,0 +1,35 @@
+"""How much a driver leaves to spare in training, if it is meant for more than one empty track."""
+
+from typing import NamedTuple
+
+from cornracer.autopilot import Autopilot
+from cornracer.evolve.settings import Settings
+
+MARGIN = 0.05  # car lengths
+
+
+class Caution(NamedTuple):
+    margin: float = 0.0  # car lengths round the body
+    most_margins: float = 1.0  # a generation drives with up to this many: near misses then teach
+    noise: float = 0.0  # car lengths, at least
+    tyre_limit: float = 1.0  # share of the grip; more is strain
+    strain_cost: float = 0.0  # seconds for each second of strain
+    failure_laps: float = 3.0  # what a rare failure costs a reliable car
+    proof_starts: int = 24  # at least, where trials vary
+
+
+NONE = Caution()
+ANYWHERE = Caution(MARGIN)
+REAL_CAR = Caution(MARGIN, noise=0.025, tyre_limit=0.95, strain_cost=3.0)
+# An unknown track asks more of the tyres than those trained on.
+REAL_CAR_ANYWHERE = REAL_CAR._replace(most_margins=2.5, tyre_limit=0.9)
+
+
+def caution_for(settings: Settings, autopilot: Autopilot) -> Caution:
+    if autopilot.car == "f1tenth" and autopilot.pilot == "net":
+        caution = REAL_CAR_ANYWHERE if settings.generated else REAL_CAR
+    else:
+        caution = ANYWHERE if settings.generated else NONE
+    if settings.conditions.traffic:  # a champion chosen on fewer starts has often just been lucky
+        return caution._replace(margin=MARGIN, most_margins=5.0, proof_starts=96)
+    return caution
