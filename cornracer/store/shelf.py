@@ -38,15 +38,27 @@ class Shelf(Generic[T]):
         for path in (Path(name), self._path_of(str(name)), self.folder / f"{name}.json"):
             if is_file(path):
                 return path
-        known = ", ".join(path.stem for path in self.paths()[:12])
+        paths = self.paths()
+        if self.folder in paths:
+            raise CornRacerError(f"{name}: Not found, and {self.folder} cannot be read.")
+        known = ", ".join(path.stem for path in paths[:12])
         raise CornRacerError(f"{name}: There is no such file or {self.noun}. Some names: {known}.")
 
     def load(self, name: str | Path) -> T:
         return self.read(self.find(name))
 
     def paths(self) -> list[Path]:
-        """The shipped files in their order, then the user's by name."""
-        own = sorted(set(self.folder.glob("*.json")) - set(self.shipped.values()))
+        """The shipped files in their order, then the user's by name.
+
+        A folder that cannot be listed stands in for its files, so that its `entry` gives the cause.
+        """
+        try:
+            files = {path for path in self.folder.iterdir() if path.match("*.json")}
+        except FileNotFoundError:
+            files = set()
+        except OSError:
+            files = {self.folder}
+        own = sorted(files - set(self.shipped.values()))
         return [*self.shipped.values(), *(path for path in own if not self._is_stranger(path))]
 
     def entry(self, path: Path) -> Entry[T]:

@@ -111,3 +111,14 @@ def test_a_damaged_file_works_or_gets_a_message(kind, tmp_path):
         except api.CornRacerError:
             refused += 1
     assert refused > 20
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs links")
+def test_a_folder_that_cannot_be_listed_is_not_taken_for_an_empty_one(home):
+    home.folder.mkdir(parents=True, exist_ok=True)
+    home.tracks.folder.symlink_to(home.tracks.folder)  # refuses even an administrator
+    *presets, folder = home.tracks.entries()
+    assert [entry.item.name for entry in presets] == ["oval", "clover", "hairpins", "grand-prix"]
+    assert folder.problem.startswith(f"{home.tracks.folder}: Too many levels")
+    with pytest.raises(api.CornRacerError, match="tracks cannot be read"):
+        home.tracks.find("barn")
