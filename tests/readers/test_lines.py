@@ -7,7 +7,7 @@ from readers.scenes import ellipse, gpx, lon_lat, svg, written
 
 from cornracer.errors import CornRacerError
 from cornracer.track.readers import read_file, read_track
-from cornracer.track.readers.reading import UnclearRoad
+from cornracer.track.readers.reading import UnclearRoad, read_text
 
 OVAL = ellipse(1200, 300).round(2)
 LENGTH = shapely.LinearRing(OVAL).length
@@ -243,3 +243,13 @@ COPIES = "".join(f'<g id="g{i + 1}">' + f'<use href="#g{i}"/>' * 10 + "</g>" for
 def test_other_bad_files_are_refused_with_their_cause(tmp_path, name, text, cause):
     with pytest.raises(CornRacerError, match=f"{name}: .*{cause}"):
         read_track(written(tmp_path / name, text))
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("龘靐", "utf-8"), ("𠮷", "utf-8"), ("é’€", "utf-8"), ("ü’s €", "cp1252"), ("龘", "utf-16")],
+)
+@pytest.mark.parametrize("pattern", ["{}", "image: {}.pgm", '<?xml encoding="latin1"?>{}'])
+def test_a_short_text_keeps_its_rare_characters(tmp_path, pattern, name, encoding):
+    text = pattern.format(name)
+    assert read_text(written(tmp_path / "a.txt", text, encoding), 100) == text

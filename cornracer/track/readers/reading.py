@@ -84,10 +84,10 @@ def transformed(points: Array, transform: np.ndarray) -> Array:
 def read_text(path: Path, limit: int) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(read_bytes(path, limit), threshold=1.0, cp_isolation=_ENCODINGS).best()
-    if match is None:
-        raise CornRacerError("This is not a text file.")
-    text = str(match).strip("\ufeff\x1a")
+    data = read_bytes(path, limit)
+    # Track files have too few letters to judge by. With none sampled, the first that fits wins.
+    found = from_bytes(data, 1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    text = str(found[0]).strip("\ufeff\x1a")
     if not text.strip():
         raise CornRacerError("The file is empty.")
     return text
