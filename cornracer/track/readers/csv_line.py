@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from cornracer.errors import CornRacerError
 from cornracer.track.line import Array
-from cornracer.track.readers.globe import from_globe
+from cornracer.track.readers.globe import WANDERING_M, flattened, from_globe
 from cornracer.track.readers.lines import from_metres
 from cornracer.track.readers.reading import Reading, Wishes, read_text
+from cornracer.track.readers.row_order import driving_order
 from cornracer.track.readers.table import Table, parse_table
+from cornracer.track.readers.zigzag import is_zigzag
 
 MAX_CSV_BYTES = 100_000_000
 STEEPEST = 0.15  # a road's rise over its run
@@ -39,29 +42,55 @@ _NAMES = {
 }
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names}
 
+_COUNTING = {"index", "idx", "i", "n", "no", "nr", "num", "number", "id", "fid", "seq", "sequence"}
+_COUNTING |= {"order", "row", "point", "waypoint", "wp", "sample", "frame", "step", "unnamed"}
+_COUNTING |= {"t", "time", "timestamp", "stamp", "datetime", "utc", "elapsed", "sec", "seconds"}
+_MEASURING = {"dist", "distance", "station", "chainage", "odometer", "progress"}
+
 Columns = dict[str, Array]
+
+
+class Contents(NamedTuple):
+    columns: Columns  # by role
+    counters: Columns  # those that may give the rows' order, by the name for a note
+    notes: tuple[str, ...] = ()
 
 
 def read(path: Path, wishes: Wishes) -> Reading:
     table = parse_table(read_text(path, MAX_CSV_BYTES))
-    named = _named(table)
-    columns, notes = (named, ()) if named else _by_position(table)
-    sides = _sides(columns)
-    if "x" in columns and "y" in columns:
-        points = np.column_stack([columns["x"], columns["y"]])
-        return from_metres(points, path.stem, wishes, sides).noting(*notes)
-    return from_globe([np.column_stack([columns["lon"], columns["lat"]])], path.stem, wishes, sides)
+    columns, counters, notes = _named(table) or _by_position(table)
+    in_metres = "x" in columns and "y" in columns
+    points = np.column_stack([columns[r] for r in (("x", "y") if in_metres else ("lon", "lat"))])
+    if in_metres:
+        order, moved = driving_order(points, counters)
+    else:
+        order, moved = driving_order(flattened([points])[0], counters, WANDERING_M)
+    sides = _sides({role: column[order] for role, column in columns.items()})
+    if in_metres:
+        return from_metres(points[order], path.stem, wishes, sides).noting(*notes, *moved)
+    return from_globe([points[order]], path.stem, wishes, sides).noting(*moved)
 
 
-def _named(table: Table) -> Columns:
+def _named(table: Table) -> Contents | None:
     for names in _headings(table):
         roles = [_ROLE_OF.get(_plain(name)) for name in names]
         if {"x", "y"} <= set(roles) or {"lon", "lat"} <= set(roles):
             if twice := [role for role in roles if role and roles.count(role) > 1]:
                 raise CornRacerError(f"Two columns are named {twice[0]}. Rename or remove one.")
             _check_z_is_height(table, [_plain(name) for name in names])
-            return {role: table.column(i) * _unit(names[i]) for i, role in enumerate(roles) if role}
-    return {}
+            used = {role: i for i, role in enumerate(roles) if role}
+            columns = {role: table.column(i) * _unit(names[i]) for role, i in used.items()}
+            return Contents(columns, _counters(table, names))
+    return None
+
+
+def _counters(table: Table, names: list[str]) -> Columns:
+    """Distances come last, since each lap of a session may repeat them."""
+    words = [set(_words(name)) for name in names]
+    counting = [i for i, some in enumerate(words) if some & _COUNTING or not (i or some)]
+    measuring = [i for i, some in enumerate(words) if some & _MEASURING or _plain(names[i]) == "s"]
+    found = {f"column {i + 1}": table.counter(i) for i in counting + measuring}
+    return {name: counter for name, counter in found.items() if np.isfinite(counter).all()}
 
 
 def _headings(table: Table) -> Iterator[list[str]]:
@@ -95,35 +124,39 @@ def _check_z_is_height(table: Table, names: list[str]) -> None:
             raise CornRacerError("Its y looks like height. Name the two ground columns x and y.")
 
 
-def _by_position(table: Table) -> tuple[Columns, tuple[str, ...]]:
+def _by_position(table: Table) -> Contents:
     """x and y, then the metres to the right and left wall if the next two could be those."""
     used = table.numeric_columns()
     if len(used) < 2:
         raise CornRacerError("The lines do not agree on which columns hold x and y.")
+    counters = {}
     if len(used) > 2 and _counts_rows(table, used):
-        used = used[1:]
+        counters, used = {f"column {used[0] + 1}": table.column(used[0])}, used[1:]
     columns = {"x": table.column(used[0]), "y": table.column(used[1])}
     if len(used) >= 4:
         right, left = table.column(used[2]), table.column(used[3])
         if min(right.min(), left.min()) > 0 and 0.2 < np.median(right / left) < 5:
             columns |= {"right": right, "left": left}
     if used == list(range(len(columns))) and not table.headers:
-        return columns, ()
+        return Contents(columns, counters)
     taken = ", ".join(f"{i + 1} as {role}" for i, role in zip(used, columns, strict=False))
-    return columns, (f"No header names x and y, so the columns read were {taken}.",)
+    note = f"No header names x and y, so the columns read were {taken}."
+    return Contents(columns, counters, (note,))
 
 
 def _counts_rows(table: Table, used: list[int]) -> bool:
     """The first column is a row number, or a time that grows while the next two make a loop."""
-    first = table.column(used[0])
+    first, order = np.unique(table.column(used[0]), return_index=True)
+    if len(first) < len(table.rows):
+        return False
     if first[0] in (0, 1) and (np.diff(first) == 1).all():
         return True
-    if len(first) < 10 or not (np.diff(first) > 0).all():
+    if len(first) < 10:
         return False
-    points = np.column_stack([table.column(i) for i in used[1:3]])
+    points = np.column_stack([table.counter(i) for i in used[1:3]])[order]
     spans = np.ptp(points, axis=0)
     returns = np.hypot(*(points[-1] - points[0])) < 0.2 * spans.max()
-    return bool(returns and spans.min() > 0.1 * spans.max())
+    return bool(returns and spans.min() > 0.1 * spans.max() and not is_zigzag(points))
 
 
 def _sides(columns: Columns) -> Array | None:

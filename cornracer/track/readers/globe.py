@@ -22,7 +22,7 @@ def from_globe(
     pieces: list[Array], name: str, wishes: Wishes, sides: Array | None = None
 ) -> Reading:
     """Each piece is rows of longitude and latitude."""
-    flat = _flattened([piece for piece in pieces if len(piece) > 1])
+    flat = flattened([piece for piece in pieces if len(piece) > 1])
     lines = joined(flat, GPS_GAP_M)
     moving = np.flatnonzero(_without_standstills(lines[0]))
     lap = moving[_one_lap(lines[0][moving])]
@@ -34,7 +34,7 @@ def from_globe(
     return replace(reading, original=Original(lines=tuple(flat)))
 
 
-def _flattened(pieces: list[Array]) -> list[Array]:
+def flattened(pieces: list[Array]) -> list[Array]:
     """In metres east and north of the longest piece's first point."""
     import pymap3d  # type: ignore[import-untyped]
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -47,6 +48,14 @@ class Table:
                 "where a finite number belongs."
             )
         return values
+
+    def counter(self, index: int) -> Array:
+        """Numbers that sort as a column's numbers, clock times or labels do. NaN for a gap."""
+        cells = self._cells(index)
+        try:
+            return np.array(cells, float)
+        except ValueError:
+            return np.array([_count(cell) for cell in cells])
 
     def _cells(self, index: int) -> list[str]:
         return [row[index] if index < len(row) else "" for _, row in self.rows]
@@ -110,6 +119,13 @@ def _values(cells: list[str]) -> Array:
     except ValueError:
         decimal = _decimal_mark(cells)
         return np.array([_value(cell, decimal) for cell in cells])
+
+
+def _count(cell: str) -> float:
+    if _is_number(cell):
+        return _value(cell, "," if re.search(r",\d+$", cell) else ".")
+    parts = [float(part.replace(",", ".")) for part in re.findall(r"\d+(?:[.,]\d+)?", cell)[:6]]
+    return reduce(lambda total, part: 60 * total + part, parts) if parts else np.nan
 
 
 def _decimal_mark(cells: list[str]) -> str:
