@@ -19,8 +19,9 @@ from cornracer.app.screens.rescue import RescueDialog
 from cornracer.app.tasks import Tasks
 from cornracer.app.ui import theme
 from cornracer.app.ui.dialogs import Loading
+from cornracer.app.ui.lettering import printable
 from cornracer.app.ui.notices import Notices
-from cornracer.app.ui.painter import Painter, printable
+from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Action, now
 from cornracer.app.warmup import start_warming
 from cornracer.errors import CornRacerError

@@ -9,8 +9,8 @@ from cornracer.app.ui import theme
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Button, Label, Panel, Tile, choice
-from cornracer.challenges.grid_race.rules import in_moves
 from cornracer.challenges.grid_race.strategy import percent
+from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.app.challenges.grid_race import GridRaceScreen
@@ -100,7 +100,7 @@ def _paint_position(screen: "GridRaceScreen", ui: Painter, box: Rect, _: bool) -
         figures = [
             f"{len(outlook.turns):,}",
             "{}, {}".format(*outlook.state.velocity),
-            in_moves(outlook.moves_left) if outlook.moves_left else no_safe_win,
+            counted(outlook.moves_left, "move") if outlook.moves_left else no_safe_win,
             "–" if outlook.result else percent(outlook.odds),
         ]
     titles = ("Moves", "Velocity", "Safe win in", "Odds vs random")

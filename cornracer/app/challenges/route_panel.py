@@ -14,6 +14,7 @@ from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Button, Label, Tile, choice, stepper
 from cornracer.challenges.route.methods import METHODS, MethodName
 from cornracer.challenges.route.penalties import PLAIN
+from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.app.challenges.route import RouteScreen
@@ -50,9 +51,7 @@ def add_panel(screen: "RouteScreen", side: Space) -> None:
         PACES,
         lambda: screen.pace,
         partial(setattr, screen, "pace"),
-        lambda pace: (
-            "Flat out" if pace == math.inf else f"{pace:,} node{'s' * (pace > 1)} a second"
-        ),
+        lambda pace: "Flat out" if pace == math.inf else f"{counted(pace, 'node')} a second",
         keys=("-", "="),
         tip="How fast the search runs",
     )

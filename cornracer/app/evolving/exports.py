@@ -12,6 +12,7 @@ from cornracer.app.ui import theme
 from cornracer.app.ui.painter import Painter, lap_time
 from cornracer.evolve.run import Run
 from cornracer.sim.state import Floats
+from cornracer.words import counted
 
 SCENE_FRAMES = 56
 
@@ -38,7 +39,7 @@ def chart_picture(run: Run) -> Surface:
     ui, settings = Painter(Surface((1600, 1000)), 2.0), run.settings
     ui.surface.fill(theme.PANEL)
     ui.text(f"Evolution on {run.tracks[0].name}", (40, 24), 22, bold=True, width=1500)
-    facts = f"{settings.pilot} pilot · {settings.population:,} cars · seed {settings.seed}"
+    facts = f"{settings.pilot} pilot · {counted(settings.population, 'car')} · seed {settings.seed}"
     ui.text(facts, (40, 84), 13, theme.MUTED)
     ui.place(Chart(run.history[:], (1520, 820), ui.scale).picture, (40, 150))
     return ui.surface

@@ -9,8 +9,8 @@ from pygame import Rect, Surface
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.scene.view import TrackView, clipped
-from cornracer.app.ui import theme
-from cornracer.app.ui.painter import Painter, font
+from cornracer.app.ui import lettering, theme
+from cornracer.app.ui.painter import Painter
 from cornracer.cars import ROAD
 from cornracer.track.line import points_at, resample
 from cornracer.track.model import Track
@@ -57,11 +57,9 @@ def _title(height: int) -> Surface:
     shade.fill(theme.NIGHT)
     fade = np.clip(np.linspace(2.1, 0, shade.width), 0, 1)
     pygame.surfarray.pixels_alpha(shade)[:] = (255 * fade**2 * (3 - 2 * fade))[:, None]
-    large, x = font(round(height * 0.42), "BoldItalic"), height * 0.16
-    corn = shade.blit(large.render("CORN ", True, theme.GOLD), (x, height * 0.12))
-    shade.blit(large.render("RACER", True, theme.TEXT), corn.topright)
+    large, x = round(height * 0.42), height * 0.16
+    corn = shade.blit(lettering.line("CORN ", large, theme.GOLD, "BoldItalic"), (x, height * 0.12))
+    shade.blit(lettering.line("RACER", large, theme.TEXT, "BoldItalic"), corn.topright)
     motto = "Draw a track. Drive it. Evolve a car that beats you."
-    shade.blit(
-        font(round(height * 0.113)).render(motto, True, theme.MUTED), (x * 1.1, height * 0.66)
-    )
+    shade.blit(lettering.line(motto, round(height * 0.113), theme.MUTED), (x * 1.1, height * 0.66))
     return shade

@@ -28,6 +28,7 @@ from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Button, choice
 from cornracer.evolve.run import PLATEAU_GENERATIONS, Run
 from cornracer.track.line import Array
+from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App
@@ -59,7 +60,7 @@ class EvolveScreen(OnTrackScreen):
         settings = self.run.settings
         facts = [
             f"{settings.pilot} pilot",
-            f"{settings.population:,} cars",
+            counted(settings.population, "car"),
             describe_conditions(self.conditions) or f"seed {self.seed}",
         ]
         others = len(self.run.tracks) - 1 + settings.generated

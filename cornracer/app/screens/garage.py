@@ -22,6 +22,7 @@ from cornracer.errors import CornRacerError
 from cornracer.store.files import blamed_on
 from cornracer.store.shelf import Entry, Shelf
 from cornracer.track.model import Track
+from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App
@@ -193,7 +194,8 @@ class GarageScreen(Screen):
         except CornRacerError as error:
             return Row(path.name, str(error), [])
         settings, lap_s = saved.settings, saved.history[-1].lap_s if saved.history else None
-        detail = f"{len(saved.history):,} generations · {settings.pilot} · seed {settings.seed}"
+        generations = counted(len(saved.history), "generation")
+        detail = f"{generations} · {settings.pilot} · seed {settings.seed}"
         tracks = ", ".join(track.name for track in saved.tracks)
         facts = tracks, lap_time(lap_s), f"{datetime.fromtimestamp(changed):%Y-%m-%d %H:%M}"
         action = partial(modes.watch_run, self.app, partial(self._resume, path))

@@ -13,7 +13,8 @@ from cornracer.app.screens.importing_draft import Choices, Draft, Shown, prepare
 from cornracer.app.ui import theme
 from cornracer.app.ui.inputs import TextField
 from cornracer.app.ui.layout import Space
-from cornracer.app.ui.painter import Painter, distance, printable
+from cornracer.app.ui.lettering import printable
+from cornracer.app.ui.painter import Painter, distance
 from cornracer.app.ui.pickers import FilePicker
 from cornracer.app.ui.widgets import Button, Label, choice, stepper
 from cornracer.track.readers import READER_OF

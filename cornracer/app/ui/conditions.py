@@ -10,6 +10,7 @@ from cornracer.app.ui.dialogs import Dialog
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.widgets import choice, stepper
 from cornracer.conditions import MAX_TRACTORS, Conditions
+from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App
@@ -65,7 +66,7 @@ def describe_conditions(conditions: Conditions) -> str:
     parts = (
         conditions.sensor_noise and f"{conditions.sensor_noise:g} m noise",
         conditions.control_error and f"{conditions.control_error} pushes",
-        conditions.traffic and f"{conditions.traffic} tractor{'s' * (conditions.traffic > 1)}",
+        conditions.traffic and counted(conditions.traffic, "tractor"),
     )
     return ", ".join(str(part) for part in parts if part)
 

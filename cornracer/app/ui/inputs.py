@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pygame
-from pygame import Event, Rect
+from pygame import Color, Event, Rect, Surface
+from pygame_gui.core.gui_font_pygame import GUIFontPygame
 from pygame_gui.elements import UITextEntryLine
 
-from cornracer.app.ui import theme
-from cornracer.app.ui.painter import Painter, printable
+from cornracer.app.ui import lettering, theme
+from cornracer.app.ui.fonts import plain_face
+from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Action, Widget
 
 if TYPE_CHECKING:
@@ -52,6 +54,33 @@ class Slider(Widget):
         pygame.draw.aacircle(ui.surface, theme.TEXT, done.midright, ui.px(8))
 
 
+class _AnyScript(GUIFontPygame):
+    """Lends pygame_gui our lettering, because it would set a whole field in one font."""
+
+    def __init__(self, pixels: int) -> None:
+        super().__init__(plain_face("Regular").file, pixels)
+        self._box = super().get_rect(" ")  # its top is the ascent
+
+    def get_rect(self, text: str) -> Rect:
+        return Rect(0, self._box.y, lettering.width_of(text, self.point_size), self._box.height)
+
+    def get_metrics(self, text: str) -> object:
+        """A character without metrics would be refused."""
+        return super().get_metrics("x" * len(text))
+
+    def render_premul_to(
+        self,
+        text: str,
+        text_colour: Color,
+        surf_size: tuple[int, int],
+        surf_position: tuple[int, int],
+    ) -> Surface:
+        picture, (x, baseline) = Surface(surf_size, pygame.SRCALPHA), surf_position
+        words = lettering.line(text, self.point_size, tuple(text_colour)[:3])
+        picture.blit(words, (x, baseline - self._box.y))
+        return picture.premul_alpha()
+
+
 class TextField(Widget):
     """`change` gets the text after every edit, and `submit` is called on Enter."""
 
@@ -68,9 +97,11 @@ class TextField(Widget):
         tip: str = "",
     ) -> None:
         super().__init__(screen, rect, tip)
-        text = printable(text)
+        text = lettering.printable(text)
         self._text, self._change, self._submit = text, change, submit
         self._element = UITextEntryLine(self.rect, screen.app.gui)
+        self._element.font = _AnyScript(screen.px(16))
+        self._element.rebuild()
         self._element.set_text_length_limit(max(longest, len(text)))
         self._element.set_text(text)
         if focus:

@@ -1,13 +1,12 @@
 """Text, panels and icons at the window's scale."""
 
 from functools import lru_cache
-from importlib.resources import files
 
 import pygame
 from pygame import Rect, Surface
 from pygame.typing import Point
 
-from cornracer.app.ui import theme
+from cornracer.app.ui import lettering, theme
 from cornracer.app.ui.icons import icon
 from cornracer.app.ui.theme import Colour
 
@@ -40,15 +39,16 @@ class Painter:
         width: int | None = None,
     ) -> Rect:
         """One line, cut short with an ellipsis if it is more than `width` pixels wide."""
-        return self.place(_line(text, self.px(size), colour, bold, width), at, anchor)
+        style = "Bold" if bold else "Regular"
+        return self.place(lettering.line(text, self.px(size), colour, style, width), at, anchor)
 
     def text_width(self, text: str, size: float = 15, bold: bool = False) -> int:
-        return _line(text, self.px(size), theme.TEXT, bold, None).width
+        return lettering.width_of(text, self.px(size), "Bold" if bold else "Regular")
 
     def wrapped(
         self, text: str, width: int, size: float = 15, colour: Colour = theme.MUTED
     ) -> Surface:
-        return _paragraph(text, self.px(size), colour, width)
+        return lettering.paragraph(text, self.px(size), colour, width)
 
     def paragraph(
         self, text: str, box: Rect, size: float = 15, colour: Colour = theme.MUTED
@@ -92,7 +92,7 @@ class Painter:
         size: float = 15,
     ) -> Rect:
         """A line of text that can be read over the field."""
-        words = _line(text, self.px(size), colour, False, self.surface.width - self.px(80))
+        words = lettering.line(text, self.px(size), colour, width=self.surface.width - self.px(80))
         box = words.get_rect().inflate(self.px(1.8 * size), self.px(0.8 * size))
         setattr(box, anchor, at)
         self.panel(box, theme.NIGHT, size, alpha=225)
@@ -138,26 +138,3 @@ def rounded(size: tuple[int, int], radius: int, colour: Colour, alpha: int = 255
         at = right * (size[0] - radius), low * (size[1] - radius)
         shape.blit(disc, at, (right * radius, low * radius, radius, radius), pygame.BLEND_RGBA_MULT)
     return shape
-
-
-@lru_cache(maxsize=64)
-def font(pixels: int, face: str = "Regular") -> pygame.Font:
-    return pygame.Font(str(files("pygame_gui.data") / f"NotoSans-{face}.ttf"), pixels)
-
-
-def printable(text: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in text[:600])
-
-
-@lru_cache(maxsize=1024)
-def _line(text: str, pixels: int, colour: Colour, bold: bool, width: int | None) -> Surface:
-    face, text = font(pixels, "Bold" if bold else "Regular"), printable(text)
-    while width is not None and len(text) > 1 and face.size(text)[0] > width:
-        text = text[: min(len(text) - 2, len(text) * width // face.size(text)[0] + 2)] + "…"
-    return face.render(text if face.size(text)[0] else " ", True, colour)
-
-
-@lru_cache(maxsize=64)
-def _paragraph(text: str, pixels: int, colour: Colour, width: int) -> Surface:
-    lines = "\n".join(map(printable, text.split("\n")))
-    return font(pixels).render(lines or " ", True, colour, wraplength=max(width, pixels))

@@ -77,7 +77,6 @@ def gui_theme(scale: float) -> dict[str, Any]:
     }
     theme["text_entry_line"] = {
         "misc": {**shape, "border_width": "1", "padding": f"{round(10 * scale)},2"},
-        "font": {"name": "noto_sans", "size": str(round(16 * scale))},
         "colours": _hex(
             dark_bg=NIGHT,
             normal_border=FAINT,
