@@ -34,13 +34,13 @@ def test_an_autopilot_still_drives_its_lap_on_the_track_that_it_knows(pilot):
     assert api.replay(autopilot, ring).lap_s == [pytest.approx(autopilot.lap_s, rel=0.02)]
 
 
-@pytest.mark.parametrize("search", ["tournament", "cma"])
-def test_a_run_carries_on(search, tmp_path):
-    path = Path(shutil.copy(FORMATS / f"1-{search}.run.json", tmp_path))
+@pytest.mark.parametrize("kind", ["tournament", "cma", "cma-average", "cma-spread"])
+def test_a_run_carries_on(kind, tmp_path):
+    path = Path(shutil.copy(FORMATS / f"1-{kind}.run.json", tmp_path))
     before = json.loads(path.read_text())["history"]
     run = api.Run.resume(path, generations=4).finish()
     assert [past.best_m for past in run.history[:2]] == [past[1] for past in before]
-    assert (len(run.history), run.settings.search) == (4, search)
+    assert (len(run.history), run.settings.search) == (4, kind.split("-")[0])
 
 
 @pytest.mark.parametrize(
@@ -48,6 +48,9 @@ def test_a_run_carries_on(search, tmp_path):
     [
         ("1-cma.run", ("search", "sigma"), 0),
         ("1-cma.run", ("search", "sigma"), 1e308),
+        ("1-cma-spread.run", ("search", "spread"), base64.b64encode(b"\xff" * 1600).decode()),
+        ("1-cma-spread.run", ("search", "spread"), base64.b64encode(bytes(1599)).decode()),
+        ("1-cma-spread.run", ("search", "spread"), base64.b64encode(bytes(400)).decode()),
         ("1-cma.run", ("champion", 0, 1), 1e308),
         ("1-tournament.run", ("history", 0, 8), base64.b64encode(b"\xff" * 80).decode()),
         ("1-tournament.run", ("generations_wanted",), -1),
