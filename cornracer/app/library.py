@@ -3,6 +3,7 @@
 import math
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from cornracer.autopilot import Autopilot
 from cornracer.store.home import Home
@@ -13,6 +14,22 @@ from cornracer.track.model import Track
 def track_entries(home: Home) -> list[Entry[Track]]:
     """An unchanged file gives the same object again, so its thumbnail and world stay cached."""
     return [_entry(home, path, _version(path)) for path in home.tracks.paths()]
+
+
+def name_of(entry: Entry[Any]) -> str:
+    """A damaged file goes by its own name, and so does a folder that cannot be listed."""
+    if entry.item:
+        return entry.item.name
+    return entry.path.stem if is_one_file(entry) else f"The {entry.path.name} folder"
+
+
+def is_one_file(entry: Entry[Any]) -> bool:
+    return entry.path.match("*.json")
+
+
+def cause(problem: object, path: Path) -> str:
+    """Without the path, which would crowd it out."""
+    return str(problem).removeprefix(f"{path}: ")
 
 
 def home_track_of(home: Home, autopilot: Autopilot) -> Track | None:
@@ -48,4 +65,4 @@ def _version(path: Path) -> tuple[int, ...]:
         status = path.stat()
     except OSError:
         return ()
-    return status.st_mtime_ns, status.st_size, status.st_ino
+    return status.st_mtime_ns, status.st_size, status.st_ino, status.st_mode

@@ -10,6 +10,7 @@ from cornracer.app.scene.film import Film
 from cornracer.app.scene.overlays import draw_path, draw_star_car, pose_at
 from cornracer.app.scene.traffic import draw_traffic
 from cornracer.app.ui import theme
+from cornracer.app.ui.lettering import brief
 from cornracer.app.ui.painter import lap_time
 from cornracer.autopilot import Autopilot
 from cornracer.conditions import Conditions
@@ -60,4 +61,6 @@ class Playback:
             draw_path(surface, film.camera, self.poses[driven, :2], self.colours[driven], 3)
             draw_traffic(surface, film.camera, self.world, self.conditions, self.seed, time_s)
             draw_star_car(film.ui, film.camera, self.pose(time_s), self.world.car)
-            yield film.captioned(f"{self.autopilot.name} · {lap_time(self.lap_at(time_s)[1])}")
+            yield film.captioned(
+                f"{brief(self.autopilot.name)} · {lap_time(self.lap_at(time_s)[1])}"
+            )

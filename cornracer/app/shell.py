@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,14 @@ import pygame
 import pygame_gui
 from pygame import Event, Surface
 
+from cornracer.app import keys
 from cornracer.app.editing.safe import Safe
 from cornracer.app.pictures import save_png
 from cornracer.app.profile import Profile
 from cornracer.app.scene.sprites import window_icon
 from cornracer.app.screen import Screen
 from cornracer.app.screens.rescue import RescueDialog
+from cornracer.app.sound import Sounds
 from cornracer.app.tasks import Tasks
 from cornracer.app.ui import theme
 from cornracer.app.ui.dialogs import Loading
@@ -42,8 +45,8 @@ class _Gui(pygame_gui.UIManager):
 
 
 class App:
-    """What a screen may use: `home`, `ui`, `mouse`, `held`, `gamepads`, `profile`, `safe`, `push`,
-    `pop`, `replace`, `toast`, `warn` and `load`."""
+    """What a screen may use: `home`, `ui`, `mouse`, `held`, `gamepads`, `profile`, `safe`,
+    `sounds`, `push`, `pop`, `replace`, `toast`, `warn` and `load`."""
 
     def __init__(self, home: Home, size: tuple[int, int]) -> None:
         self.home, self.tasks, self.notices = home, Tasks(), Notices()
@@ -63,6 +66,11 @@ class App:
     @property
     def screen(self) -> Screen:
         return self.screens[-1]
+
+    @cached_property
+    def sounds(self) -> Sounds:
+        """The sound device is opened only once somebody drives."""
+        return Sounds(self.profile)
 
     def push(self, screen: Screen) -> None:
         self.screens.append(screen)
@@ -145,7 +153,7 @@ class App:
         for event in events:
             with self._reporting():
                 if self._prepare():
-                    self._dispatch(self._in_pixels(event))
+                    self._dispatch(self._translated(event))
         with self._reporting():
             self.tasks.deliver()
         with self._reporting():
@@ -193,9 +201,10 @@ class App:
             self.window.title = f"{title} - {TITLE}" if title else TITLE
         return bool(self.screens)
 
-    def _in_pixels(self, event: Event) -> Event:
-        """On a high-DPI display the mouse is reported in points, which are larger."""
-        if hasattr(event, "pos"):
+    def _translated(self, event: Event) -> Event:
+        if event.type in (pygame.KEYDOWN, pygame.KEYUP):
+            event.key = keys.latin_key(event)
+        elif hasattr(event, "pos"):  # in points, which a high-DPI display makes larger than pixels
             density = self._size[0] / self.window.size[0]
             self.mouse = event.pos = round(event.pos[0] * density), round(event.pos[1] * density)
         return event
@@ -215,7 +224,7 @@ class App:
         self.gui.process_events(event)
         used = any(widget.handle(event) for widget in screen.widgets)
         if event.type == pygame.KEYDOWN and not used:
-            used = self._take_shortcut(_chord(event))
+            used = self._take_shortcut(keys.chord(event))
         elif event.type == pygame.MOUSEBUTTONDOWN:
             used = used or event.button > 3 or screen.widget_at(event.pos) is not None
         if not used:
@@ -247,7 +256,7 @@ class App:
         self._paint(dt)
         tips = (now(w.tip) for w in self.screen.widgets[::-1] if w.rect.collidepoint(self.mouse))
         pointing = self.mouse != self._laid_out_under  # not merely left where a widget appeared
-        self.notices.update(dt, next(tips, "") if pointing else "")
+        self.notices.update(dt, next(filter(None, tips), "") if pointing else "")
         self.notices.draw(self.ui, self.mouse)
         self.window.flip()
 
@@ -262,14 +271,3 @@ class App:
         for widget in screen.widgets:
             widget.draw(ui)
         screen.draw_hud(ui)
-
-
-def _chord(event: Event) -> str:
-    """A key press as shortcuts name it. A Mac's Command key counts as Ctrl."""
-    name = pygame.key.name(event.key)
-    digit = getattr(event, "scancode", 0) - pygame.KSCAN_1 + 1
-    name = str(digit) if 1 <= digit <= 9 else name  # AZERTY shifts its digits
-    name = {"enter": "return", "[1]": "1", "[2]": "2", "[3]": "3"}.get(name, name)
-    if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
-        return "ctrl+" + "shift+" * bool(event.mod & pygame.KMOD_SHIFT) + name
-    return name

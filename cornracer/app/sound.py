@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pygame
 
+from cornracer.app.profile import Profile
 from cornracer.track.line import Array
 
 RATE = 22_050  # samples a second
@@ -14,8 +15,8 @@ IDLE_HZ, RED_LINE_HZ = 42.0, 150.0
 
 
 class Sounds:
-    def __init__(self, muted: bool) -> None:
-        self.muted, self._phase, self._pitch = muted, 0.0, IDLE_HZ
+    def __init__(self, profile: Profile) -> None:
+        self._profile, self._phase, self._pitch = profile, 0.0, IDLE_HZ
         self._noise = np.random.default_rng(0)
         self._engine: pygame.mixer.Channel | None = None
         try:
@@ -24,6 +25,13 @@ class Sounds:
             return
         pygame.mixer.set_reserved(1)
         self._engine = pygame.mixer.Channel(0)
+
+    @property
+    def muted(self) -> bool:
+        return self._profile.preferences.muted
+
+    def toggle(self) -> None:
+        self._profile.prefer(muted=not self.muted)
 
     def engine(self, speed_share: float, throttle: float, slide: float) -> None:
         """Call every frame while it runs. All three go from 0 to 1."""

@@ -8,6 +8,7 @@ from harness import Window
 
 from cornracer.app import modes
 from cornracer.app.controls import Controls
+from cornracer.app.profile import Profile
 from cornracer.app.sound import RATE, Sounds
 from cornracer.app.stint import Stint
 from cornracer.cars import CARS, ROAD
@@ -15,6 +16,7 @@ from cornracer.conditions import Conditions
 from cornracer.sim.fleet import Fleet
 from cornracer.sim.state import Status
 from cornracer.sim.world import World
+from cornracer.store.home import Home
 from cornracer.track.stroke import track_from_line
 from cornracer.traffic import tractor_poses
 
@@ -164,7 +166,7 @@ def test_tractors_are_drawn_where_they_are(window, home):
 
 
 def test_the_engine_note_rises_with_the_revs_and_never_clicks():
-    sounds = Sounds(muted=True)
+    sounds = Sounds(Profile(Home()))
     waves = [
         np.concatenate([sounds.engine_wave(share, 1, 0) for _ in range(8)]) for share in (0, 0.18)
     ]

@@ -135,3 +135,9 @@ def test_a_screenshot_is_a_picture_of_the_whole_window(window, home):
     window.press("f12")
     pictures = list((home.folder / "pictures").glob("*.png"))
     assert [pygame.image.load(path).size for path in pictures] == [(1024, 640)] * 2
+
+
+def test_shortcuts_work_on_a_russian_keyboard(window):
+    window.send(pygame.KEYDOWN, key=ord("в"), scancode=pygame.KSCAN_D, mod=0, unicode="в")
+    assert type(window.screen).__name__ == "EditorScreen"
+    assert window.app.held == {pygame.K_d}

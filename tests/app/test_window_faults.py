@@ -13,9 +13,11 @@ from harness import Window, blob
 
 from cornracer import api
 from cornracer.app import modes
+from cornracer.app.challenges.liveries import Livery
 from cornracer.app.profile import BestLap, Profile
 from cornracer.app.screens.editor import EditorScreen
 from cornracer.app.screens.rescue import RescueDialog
+from cornracer.app.ui.widgets import now
 from cornracer.evolve.run import Run
 from cornracer.track.stored import read_stored_track
 
@@ -193,3 +195,46 @@ def test_a_file_whose_name_is_not_text_can_be_imported_and_chosen(window, home, 
     home.tracks.find("caf").rename(home.tracks.folder / os.fsdecode(b"\xe9.json"))
     window.screen.resume()
     assert window.screen.track().name == "caf"
+
+
+def test_a_folder_that_cannot_be_listed_is_shown_and_cannot_be_deleted(home):
+    home.folder.mkdir()
+    for shelf in (home.tracks, home.autopilots):
+        shelf.folder.write_text("a file where the folder should be")
+    with closing(Window(home)) as window:
+        window.press("left")
+        assert "The tracks folder" in [now(getattr(w, "text", "")) for w in window.screen.widgets]
+        assert not now(window.find("Delete").enabled)
+        window.press("g")
+        row = window.screen.rows()[0]
+        assert (row.name, row.damaged, row.deeds[0].enabled) == ("The evolved folder", True, False)
+        assert str(home.folder) not in row.detail
+
+
+def test_a_random_track_that_was_cancelled_is_not_kept(window, home):
+    window.press("r")
+    window.screen.choose(window.screen.options[0])
+    window.press("escape")
+    window.settle()
+    assert kept(home) == []
+
+
+def test_a_name_that_is_cut_short_shows_whole_when_pointed_at(window, home):
+    for name in ("W" * 80, "short"):
+        home.tracks.add(home.tracks.load("oval"), name)
+        window.screen.resume()
+        window.frames()
+        title = next(w for w in window.screen.widgets if now(getattr(w, "text", "")) == name)
+        assert now(title.tip) == ("" if name == "short" else name)
+
+
+def test_a_winner_with_a_long_name_is_still_said_to_win():
+    assert Livery("W" * 80, (0, 0, 0)).does("win") == "W" * 23 + "… wins"
+
+
+def test_a_run_of_one_generation_is_listed_in_the_singular(window):
+    api.evolve("oval", generations=1, population=10, workers=1)
+    window.press("g")
+    window.click("Runs")
+    window.settle()
+    assert window.screen.rows()[0].detail.startswith("1 generation ·")

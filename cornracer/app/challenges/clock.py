@@ -1,4 +1,4 @@
-"""The clock of a race or a duel, and the buttons that go with watching or driving one."""
+"""The clock of a race or a duel, with its buttons and its countdown."""
 
 import math
 from collections.abc import Callable
@@ -8,11 +8,11 @@ import pygame
 from pygame import Event, Rect
 
 from cornracer.app.screen import Screen
-from cornracer.app.sound import Sounds
 from cornracer.app.ui import theme
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter
-from cornracer.app.ui.widgets import Button, stepper
+from cornracer.app.ui.toolbar import Toolbar
+from cornracer.app.ui.transport import pace_stepper, pause_button
 
 COUNTDOWN_S = 3.0
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8)
@@ -38,26 +38,15 @@ class Clock:
             self.paused = True
 
     def layout(self, screen: Screen, bar: Space) -> None:
-        stepper(
-            screen,
-            bar.right(132),
-            SPEEDS,
-            lambda: 1 if self._is_driven() else self.speed,
-            partial(setattr, self, "speed"),
-            lambda speed: f"{speed:g}×",
-            keys=("-", "="),
-            tip="Speed",
-            enabled=lambda: not self._is_driven(),
-        )
-        Button(
-            screen,
-            bar.right(44),
-            "",
-            lambda: setattr(self, "paused", not self.paused),
-            icon=lambda: "play" if self.paused else "pause",
-            key="space",
-            tip="Pause",
-        )
+        def pace() -> float:
+            return 1 if self._is_driven() else self.speed
+
+        change = partial(setattr, self, "speed")
+        pace_stepper(screen, bar.right(132), SPEEDS, pace, change, lambda: not self._is_driven())
+        pause_button(Toolbar(screen, bar), lambda: self.paused, self._toggle_pause)
+
+    def _toggle_pause(self) -> None:
+        self.paused = not self.paused
 
     def draw(self, ui: Painter, view: Rect) -> None:
         at = view.centerx, view.y + view.height // 5
@@ -67,14 +56,3 @@ class Clock:
             ui.pill(str(math.ceil(-self.time_s)), at, theme.GOLD, size=56)
         elif self.time_s < 0.6:
             ui.pill("Go!", at, theme.GREEN, size=56)
-
-
-def sound_button(screen: Screen, bar: Space, sounds: Sounds) -> None:
-    def toggle() -> None:
-        sounds.muted = not sounds.muted
-        screen.app.profile.prefer(muted=sounds.muted)
-
-    def icon() -> str:
-        return "mute" if sounds.muted else "sound"
-
-    Button(screen, bar.right(44), "", toggle, icon=icon, key="m", tip="Sound on or off")

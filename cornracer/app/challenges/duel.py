@@ -53,7 +53,7 @@ class DuelScreen(LineUpScreen):
 
     def layout(self) -> None:
         bar, room = self.page("Waypoint duel", "First to each waypoint scores")
-        self._layout_settings(bar)
+        self._lay_out_settings(bar)
         inside = self.panel(room, pad=20)
         words = self.space(inside.right(240, gap=20))
         Label(self, words.top(36), "The rules", 20, bold=True)
@@ -78,7 +78,7 @@ class DuelScreen(LineUpScreen):
         options += [Option(one.name, partial(self.add, one), *_EVOLVED) for one in saved if one]
         self.app.push(Menu(self.app, "Add a driver", options))
 
-    def _layout_settings(self, bar: Space) -> None:
+    def _lay_out_settings(self, bar: Space) -> None:
         rounds = self.setting(bar, "Rounds", 140)
         stepper(self, rounds, ROUNDS, lambda: self.rounds, partial(setattr, self, "rounds"))
         own = self.setting(bar, "A rival of your own", 242)

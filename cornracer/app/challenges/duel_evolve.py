@@ -11,7 +11,7 @@ from cornracer.app.challenges.duel_yard import Yard
 from cornracer.app.screen import Screen
 from cornracer.app.ui import theme
 from cornracer.app.ui.painter import Painter
-from cornracer.app.ui.widgets import Button, Label
+from cornracer.app.ui.widgets import Button, Label, caption
 from cornracer.challenges.duel.arena import CAR, Arena
 from cornracer.challenges.duel.duelist import Duelist, Network
 from cornracer.challenges.duel.evolution import DuelEvolution
@@ -51,7 +51,7 @@ class DuelEvolveScreen(Screen):
         side = self.panel(body.right(360), radius=0)
         self._score = side.top(176, gap=16)
         self._stats = side.top(52, gap=12)
-        Label(self, side.top(18), "LEAD IN WAYPOINTS A DUEL", 11, theme.MUTED, bold=True)
+        caption(self, side.top(18), "Lead in waypoints a duel")
         key = self.space(side.bottom(20))
         Label(self, key.left(90), "Champion", 13, theme.GOLD, bold=True)
         Label(self, key.rect, "Population's mean", 13, theme.GREEN, bold=True)

@@ -1,23 +1,24 @@
 """The duels of a round robin, one after another, to watch or to play."""
 
 import threading
-from functools import cached_property, partial
+from functools import partial
 from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from pygame import Event, Rect, Surface
 
-from cornracer.app.challenges.clock import Clock, sound_button
+from cornracer.app.challenges.clock import Clock
 from cornracer.app.challenges.duel_yard import Yard
 from cornracer.app.challenges.liveries import liveries_of
 from cornracer.app.challenges.table import Onward, TableScreen
 from cornracer.app.controls import HELP, Controls
 from cornracer.app.screen import Screen
-from cornracer.app.sound import Sounds
 from cornracer.app.ui import theme
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter
-from cornracer.app.ui.widgets import Button, Label
+from cornracer.app.ui.toolbar import Toolbar
+from cornracer.app.ui.transport import sound_button
+from cornracer.app.ui.widgets import Button, Label, caption
 from cornracer.challenges.duel import Tournament
 from cornracer.challenges.duel.arena import CAR, Arena, Command
 from cornracer.challenges.duel.bout import Outcome
@@ -62,8 +63,8 @@ class LiveDuel(Screen):
         self._main_button(bar.right(200))
         self.clock.layout(self, bar)
         if self._seat is not None:
-            sound_button(self, bar, self._sounds)
-        self._layout_side(self.panel(body.right(300), radius=0))
+            sound_button(Toolbar(self, bar), self.app.sounds)
+        self._lay_out_side(self.panel(body.right(300), radius=0))
         self.yard.show(body.rect)
 
     def handle(self, event: Event) -> None:
@@ -106,10 +107,10 @@ class LiveDuel(Screen):
             tip, idle = "Play out every duel but your own, unseen", self._seat is None
             Button(self, box, "Skip ahead", self._skip, icon="skip", key="n", tip=tip, enabled=idle)
 
-    def _layout_side(self, side: Space) -> None:
+    def _lay_out_side(self, side: Space) -> None:
         self._score = side.top(176, gap=16)
         Label(self, side.bottom(84), RULES, 14, theme.MUTED, wrap=True)
-        Label(self, side.top(18), "POINTS SO FAR", 11, theme.MUTED, bold=True)
+        caption(self, side.top(18), "Points so far")
         for standing in self.tournament.table[:TABLE_ROWS]:
             row, livery = self.space(side.top(24)), self._liveries[standing.driver]
             Label(self, row.right(50), f"{standing.points:g}", 16, bold=True, anchor="midright")
@@ -118,10 +119,6 @@ class LiveDuel(Screen):
     @property
     def _played_s(self) -> float:
         return self.yard.steps * CAR.period
-
-    @cached_property
-    def _sounds(self) -> Sounds:
-        return Sounds(self.app.profile.preferences.muted)
 
     def _is_driven(self) -> bool:
         return self._seat is not None and not self.outcome
@@ -146,7 +143,7 @@ class LiveDuel(Screen):
         self._thinking, before = False, self.yard.scores
         self.yard.note()
         if self._seat is not None and self.yard.scores[self._seat] > before[self._seat]:
-            self._sounds.chime(record=False)
+            self.app.sounds.chime(record=False)
         if self.bout.is_over:
             self.outcome = self.bout.outcome
             self.tournament.record(self.match, self.outcome)
@@ -157,7 +154,7 @@ class LiveDuel(Screen):
             return "Both forfeit" if any(outcome.faults) else "A draw"
         winner, (low, high) = self._pair[int(outcome.points(1))], sorted(outcome.waypoints)
         how = "by forfeit" if any(outcome.faults) else f"{high}–{low}"
-        return f"{winner._replace(label=winner.label[:30]).does('win')} {how}"
+        return f"{winner.does('win')} {how}"
 
     def _skip(self) -> None:
         """A copy plays on, so that Esc on the spinner leads back to this duel."""

@@ -1,6 +1,5 @@
 """Play the grid race by mouse, or watch the exact strategy play it."""
 
-import copy
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pygame
-from pygame import Event, Rect, Surface, Vector2
+from pygame import Event, Surface, Vector2
 
 from cornracer.app.challenges import grid_race_sheet as sheet
 from cornracer.app.challenges.grid_race_panel import add_panel
@@ -51,7 +50,7 @@ class GridRaceScreen(Screen):
         seed: int = 0,
     ) -> None:
         super().__init__(app)
-        self.problems = list(problems or load_problems(None, _read_track))
+        self.problems = list(problems or read_problems())
         self.opponent, self.hints, self._seed = opponent, False, seed
         self.camera = Camera()
         self.set_problem(problem or self.problems[0], doubled)
@@ -133,8 +132,7 @@ class GridRaceScreen(Screen):
 
     def draw(self, surface: Surface) -> None:
         ui = Painter(surface.subsurface(self.camera.viewport), self.ui.scale)
-        camera = copy.copy(self.camera)
-        camera.viewport = Rect((0, 0), camera.viewport.size)
+        camera = self.camera.cropped()
         self._sheet.draw(ui.surface, camera)
         if self.outlook:
             self._draw_race(ui, camera, self.outlook)
@@ -146,8 +144,6 @@ class GridRaceScreen(Screen):
             ui.pill(words, at, colour, "midtop")
 
     def open(self, source: Track | Path | None) -> None:
-        """None stands for the shipped problems."""
-
         def show(problems: list[Problem]) -> None:
             if len(problems) == 1:
                 self.set_problem(problems[0])
@@ -155,7 +151,7 @@ class GridRaceScreen(Screen):
                 self.problems = problems
                 self._list_problems()
 
-        self.app.load("Reading", partial(load_problems, source, _read_track), show, core=False)
+        self.app.load("Reading", partial(read_problems, source), show, core=False)
 
     def _work(self, work: Callable[[], Any], done: Callable[[Any], object]) -> None:
         """On a thread. A later job makes this one's result void."""
@@ -246,7 +242,7 @@ class GridRaceScreen(Screen):
             Option("Shipped problems", partial(self.open, None), "Easy to unwinnable", "grid"),
             *own_sources(app, self.open, ".json", "Problems in JSON"),
         ]
-        if others and self.problems != load_problems(None, _read_track):
+        if others and self.problems != read_problems():
             detail = f"{first.name} and {len(others)} more"
             options.insert(0, Option("From the last file", self._list_problems, detail, "file"))
         app.push(Menu(app, "Choose a problem", options))
@@ -269,5 +265,6 @@ def _solve(problem: Problem) -> tuple[Strategy, str]:
     return strategy, strategy.verdict
 
 
-def _read_track(name: str) -> Track:
-    return read_track(Path(name))
+def read_problems(source: Track | Path | None = None) -> list[Problem]:
+    """None stands for the shipped ones."""
+    return load_problems(source, lambda name: read_track(Path(name)))

@@ -8,7 +8,7 @@ from pygame import Rect
 from cornracer.app.ui import theme
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter
-from cornracer.app.ui.widgets import Button, Label, Panel, Tile, choice
+from cornracer.app.ui.widgets import Button, Label, Panel, Tile, caption, choice
 from cornracer.challenges.grid_race.strategy import percent
 from cornracer.words import counted
 
@@ -22,7 +22,7 @@ _OPPONENTS = {
 }
 _RULES = (
     "Each turn, change your speed by up to 2 in x and in y. The opponent then shifts your "
-    "landing by up to 1 in each. Touch a wall and you lose. Stop on a green dot to win."
+    "landing by up to 1 in each. Touch a wall and you lose. Stop on a dot at the finish to win."
 )
 
 
@@ -30,17 +30,17 @@ def add_panel(screen: "GridRaceScreen", side: Space) -> None:
     card = side.top(88, gap=16)
     Panel(screen, card, theme.NIGHT, 10)
     inside = screen.space(card, pad=12, gap=2)
-    _caption(screen, inside.top(16), "The best strategy")
+    caption(screen, inside.top(16), "The best strategy")
     Label(screen, inside.rect, lambda: screen.verdict, 15, wrap=True)
     Tile(screen, side.top(104, gap=16), partial(_paint_position, screen), lambda: None)
-    _caption(screen, side.top(16, gap=6), "Opponent")
+    caption(screen, side.top(16, gap=6), "Opponent")
     names = {name: name.capitalize() for name in _OPPONENTS}
     choice(screen, side.top(36, gap=6), names, lambda: screen.opponent, screen.set_opponent)
     Label(screen, side.top(20, gap=18), lambda: _OPPONENTS[screen.opponent], 13, theme.MUTED)
     _add_controls(screen, side)
     Label(screen, side.top(60), partial(_key_to_hints, screen), 13, theme.MUTED, wrap=True)
     Label(screen, side.bottom(82), _RULES, 13, theme.MUTED, wrap=True)
-    _caption(screen, side.bottom(12), "Rules")
+    caption(screen, side.bottom(12), "Rules")
 
 
 def _add_controls(screen: "GridRaceScreen", side: Space) -> None:
@@ -79,10 +79,6 @@ def _add_controls(screen: "GridRaceScreen", side: Space) -> None:
         key="h",
         selected=lambda: screen.hints,
     )
-
-
-def _caption(screen: "GridRaceScreen", box: Rect, words: str) -> None:
-    Label(screen, box, words.upper(), 11, theme.MUTED, bold=True)
 
 
 def _key_to_hints(screen: "GridRaceScreen") -> str:

@@ -8,11 +8,12 @@ from pygame import Rect
 from cornracer.app.challenges.liveries import YOU, Livery, liveries_of
 from cornracer.app.screen import Screen
 from cornracer.app.ui import theme
-from cornracer.app.ui.dialogs import Option, Pager, paint_option
+from cornracer.app.ui.dialogs import Option, paint_option
 from cornracer.app.ui.layout import Space
+from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.pickers import FilePicker
-from cornracer.app.ui.widgets import Action, Button, Label, Tile
+from cornracer.app.ui.widgets import Action, Button, Label, Tile, caption
 from cornracer.challenges.entrants import HUMAN
 
 if TYPE_CHECKING:
@@ -47,13 +48,13 @@ class LineUpScreen(Screen):
         """Add the header and the drivers. Returns the settings bar and the room by the drivers."""
         page = self.space(self.header(title, subtitle)[1].rect, pad=20, gap=16)
         bar = self.panel(page.bottom(96), pad=18)
-        self._layout_drivers(self.panel(page.left(420), pad=20))
+        self._lay_out_drivers(self.panel(page.left(420), pad=20))
         return bar, page.rect
 
-    def setting(self, bar: Space, caption: str, width: float) -> Rect:
+    def setting(self, bar: Space, words: str, width: float) -> Rect:
         """Add a caption, and return the room for a control under it."""
         column = self.space(bar.left(width, gap=20), gap=4)
-        Label(self, column.top(16), caption.upper(), 11, theme.MUTED, bold=True)
+        caption(self, column.top(16), words)
         return column.rect
 
     def start_button(self, bar: Space, words: str, start: Action, ready: bool) -> None:
@@ -81,15 +82,15 @@ class LineUpScreen(Screen):
         file = Option("A Python file…", browse, caution, "file")
         return [file] if any(entrant.is_human for entrant in self.entrants) else [you, file]
 
-    def _layout_drivers(self, inside: Space) -> None:
+    def _lay_out_drivers(self, inside: Space) -> None:
         top, liveries = self.space(inside.top(36, gap=12)), liveries_of(self.entrants)
         shown = self._driver_pages.shown(self.entrants, ROWS, top.right(150))
         Label(self, top.rect, "Drivers", 20, bold=True)
         for entrant in shown:
-            self._layout_driver(self.space(inside.top(58), gap=4), entrant, liveries[entrant.name])
+            self._lay_out_driver(self.space(inside.top(58), gap=4), entrant, liveries[entrant.name])
         Button(self, inside.top(44), "Add a driver", self.pick_driver, icon="plus", key="d")
 
-    def _layout_driver(self, row: Space, entrant: Any, livery: Livery) -> None:
+    def _lay_out_driver(self, row: Space, entrant: Any, livery: Livery) -> None:
         def remove() -> None:
             self.entrants.remove(entrant)
             self.refresh()

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pygame import Rect
 
 from cornracer.app.ui import theme
+from cornracer.app.ui.lettering import brief
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.theme import Colour
 from cornracer.challenges.entrants import HUMAN
@@ -23,7 +24,7 @@ class Livery(NamedTuple):
 
     def does(self, verb: str) -> str:
         """As in "You win" and "gap wins"."""
-        return f"{self.label} {verb}{'s' * (self.label != YOU)}"
+        return f"{brief(self.label)} {verb}{'s' * (self.label != YOU)}"
 
 
 def liveries_of(entrants: Sequence[Any]) -> dict[str, Livery]:

@@ -10,8 +10,9 @@ from cornracer.app.challenges.race_live import start_race
 from cornracer.app.ui import theme
 from cornracer.app.ui.cards import paint_track_card
 from cornracer.app.ui.conditions import ConditionsDialog, describe_conditions
-from cornracer.app.ui.dialogs import Option, Pager
+from cornracer.app.ui.dialogs import Option
 from cornracer.app.ui.layout import Space
+from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.pickers import TrackPicker, autopilot_picker, describe
 from cornracer.app.ui.widgets import Button, Label, Tile, stepper
@@ -40,8 +41,8 @@ class RaceScreen(LineUpScreen):
 
     def layout(self) -> None:
         bar, room = self.page("Races and leagues", "One track is a race, more a league")
-        self._layout_settings(bar)
-        self._layout_tracks(room)
+        self._lay_out_settings(bar)
+        self._lay_out_tracks(room)
 
     def add(self, driver: DriverLike) -> None:
         self.entrants += entrants_of([driver], self.app.home, self.entrants)
@@ -54,7 +55,7 @@ class RaceScreen(LineUpScreen):
         car = shared_car(self.entrants, self.car)
         self.app.push(autopilot_picker(self.app, self.add, "Add a driver", car, first))
 
-    def _layout_tracks(self, box: Rect) -> None:
+    def _lay_out_tracks(self, box: Rect) -> None:
         inside = self.panel(box, pad=20)
         top = self.space(inside.top(36, gap=12))
         Button(self, top.right(180), "Add a track", self._pick_track, icon="plus", key="t")
@@ -68,7 +69,7 @@ class RaceScreen(LineUpScreen):
         if not shown:
             Label(self, inside.rect, "Add a track to race on.", 17, theme.MUTED, anchor="center")
 
-    def _layout_settings(self, bar: Space) -> None:
+    def _lay_out_settings(self, bar: Space) -> None:
         laps, conditions = self.setting(bar, "Laps", 140), self.setting(bar, "Conditions", 420)
         stepper(self, laps, LAPS, lambda: self.laps, partial(setattr, self, "laps"))
         words = describe_conditions(self.conditions) or "Ideal"

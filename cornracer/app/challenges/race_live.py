@@ -2,25 +2,27 @@
 
 import math
 import threading
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pygame
 from pygame import Event, Rect, Surface
 
-from cornracer.app.challenges.clock import Clock, sound_button
+from cornracer.app.challenges.clock import Clock
 from cornracer.app.challenges.liveries import Livery, liveries_of, paint_stripe
 from cornracer.app.challenges.table import Onward, TableScreen
 from cornracer.app.controls import HELP, Controls
 from cornracer.app.scene.overlays import Minimap, draw_tag, pose_between
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.screens.on_track import OnTrackScreen
-from cornracer.app.sound import Sounds
 from cornracer.app.ui import theme
 from cornracer.app.ui.conditions import describe_conditions
 from cornracer.app.ui.gauges import draw_speedometer, draw_verdict
+from cornracer.app.ui.lettering import brief
 from cornracer.app.ui.painter import Painter, distance, lap_time
+from cornracer.app.ui.toolbar import Toolbar
+from cornracer.app.ui.transport import sound_button
 from cornracer.app.ui.widgets import Button, Tile
 from cornracer.challenges.race import League
 from cornracer.challenges.race.broadcast import Broadcast
@@ -58,7 +60,7 @@ class LiveRace(OnTrackScreen):
         self.view_buttons(bar, "Chase a car")
         self.clock.layout(self, bar)
         if self.human:
-            sound_button(self, bar, self._sounds)
+            sound_button(Toolbar(self, bar), self.app.sounds)
             Button(self, bar.right(136), "Restart", self._restart, icon="restart", key="r")
         side = self.panel(body.right(280), radius=0)
         self._stats = side.top(52, gap=12)
@@ -122,10 +124,6 @@ class LiveRace(OnTrackScreen):
             self._stop.wait(0.1)
         return not self._stop.is_set()
 
-    @cached_property
-    def _sounds(self) -> Sounds:
-        return Sounds(self.app.profile.preferences.muted)
-
     def _is_driven(self) -> bool:
         return bool(self.human and not self.human.result)
 
@@ -135,11 +133,11 @@ class LiveRace(OnTrackScreen):
             human.step()
         if not human.result:
             share = abs(human.trail[-1].speed) / self.world.car.top_speed
-            self._sounds.engine(share, max(self._controls.pedal, 0), 0)
+            self.app.sounds.engine(share, max(self._controls.pedal, 0), 0)
         elif human.result.outcome == "finished":
-            self._sounds.chime(record=False)
+            self.app.sounds.chime(record=False)
         else:
-            self._sounds.crash()
+            self.app.sounds.crash()
 
     def _pose(self, racer: Racer) -> Array:
         before, after = (np.array(self.race.moment(racer, later)[:3]) for later in (0, 1))
@@ -169,7 +167,7 @@ class LiveRace(OnTrackScreen):
         taken: list[Rect] = []
         for racer in (focus, *self.race.order):
             pose, (label, colour) = self._pose(racer), self._livery(racer)
-            box = Rect(0, 0, self.ui.text_width(label[:24], 12) + self.px(24), self.px(28))
+            box = Rect(0, 0, self.ui.text_width(brief(label), 12) + self.px(24), self.px(28))
             box.center = np.clip(self.camera.to_pixel(pose), -1e6, 1e6).tolist()
             if box.collidelist(taken) < 0:
                 taken.append(box)
@@ -200,7 +198,7 @@ class LiveRace(OnTrackScreen):
     def _hint(self) -> str:
         for racer in self.race.unfinished_rivals:
             if self._skipping or self.race.driven_s(racer) <= self.clock.time_s:
-                return f"Waiting for {self._livery(racer).label[:40]} to decide…"
+                return f"Waiting for {brief(self._livery(racer).label)} to decide…"
         return HELP if self._is_driven() and self.clock.time_s < 4 else ""
 
     def _restart(self) -> None:

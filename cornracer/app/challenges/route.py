@@ -1,6 +1,5 @@
 """Watch six searches find a route across a map."""
 
-import copy
 import math
 from dataclasses import replace
 from functools import partial
@@ -155,8 +154,7 @@ class RouteScreen(Screen):
             self.session.advance(pops)
 
     def draw(self, surface: Surface) -> None:
-        camera = copy.copy(self.camera)
-        camera.viewport = Rect((0, 0), camera.viewport.size)
+        camera = self.camera.cropped()
         if self.compare:
             surface.fill(theme.NIGHT, self.field)
         first, *others = (surface.subsurface(pane) for pane in self.panes.values())

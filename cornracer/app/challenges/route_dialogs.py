@@ -12,7 +12,7 @@ from cornracer.app.ui.cards import paint_track_card
 from cornracer.app.ui.dialogs import Dialog
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter
-from cornracer.app.ui.widgets import Button, Tile, choice, stepper
+from cornracer.app.ui.widgets import Tile, choice, stepper
 from cornracer.challenges.route.atlas import Map, map_of_world
 from cornracer.challenges.route.journey import Journey
 from cornracer.challenges.route.penalties import Penalties
@@ -68,8 +68,7 @@ class RouteSettings(Dialog):
                 partial(setattr, self, "world_size_m"),
                 "{:,g} m".format,
             )
-        apply = self.space(inside.bottom(40)).right(170)
-        Button(self, apply, "Apply", self._apply, key="return", style="primary")
+        self.main_button(inside, "Apply", self._apply)
 
     def _add_penalty(self, inside: Space, field: str) -> None:
         def change(factor: float) -> None:

@@ -11,7 +11,7 @@ from cornracer.app.challenges import route_view
 from cornracer.app.ui import theme
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter
-from cornracer.app.ui.widgets import Button, Label, Tile, choice, stepper
+from cornracer.app.ui.widgets import Button, Label, Tile, caption, choice, stepper
 from cornracer.challenges.route.methods import METHODS, MethodName
 from cornracer.challenges.route.penalties import PLAIN
 from cornracer.words import counted
@@ -63,7 +63,7 @@ def _add_table(screen: "RouteScreen", side: Space) -> None:
     head = side.top(18, gap=4)
     for title, share in _COLUMNS.items():
         box = Rect(head.topleft, (head.width * share, head.height))
-        Label(screen, box, title, 11, theme.MUTED, bold=True, anchor="midright")
+        caption(screen, box, title, "midright")
     for number, method in enumerate(METHODS, 1):
         choose = screen.shortcuts[str(number)] = partial(screen.set_method, method)
         paint = partial(_paint_row, screen, method)

@@ -11,7 +11,7 @@ from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.view import TrackView
 from cornracer.app.screen import Screen
 from cornracer.app.ui import theme
-from cornracer.app.ui.dialogs import Pager
+from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Action, Button, Label
 from cornracer.challenges.tables import Contest, table_csv

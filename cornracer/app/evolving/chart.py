@@ -67,7 +67,7 @@ class Chart:
     def _draw_frame(self, box: Rect, title: str, excuse: str) -> Rect:
         """Returns the room for the lines. `excuse` says why there are none."""
         ui, room = self._ui, Space(box, self._ui.scale, gap=2)
-        ui.text(title.upper(), room.top(17).topleft, 11, theme.MUTED, bold=True)
+        ui.caption(title, room.top(17))
         ui.panel(room.rect, theme.NIGHT, 6)
         ui.text(excuse, room.rect.center, 13, theme.FAINT, anchor="center")
         room.left(58)

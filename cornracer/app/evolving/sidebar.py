@@ -11,7 +11,7 @@ from cornracer.app.evolving.chart import Chart
 from cornracer.app.ui import theme
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter, distance, lap_time
-from cornracer.app.ui.widgets import Label, Tile, choice
+from cornracer.app.ui.widgets import Label, Tile, caption, choice
 
 if TYPE_CHECKING:
     from cornracer.app.screens.evolve import EvolveScreen
@@ -54,7 +54,7 @@ class Sidebar:
             )
             choice(screen, title, views, lambda: self.shows_network, show)
         else:
-            Label(screen, title, "THE GOLD CAR'S 20 COEFFICIENTS", 11, theme.MUTED, bold=True)
+            caption(screen, title, "The gold car's 20 coefficients")
         Label(screen, room.bottom(36, gap=4), self._explanation, 13, self._ink, wrap=True)
         self._mind = room.rect
 

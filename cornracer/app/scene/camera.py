@@ -1,5 +1,6 @@
 """Metres, y up, to pixels, y down."""
 
+import copy
 import math
 
 import numpy as np
@@ -31,6 +32,12 @@ class Camera:
         self.viewport, self._bounds, self._dragging = Rect(viewport), bounds, False
         if self.fitted:
             self.refit()
+
+    def cropped(self) -> "Camera":
+        """The same view, for a surface that is just the viewport."""
+        camera = copy.copy(self)
+        camera.viewport = Rect((0, 0), self.viewport.size)
+        return camera
 
     def refit(self) -> None:
         self.centre = np.reshape(self._bounds, (2, 2)).mean(axis=0)

@@ -8,6 +8,7 @@ from pygame import Rect, Surface
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.ui import theme
+from cornracer.app.ui.lettering import brief
 from cornracer.app.ui.painter import Painter, rounded
 from cornracer.app.ui.theme import Colour
 from cornracer.cars import Car
@@ -65,7 +66,7 @@ def draw_tag(ui: Painter, camera: Camera, pose: ArrayLike, text: str, colour: Co
     """A name over a car."""
     x, y = camera.to_pixel(pose)
     if camera.viewport.collidepoint(x, y):
-        ui.pill(text[:24], (x, y - ui.px(26)), colour, "midbottom", 12)
+        ui.pill(brief(text), (x, y - ui.px(26)), colour, "midbottom", 12)
 
 
 def pose_between(before: Array, after: Array, share: float) -> Array:

@@ -1,6 +1,6 @@
 """Drive: a person at the wheel, against the clock, their ghost and any autopilot."""
 
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +12,6 @@ from cornracer.app.profile import best_time
 from cornracer.app.scene.overlays import Minimap, draw_star_car, draw_tag, pose_at, pose_between
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.screens.on_track import OnTrackScreen
-from cornracer.app.sound import Sounds
 from cornracer.app.stint import Lap, Runner, Stint
 from cornracer.app.ui import theme
 from cornracer.app.ui.conditions import describe_conditions
@@ -22,6 +21,7 @@ from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter, lap_time
 from cornracer.app.ui.pickers import autopilot_picker
 from cornracer.app.ui.toolbar import Toolbar
+from cornracer.app.ui.transport import pause_button, sound_button
 from cornracer.sim.state import Status
 from cornracer.track.line import Array
 
@@ -41,11 +41,6 @@ class DriveScreen(OnTrackScreen):
         self._ghosts = {flying: np.array(lap.ghost) for flying, lap in self.bests.items()}
         self.started = self.paused = False
         self._owed_s = 0.0  # since the last decision
-
-    @cached_property
-    def sounds(self) -> Sounds:
-        """Made in the loop, though the screen may be made on a thread."""
-        return Sounds(self.app.profile.preferences.muted)
 
     def window_title(self) -> str:
         return f"Drive {self.track.name}"
@@ -67,13 +62,13 @@ class DriveScreen(OnTrackScreen):
 
     def _lay_out_actions(self, bar: Space) -> None:
         tools, rival = Toolbar(self, bar), self.stint.rival_pilot
-        tools.add("", self._sound_icon, "m", self._toggle_sound, "Sound on or off")
+        sound_button(tools, self.app.sounds)
         tools.add("", "camera", "f12", self.app.save_screenshot, "Save a screenshot")
         tools.gap()
         self.view_buttons(bar, "Chase the car")
         self.conditions_button(tools, partial(self.take_the_wheel, rival, instead=True))
         tools.add("Rival", "trophy", "v", self._ask_rival, "Race an autopilot")
-        tools.add("", lambda: "play" if self.paused else "pause", "p", self._toggle_pause, "Pause")
+        pause_button(tools, lambda: self.paused, self._toggle_pause, "p")
         tools.add("Restart", "restart", "r", self.restart)
 
     def restart(self) -> None:
@@ -113,7 +108,7 @@ class DriveScreen(OnTrackScreen):
                 self._decide()
         if me.status == Status.DRIVING and not self.paused:
             slide = min(max(me.fleet["tyre_use"][0] - SLIDING, 0), 1)
-            self.sounds.engine(
+            self.app.sounds.engine(
                 abs(self._speed) / self.world.car.top_speed, max(self.controls.pedal, 0), slide
             )
         self.chase(self._speed, dt)
@@ -125,7 +120,7 @@ class DriveScreen(OnTrackScreen):
         if me.fleet["tyre_use"][0] > SLIDING:
             self._leave_rubber(me)
         if me.status == Status.CRASHED:
-            self.sounds.crash()
+            self.app.sounds.crash()
         if lap:
             self._count(lap)
 
@@ -142,7 +137,7 @@ class DriveScreen(OnTrackScreen):
     def _count(self, lap: Lap) -> None:
         seconds, best, held = lap.record.lap_s, best_time(self.bests), self.bests.get(lap.flying)
         record = best is None or seconds < best
-        self.sounds.chime(record)
+        self.app.sounds.chime(record)
         if record:
             self.app.toast(f"A new personal best: {self._timed(seconds)}")
         if held is None or seconds < held.lap_s:
@@ -225,15 +220,8 @@ class DriveScreen(OnTrackScreen):
         share = f" · {self.of_reference(lap_s)}" if lap_s and self.reference else ""
         return lap_time(lap_s) + share
 
-    def _sound_icon(self) -> str:
-        return "mute" if self.sounds.muted else "sound"
-
     def _toggle_pause(self) -> None:
         self.paused = not self.paused
-
-    def _toggle_sound(self) -> None:
-        self.sounds.muted = not self.sounds.muted
-        self.app.profile.prefer(muted=self.sounds.muted)
 
     def _ask_rival(self) -> None:
         race = partial(self.take_the_wheel, conditions=self.conditions, instead=True)

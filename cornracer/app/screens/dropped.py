@@ -8,7 +8,6 @@ from cornracer.app.screen import Screen
 from cornracer.app.screens.importing import ImportScreen
 from cornracer.app.ui.dialogs import Dialog
 from cornracer.store.files import head
-from cornracer.track.readers import read_track
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App
@@ -35,17 +34,15 @@ def open_dropped(app: "App", path: Path) -> None:
             core=False,
         )
     elif _holds_grid_races(path):
-        from cornracer.app.challenges.grid_race import GridRaceScreen
-        from cornracer.challenges.grid_race.sources import load_problems
+        from cornracer.app.challenges.grid_race import GridRaceScreen, read_problems
 
-        show(GridRaceScreen(app, load_problems(path, lambda name: read_track(Path(name)))))
+        show(GridRaceScreen(app, read_problems(path)))
     else:
         show(ImportScreen(app, path))
 
 
 def _holds_grid_races(path: Path) -> bool:
     with suppress(OSError):  # the import screen says what is wrong
-        return path.suffix.lower() == ".json" and b'"walls"' in head(path, 1 << 16).replace(
-            b"\0", b""
-        )
+        if path.suffix.lower() == ".json":
+            return b'"walls"' in head(path, 1 << 16).replace(b"\0", b"")  # UTF-16 too
     return False

@@ -25,6 +25,7 @@ from cornracer.app.ui.dialogs import Option
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter, lap_time, rounded
 from cornracer.app.ui.toolbar import Toolbar
+from cornracer.app.ui.transport import pause_button
 from cornracer.app.ui.widgets import Button, choice
 from cornracer.evolve.run import PLATEAU_GENERATIONS, Run
 from cornracer.track.line import Array
@@ -89,13 +90,7 @@ class EvolveScreen(OnTrackScreen):
         tip = "Watch shows every generation. Turbo evolves at full speed and shows the latest  (T)"
         choice(self, bar.left(190, gap=16), speeds, lambda: director.turbo, director.set_turbo, tip)
         self.shortcuts["t"] = lambda: director.set_turbo(not director.turbo)
-        Toolbar(self, bar, left=True).add(
-            "",
-            lambda: "play" if director.paused else "pause",
-            "space",
-            director.toggle_pause,
-            "Pause",
-        )
+        pause_button(Toolbar(self, bar, left=True), lambda: director.paused, director.toggle_pause)
         self.pace_stepper(bar.left(130, gap=4), PACES)
         tip = "On to the next generation"
         Button(self, bar.left(150), self._skip_words, director.skip, icon="skip", key="n", tip=tip)

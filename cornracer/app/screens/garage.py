@@ -11,12 +11,13 @@ from pygame import Event, Rect
 from cornracer.app import library, modes
 from cornracer.app.screen import Screen
 from cornracer.app.ui import theme
-from cornracer.app.ui.dialogs import Pager, Prompt
+from cornracer.app.ui.dialogs import Prompt
 from cornracer.app.ui.layout import Space
+from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.painter import lap_time
-from cornracer.app.ui.pickers import TrackPicker
+from cornracer.app.ui.pickers import TrackPicker, kind_of
 from cornracer.app.ui.toolbar import Toolbar
-from cornracer.app.ui.widgets import Action, Label, Panel, choice
+from cornracer.app.ui.widgets import Action, Label, Panel, caption, choice
 from cornracer.autopilot import Autopilot
 from cornracer.errors import CornRacerError
 from cornracer.store.files import blamed_on
@@ -53,6 +54,7 @@ class Row(NamedTuple):
     detail: str
     deeds: list[Deed]
     facts: tuple[str, ...] = ()  # track, lap time and date
+    damaged: bool = False
 
 
 class GarageScreen(Screen):
@@ -96,7 +98,7 @@ class GarageScreen(Screen):
     def _lay_out_headings(self, box: Rect) -> None:
         row = self.space(box.inflate(-2 * self.px(20), 0))
         for words, cell in zip(("NAME", "TRACK", "LAP TIME", "DATE"), _cells(row), strict=True):
-            Label(self, cell, words, 11, theme.MUTED, bold=True)
+            caption(self, cell, words)
 
     def _lay_out_row(self, row: Row, box: Rect) -> None:
         Panel(self, box, radius=10)
@@ -107,7 +109,7 @@ class GarageScreen(Screen):
         title, *cells = _cells(room) if row.facts else [room.rect]
         lines = self.space(title, gap=0)
         Label(self, lines.top(22), row.name, 17, bold=True)
-        Label(self, lines.rect, row.detail, 13, theme.MUTED, tip="" if row.facts else row.detail)
+        Label(self, lines.rect, row.detail, 13, theme.RED if row.damaged else theme.MUTED)
         for cell, fact, colour in zip(cells, row.facts, FACT_COLOURS, strict=False):
             Label(self, cell, fact, 15, colour, bold=colour == theme.GOLD)
 
@@ -124,10 +126,12 @@ class GarageScreen(Screen):
         self.refresh()
 
     def _autopilot_row(self, entry: Entry[Autopilot]) -> Row:
-        pilot, own = entry.item, not entry.shipped
+        pilot, own = entry.item, not entry.shipped and library.is_one_file(entry)
         delete = Deed("", "trash", "Delete", partial(self._delete, entry.path), own)
         if pilot is None:
-            return Row(entry.path.stem, entry.problem or "", [delete])
+            return _damaged(
+                library.name_of(entry), library.cause(entry.problem, entry.path), [delete]
+            )
         replay = partial(modes.replay, self.app, autopilot=pilot)
         evolve = partial(modes.evolve, self.app, origin=pilot)
         at_home, away = partial(self._on_its_track, pilot), partial(self._on_any_track, pilot)
@@ -138,7 +142,7 @@ class GarageScreen(Screen):
             Deed("", "pencil", "Rename", partial(self._rename, entry.path, pilot.name), own),
             delete,
         ]
-        detail = f"{pilot.pilot.capitalize()} · {pilot.car} car" + " · built in" * entry.shipped
+        detail = kind_of(pilot) + " · built in" * entry.shipped
         date = (pilot.created or "")[:16].replace("T", " ")
         return Row(pilot.name, detail, deeds, (pilot.track or "–", lap_time(pilot.lap_s), date))
 
@@ -163,8 +167,7 @@ class GarageScreen(Screen):
     def _deleted(self, shelf: Shelf[Any]) -> list[Row]:
         def row(entry: Entry[Any]) -> Row:
             restore = Deed("Restore", "undo", "", partial(self._restore, shelf, entry.path))
-            name = entry.item.name if entry.item else entry.path.stem
-            return Row(name, shelf.noun.capitalize(), [restore])
+            return Row(library.name_of(entry), shelf.noun.capitalize(), [restore])
 
         return [row(shelf.entry(path)) for path in sorted(shelf.folder.glob("trash/*.json"))]
 
@@ -183,7 +186,7 @@ class GarageScreen(Screen):
         self.refresh()
 
     def _show_no_runs(self, error: CornRacerError) -> None:
-        self._show_runs([Row("The runs cannot be read", str(error), [])])
+        self._show_runs([_damaged("The logs folder", library.cause(error, self.app.home.logs), [])])
 
     def _run_row(self, path: Path) -> Row:
         from cornracer.evolve.checkpoint import read_checkpoint
@@ -192,7 +195,7 @@ class GarageScreen(Screen):
             with blamed_on(path):
                 saved, changed = read_checkpoint(path), path.stat().st_mtime
         except CornRacerError as error:
-            return Row(path.name, str(error), [])
+            return _damaged(path.name, library.cause(error, path), [])
         settings, lap_s = saved.settings, saved.history[-1].lap_s if saved.history else None
         generations = counted(len(saved.history), "generation")
         detail = f"{generations} · {settings.pilot} · seed {settings.seed}"
@@ -206,6 +209,10 @@ class GarageScreen(Screen):
         from cornracer.evolve.run import Run
 
         return Run.resume(path, home=self.app.home)
+
+
+def _damaged(name: str, cause: str, deeds: list[Deed]) -> Row:
+    return Row(name, f"Cannot be opened. {cause}", deeds, damaged=True)
 
 
 def _cells(row: Space) -> list[Rect]:

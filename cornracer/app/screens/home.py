@@ -16,8 +16,9 @@ from cornracer.app.screens.garage import GarageScreen
 from cornracer.app.screens.run_settings import RunSettingsDialog
 from cornracer.app.ui import theme
 from cornracer.app.ui.cards import paint_action_card, paint_times, paint_track_card, summary
-from cornracer.app.ui.dialogs import Menu, Option, Pager, Prompt
+from cornracer.app.ui.dialogs import Menu, Option, Prompt
 from cornracer.app.ui.layout import Space
+from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.painter import Painter, lap_time
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Button, Label, Tile
@@ -25,6 +26,7 @@ from cornracer.app.warmup import start_warming
 from cornracer.cars import CarName
 from cornracer.errors import CornRacerError
 from cornracer.evolve.settings import random_seed
+from cornracer.store.files import is_file
 from cornracer.store.shelf import Entry
 from cornracer.track.model import Track
 
@@ -87,10 +89,10 @@ class HomeScreen(Screen):
         tools.add("", "fit", "f11", self.app.toggle_full_screen, "Full screen", style="quiet")
         tools.gap()
         self._status, pages = foot.right(226, gap=20), foot.right(150)
-        if self._trashed and self._trashed.exists():
+        if self._trashed and is_file(self._trashed):
             tools.add("Undo delete", "undo", "ctrl+z", partial(self._restore, self._trashed))
         where = f"Your tracks, autopilots and logs are in {self.app.home.folder}"
-        Label(self, foot.rect, where, 13, theme.MUTED, tip=where)
+        Label(self, foot.rect, where, 13, theme.MUTED)
         return pages
 
     def _lay_out_cards(self, room: Rect, page_controls: Rect) -> None:
@@ -118,7 +120,7 @@ class HomeScreen(Screen):
     def _add_track_card(self, entry: Entry[Track], box: Rect) -> None:
         track, chosen = entry.item, entry is self.chosen
         if track is None:
-            words = entry.path.stem, "Cannot be opened"
+            words = library.name_of(entry), "Cannot be opened"
             paint = partial(paint_action_card, "warning", words, "", selected=chosen)
             Tile(self, box, paint, partial(self._choose, entry), entry.problem or "")
             return
@@ -132,7 +134,7 @@ class HomeScreen(Screen):
 
     def _lay_out_choice(self, side: Space) -> None:
         entry, track = self.chosen, self.chosen.item
-        Label(self, side.top(32, gap=0), track.name if track else entry.path.stem, 26, bold=True)
+        Label(self, side.top(32, gap=0), library.name_of(entry), 26, bold=True)
         detail = summary(track) if track else "Cannot be opened"
         Label(self, side.top(22, gap=12), detail, 14, theme.MUTED)
         self._lay_out_upkeep(self.space(side.top(34, gap=16), gap=6), entry)
@@ -141,12 +143,13 @@ class HomeScreen(Screen):
             self._add_record(side.top(26, gap=2), "Your best lap", self._personal_best(track))
             self._add_record(side.top(26, gap=2), "Best evolved lap", self._evolved_best(track))
         else:
-            cause = (entry.problem or "").removeprefix(f"{entry.path}: ")
+            cause = library.cause(entry.problem, entry.path)
             Label(self, side.rect, cause[:200], 13, theme.MUTED, wrap=True)
 
     def _lay_out_upkeep(self, row: Space, entry: Entry[Track]) -> None:
         edit, rename, delete = row.columns(3)
-        own, sound, tip = not entry.shipped, bool(entry.item), "Open it in the editor"
+        own = not entry.shipped and library.is_one_file(entry)
+        sound, tip = bool(entry.item), "Open it in the editor"
         Button(self, edit, "Edit", self._edit, key="e", enabled=sound, size=13, tip=tip)
         Button(self, rename, "Rename", self._rename, enabled=own and sound, size=13)
         Button(self, delete, "Delete", self._delete, enabled=own, size=13)
@@ -215,13 +218,16 @@ class HomeScreen(Screen):
         self.app.push(Menu(self.app, "A random track", options))
 
     def _generate(self, car: CarName) -> None:
-        def generate() -> None:
+        def generate() -> Track:
             from cornracer.track.generator import generate_track
 
-            track = generate_track(random_seed(), car)
-            self.app.home.tracks.add(track, track.name)
+            return generate_track(random_seed(), car)
 
-        self.app.load("Cutting a road", generate, lambda _: None, core=False)
+        def keep(track: Track) -> None:
+            self.app.home.tracks.add(track, track.name)
+            self.resume()
+
+        self.app.load("Cutting a road", generate, keep, core=False)
 
     def _import(self) -> None:
         from cornracer.app.screens.importing import ImportScreen

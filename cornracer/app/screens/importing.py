@@ -16,7 +16,7 @@ from cornracer.app.ui.layout import Space
 from cornracer.app.ui.lettering import printable
 from cornracer.app.ui.painter import Painter, distance
 from cornracer.app.ui.pickers import FilePicker
-from cornracer.app.ui.widgets import Button, Label, choice, stepper
+from cornracer.app.ui.widgets import Button, Label, caption, choice, stepper
 from cornracer.track.readers import READER_OF
 
 if TYPE_CHECKING:
@@ -65,25 +65,25 @@ class ImportScreen(Screen):
         self._invitation_icon = inside.top(64).center
         Label(self, inside.top(44), "Drop a track file here", 28, bold=True, anchor="center")
         Label(self, inside.top(28), KINDS, 15, theme.MUTED, anchor="center")
-        button = self.space(inside.bottom(48)).rect.inflate(-self.px(380), 0)
+        button = inside.bottom(48).inflate(-self.px(380), 0)
         Button(self, button, "Choose a file", self._browse, key="return", style="primary")
 
     def _settings(self, side: Space) -> None:
-        def caption(words: str) -> None:
+        def heading(words: str) -> None:
             side.top(6, gap=0)
-            Label(self, side.top(20, gap=4), words.upper(), 11, theme.MUTED, bold=True)
+            caption(self, side.top(20, gap=4), words)
 
-        caption("Name")
+        heading("Name")
         TextField(self, side.top(40), self.name, partial(setattr, self, "name"), submit=self.save)
-        caption("Car")
+        heading("Car")
         cars = {"road": "Road car", "f1tenth": "F1TENTH"}
         choice(self, side.top(38), cars, self._car, self._choose_car, enabled=self._has_track)
-        caption("Scale")
+        heading("Scale")
         self._scale_stepper(side.top(38))
         if self.draft and self.draft.takes_width:
-            caption("Road width")
+            heading("Road width")
             self._width_stepper(side.top(38))
-        caption("Course")
+        heading("Course")
         self._course_buttons(self.space(side.top(38)))
         side.top(6)
         self._figures = side.top(46, gap=12)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cornracer.app.library import cause
 from cornracer.cars import CarName
 from cornracer.errors import CornRacerError
 from cornracer.track.model import Track
@@ -77,7 +78,7 @@ def prepare(draft: Draft, choices: Choices, size: tuple[int, int], whole: bool) 
         preview = draw_preview(None, unclear.original, size)
         return Shown(preview, unclear.original, problem=unclear.cause, needs_road=True)
     except CornRacerError as error:
-        return Shown(problem=str(error).removeprefix(f"{draft.path}: "))
+        return Shown(problem=cause(error, draft.path))
     file_width, problem = round(reading.track.width_m, 2), ""
     reading = reading.scaled(choices.scale)
     try:

@@ -19,7 +19,7 @@ from cornracer.app.ui.conditions import ConditionsDialog
 from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.toolbar import Toolbar
-from cornracer.app.ui.widgets import stepper
+from cornracer.app.ui.transport import pace_stepper
 from cornracer.autopilot import Autopilot
 from cornracer.conditions import Conditions
 from cornracer.sim.world import World
@@ -99,16 +99,7 @@ class OnTrackScreen(Screen):
         )
 
     def pace_stepper(self, box: Rect, paces: Sequence[float]) -> None:
-        stepper(
-            self,
-            box,
-            paces,
-            lambda: self.pace,
-            partial(setattr, self, "pace"),
-            lambda pace: f"{pace:g}×",
-            keys=("-", "="),
-            tip="How much faster than life the cars are shown",
-        )
+        pace_stepper(self, box, paces, lambda: self.pace, partial(setattr, self, "pace"))
 
     def handle(self, event: Event) -> None:
         """The wheel zooms, and dragging takes the camera off the car."""

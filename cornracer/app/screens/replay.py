@@ -16,10 +16,12 @@ from cornracer.app.ui.conditions import describe_conditions
 from cornracer.app.ui.dialogs import Option
 from cornracer.app.ui.inputs import Slider
 from cornracer.app.ui.layout import Space
+from cornracer.app.ui.lettering import brief
 from cornracer.app.ui.painter import Painter, distance, lap_time
 from cornracer.app.ui.pickers import TrackPicker, autopilot_picker
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.traces import Traces
+from cornracer.app.ui.transport import pause_button
 from cornracer.autopilot import Autopilot
 from cornracer.conditions import Conditions
 from cornracer.sim.state import Status
@@ -42,7 +44,7 @@ class ReplayScreen(OnTrackScreen):
         return f"Replay {self.playback.autopilot.name} on {self.track.name}"
 
     def layout(self) -> None:
-        where = filter(None, [f"on {self.track.name}", describe_conditions(self.conditions)])
+        where = filter(None, [f"on {brief(self.track.name)}", describe_conditions(self.conditions)])
         bar, body = self.header(self.playback.autopilot.name, " · ".join(where))
         self._lay_out_actions(Toolbar(self, bar))
         deck = self.panel(body.bottom(196), pad=12, radius=0)
@@ -62,7 +64,7 @@ class ReplayScreen(OnTrackScreen):
 
     def _lay_out_transport(self, row: Space) -> None:
         tools = Toolbar(self, row, left=True)
-        tools.add("", self._play_icon, "space", self._toggle, "Play or pause")
+        pause_button(tools, lambda: not self.playing, self._toggle)
         tools.add("", "restart", "r", partial(self.seek, 0), "Back to the start")
         self.pace_stepper(row.left(132, gap=24), PACES)
         self.view_buttons(row, "Follow the car")
@@ -126,9 +128,6 @@ class ReplayScreen(OnTrackScreen):
 
     def _share(self) -> float:
         return self.time_s / max(self.playback.duration_s, 1e-9)
-
-    def _play_icon(self) -> str:
-        return "pause" if self.playing else "play"
 
     def _ending(self) -> str:
         recording = self.playback.recording

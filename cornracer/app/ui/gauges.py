@@ -38,7 +38,7 @@ def draw_board(
     box = Rect(corner, (ui.px(250), ui.px(84 + 26 * len(rows))))
     ui.panel(box, theme.NIGHT, alpha=225)
     inside = box.inflate(-ui.px(32), -ui.px(24))
-    ui.text(caption.upper(), inside.topleft, 11, theme.MUTED, bold=True, width=inside.width)
+    ui.caption(caption, inside)
     ui.text(clock, (inside.x, inside.y + ui.px(11)), 34, bold=True)
     for index, (name, figure, colour) in enumerate(rows):
         y = inside.y + ui.px(73 + 26 * index)

@@ -13,7 +13,7 @@ from pygame import Surface
 from cornracer.app.ui.fonts import Face, face_for, font, plain_face
 from cornracer.app.ui.theme import Colour
 
-LONGEST_TEXT = 600  # characters
+LONGEST_TEXT, LONGEST_BRIEF = 600, 24  # characters
 EMOJI_HEIGHT = 1.15  # of the type's size
 _JOINERS = "\u200c\u200d"
 _FLOWS = {"L": "L", "R": "R", "AL": "R", "EN": "1", "AN": "1"}  # by Unicode's bidirectional class
@@ -54,6 +54,12 @@ def paragraph(text: str, pixels: int, colour: Colour, width: int) -> Surface:
     picture = Surface((max(one.width for one in lines), pitch * len(lines)), pygame.SRCALPHA)
     picture.blits([(one, (0, row * pitch)) for row, one in enumerate(lines)])
     return picture
+
+
+def brief(name: str) -> str:
+    """Short enough to stand in a sentence, or over a car."""
+    letters = _letters(name)
+    return name if len(letters) <= LONGEST_BRIEF else "".join(letters[: LONGEST_BRIEF - 1]) + "…"
 
 
 def width_of(text: str, pixels: int, style: str = "Regular") -> int:

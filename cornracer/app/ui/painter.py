@@ -78,9 +78,13 @@ class Painter:
     def keycap_width(self, key: str) -> int:
         return max(self.text_width(key, 11.5, bold=True) + self.px(10), self.px(20))
 
+    def caption(self, words: str, box: Rect) -> None:
+        """A small heading in capitals, at the top of the box."""
+        self.text(words.upper(), box.topleft, 11, theme.MUTED, bold=True, width=box.width)
+
     def stat(self, label: str, value: str, box: Rect, colour: Colour = theme.TEXT) -> None:
         """A small caption over a large figure; it needs 46 units of height."""
-        self.text(label.upper(), box.topleft, 11, theme.MUTED, bold=True, width=box.width)
+        self.caption(label, box)
         self.text(value, (box.x, box.y + self.px(14)), 22, colour, bold=True, width=box.width)
 
     def pill(

@@ -10,15 +10,16 @@ from pygame import Event
 from cornracer.app.library import track_entries
 from cornracer.app.ui import theme
 from cornracer.app.ui.cards import paint_track_card
-from cornracer.app.ui.dialogs import Dialog, Menu, Option, Pager
+from cornracer.app.ui.dialogs import Dialog, Menu, Option
 from cornracer.app.ui.inputs import TextField, typed_path
+from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.painter import lap_time
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Label, Tile
 from cornracer.autopilot import Autopilot
 from cornracer.cars import CarName
 from cornracer.errors import CornRacerError
-from cornracer.store.files import blamed_on
+from cornracer.store.files import blamed_on, is_file
 from cornracer.track.model import Track
 
 if TYPE_CHECKING:
@@ -75,7 +76,11 @@ def autopilot_picker(
 def describe(autopilot: Autopilot) -> str:
     lap = lap_time(autopilot.lap_s) if autopilot.lap_s else "no lap yet"
     record = f" · {lap} on {autopilot.track}" if autopilot.track else ""
-    return f"{autopilot.pilot.capitalize()} · {autopilot.car} car{record}"
+    return kind_of(autopilot) + record
+
+
+def kind_of(autopilot: Autopilot) -> str:
+    return f"{autopilot.pilot.capitalize()} · {autopilot.car.replace('f1tenth', 'F1TENTH')} car"
 
 
 class FilePicker(Menu):
@@ -131,12 +136,12 @@ class FilePicker(Menu):
             if path.is_file():
                 self.finish(partial(self._done, path))
                 return
-            inside = [(not p.is_dir(), p.name.casefold(), p) for p in path.iterdir()]
+            inside = [(is_file(p), p.name.casefold(), p) for p in path.iterdir()]
         self.options = [
-            Option(p.name, partial(self._open, p), icon="file" if is_file else "folder")
-            for is_file, name, p in sorted(inside)
+            Option(p.name, partial(self._open, p), icon="file" if plain_file else "folder")
+            for plain_file, name, p in sorted(inside)
             if not name.startswith(".")
-            and (not is_file or not self._suffixes or p.suffix.lower() in self._suffixes)
+            and (not plain_file or not self._suffixes or p.suffix.lower() in self._suffixes)
         ]
         self.folder = path.resolve()
         self._typed, self.pager.page = str(self.folder), 0

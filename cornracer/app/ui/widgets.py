@@ -69,7 +69,7 @@ class Panel(Widget):
 
 
 class Label(Widget):
-    """One line, or with `wrap` a paragraph."""
+    """One line, or with `wrap` a paragraph. A line that is cut short shows whole as a tooltip."""
 
     solid = False
 
@@ -86,9 +86,14 @@ class Label(Widget):
         wrap: bool = False,
         tip: Live[str] = "",
     ) -> None:
-        super().__init__(screen, rect, tip)
+        super().__init__(screen, rect, lambda: now(tip) or self._whole_if_cut())
         self.text, self._size, self._colour = text, size, colour
         self._bold, self._anchor, self._wrap = bold, anchor, wrap
+
+    def _whole_if_cut(self) -> str:
+        text = "" if self._wrap else now(self.text)
+        fits = self.screen.ui.text_width(text, self._size, self._bold) <= self.rect.width
+        return "" if fits else text
 
     def draw(self, ui: Painter) -> None:
         text, colour, at = now(self.text), now(self._colour), getattr(self.rect, self._anchor)
@@ -97,6 +102,11 @@ class Label(Widget):
             return
         width = self.rect.width
         ui.text(text, at, self._size, colour, bold=self._bold, anchor=self._anchor, width=width)
+
+
+def caption(screen: "Screen", rect: Rect, words: str, anchor: str = "midleft") -> None:
+    """A small heading in capitals."""
+    Label(screen, rect, words.upper(), 11, theme.MUTED, bold=True, anchor=anchor)
 
 
 class _Face(UIButton):
@@ -220,6 +230,7 @@ def stepper(
     words: Callable[[Any], str] = str,
     *,
     keys: tuple[str, str] = ("", ""),
+    icons: tuple[str, str] = ("minus", "plus"),
     tip: str = "",
     enabled: Live[bool] = True,
 ) -> None:
@@ -239,8 +250,8 @@ def stepper(
 
     Panel(screen, rect, theme.NIGHT, 8)
     row, side = screen.space(rect, gap=2), min(rect.height / screen.ui.scale, 36)
-    add(row.left(side), "minus", keys[0], lambda: [s for s in reversed(steps) if s < value()])
-    add(row.right(side), "plus", keys[1], lambda: [s for s in steps if s > value()])
+    add(row.left(side), icons[0], keys[0], lambda: [s for s in reversed(steps) if s < value()])
+    add(row.right(side), icons[1], keys[1], lambda: [s for s in steps if s > value()])
     Label(screen, row.rect, lambda: words(value()), bold=True, anchor="center", tip=tip)
 
 
