@@ -158,3 +158,16 @@ def test_a_traced_track_takes_bales_but_keeps_its_shape(window, home):
     window.click(pixel_of(editor, oval.centre[40]))
     assert len(editor.desk.track.bales) == 1
     assert editor.desk.track.tarmac.equals(oval.tarmac)
+
+
+def test_a_drawing_stays_in_view_when_the_window_shrinks_and_grows(window):
+    window.press("d")
+    window.drag(blob((1024, 640)))
+    camera, line = window.screen.canvas.camera, window.screen.desk.track.centre
+    drawn = camera.to_pixels(line)
+    window.resize((2048, 1280))
+    assert camera.to_pixels(line) == pytest.approx(2 * drawn, abs=3)
+    window.resize((800, 1000))
+    assert all(map(camera.viewport.collidepoint, camera.to_pixels(line).tolist()))
+    window.resize((1024, 640))
+    assert camera.to_pixels(line) == pytest.approx(drawn)

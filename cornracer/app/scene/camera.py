@@ -28,8 +28,11 @@ class Camera:
         self._dragging = False
 
     def show(self, viewport: Rect, bounds: Bounds) -> None:
-        """Call in `layout`. Fits `bounds` into the viewport, unless the user has chosen a view."""
-        self.viewport, self._bounds, self._dragging = Rect(viewport), bounds, False
+        """Call in `layout`. Fits `bounds` into the viewport, unless the user has chosen a view:
+        that grows and shrinks with the window."""
+        self._bounds, self._dragging = bounds, False
+        before, self.viewport = self.fitting_scale, Rect(viewport)
+        self.scale = min(self.scale * (self.fitting_scale / before), CLOSEST)
         if self.fitted:
             self.refit()
 

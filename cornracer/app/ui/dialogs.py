@@ -29,10 +29,11 @@ class Dialog(Screen):
         super().__init__(app)
         below = app.screens[-1] if app.screens else None
         if isinstance(below, Dialog):
-            self._backdrop: Surface = below._backdrop
+            self._dimmed: Surface = below._dimmed
         else:
-            self._backdrop = app.picture()
-            self._backdrop.fill((95, 105, 100), special_flags=pygame.BLEND_RGB_MULT)
+            self._dimmed = app.picture()
+            self._dimmed.fill((95, 105, 100), special_flags=pygame.BLEND_RGB_MULT)
+        self._backdrop = self._dimmed
 
     def frame(self, title: Live[str], width: float, height: float) -> Space:
         """Add the dialog's panel, `height` units tall, and return the room under its title."""
@@ -64,7 +65,7 @@ class Dialog(Screen):
 
     def draw(self, surface: Surface) -> None:
         if self._backdrop.size != surface.size:
-            self._backdrop = pygame.transform.smoothscale(self._backdrop, surface.size)
+            self._backdrop = pygame.transform.smoothscale(self._dimmed, surface.size)
         surface.blit(self._backdrop)
 
 

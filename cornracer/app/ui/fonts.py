@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -77,6 +77,7 @@ def _candidates(letter: str, style: str) -> Iterator[Face]:
     yield from (Face(file, code) for file in _installed((f"Noto Sans {script}", *_BROAD), style))
 
 
+@cache
 def _supplied(name: str, style: str) -> str:
     return str(files("pygame_gui.data") / name.format(style))
 

@@ -62,6 +62,7 @@ def brief(name: str) -> str:
     return name if len(letters) <= LONGEST_BRIEF else "".join(letters[: LONGEST_BRIEF - 1]) + "…"
 
 
+@lru_cache(maxsize=1024)
 def width_of(text: str, pixels: int, style: str = "Regular") -> int:
     return sum(_width(stretch, pixels) for stretch in _stretches(printable(text), style))
 
