@@ -17,6 +17,7 @@ from cornracer.track.line import (
     Array,
     cross,
     distances_along,
+    enclosed_faces,
     left_normals,
     room_across,
     segments,
@@ -39,13 +40,15 @@ class Gates:
     ends: Array  # (n, 2, 2): the right end, then the left
     points: NDArray[np.int64]  # (n,) indices into the traced centre line
     patience_m: Array  # (n,) the longest honest drive to each gate from the one before
+    fair_finish: bool  # whether the finish line is a gate like the others, not kept from need
 
 
 def place_gates(
     road: shapely.Polygon, centre: Array, widths: Array, closed: bool, drawn: bool
 ) -> Gates:
     path, width = traced(centre, closed), float(np.median(widths))
-    infields, islands = _sort_holes(road, path, drawn)
+    joins = _joins(path, widths) if drawn and not closed else []
+    infields, islands = _sort_holes(road, shapely.MultiLineString([path, *joins]), drawn)
     if closed and not infields:
         raise CornRacerError("That loop is too tight to drive round. Make it bigger or narrower.")
     along = distances_along(path)
@@ -67,17 +70,28 @@ def place_gates(
     legs = np.diff(along[points[kept]], prepend=0.0)
     detours = np.where(np.diff(kept, prepend=-1) > 1, sum(hole.length for hole in islands), 0)
     spans = lengths[kept] + np.roll(lengths[kept], 1)
-    return Gates(ends[kept], points[kept], 1.5 * legs + spans + detours)
+    return Gates(ends[kept], points[kept], 1.5 * legs + spans + detours, bool(usable[-1]))
+
+
+def _joins(path: Array, widths: Array) -> list[Array]:
+    """Lines from a sprint's ends to any road that they run into, as in a 6: that makes a lobe."""
+    joins = []
+    for line, sizes in ((path, widths), (path[::-1], widths[::-1])):
+        apart = np.hypot(*(line - line[0]).T)
+        touched = (apart < (sizes + sizes[0]) / 2) & (distances_along(line) > 3 * sizes[0])
+        if touched.any():
+            joins.append(line[[0, int(np.where(touched, apart, np.inf).argmin())]])
+    return joins
 
 
 def _sort_holes(
-    road: shapely.Polygon, path: Array, drawn: bool
+    road: shapely.Polygon, lines: shapely.MultiLineString, drawn: bool
 ) -> tuple[list[shapely.Polygon], list[shapely.Polygon]]:
     """The holes that a lap must go round, and the islands."""
     holes = [shapely.Polygon(ring) for ring in road.interiors]
     tree = shapely.STRtree([hole.representative_point() for hole in holes])
     required: set[int] = set()
-    for face in shapely.get_parts(shapely.polygonize([shapely.node(shapely.LineString(path))])):
+    for face in enclosed_faces(lines):
         inside = tree.query(face, "contains").tolist()
         largest = max((holes[i].area for i in inside), default=0.0)
         required.update(
@@ -91,7 +105,8 @@ def _sort_holes(
 def _crossed_one_way(ends: Array, path: Array) -> Flags:
     steps = segments(path)
     tree = shapely.STRtree(shapely.linestrings(steps))
-    gate, step = tree.query(shapely.linestrings(ends), "intersects")
+    # A line that doubles back at a gate only touches it, which rounding could hide.
+    gate, step = tree.query(shapely.linestrings(ends), "dwithin", 1e-6)
     backwards = cross(steps[step, 1] - steps[step, 0], ends[gate, 1] - ends[gate, 0]) <= 0
     return np.bincount(gate[backwards], minlength=len(ends)) == 0
 
@@ -109,7 +124,8 @@ def through_cuts(road: shapely.Polygon, path: Array, gates: Gates, width: float)
     """The traced centre line, its points moved onto any cut that overlapping lanes leave open."""
     guide, along = path.copy(), distances_along(path)
     for first, last in zip(np.r_[0, gates.points[:-1]], gates.points, strict=True):
-        if along[last] - along[first] < 4 * width:
+        is_whole_loop = (path[first] == path[last]).all()  # which would be cut to a point
+        if along[last] - along[first] < 4 * width or is_whole_loop:
             continue
         free = road.intersection(shapely.LineString(path[first : last + 1]).buffer(2 * width))
         free = free.buffer(-width / 8, quad_segs=2)

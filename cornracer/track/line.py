@@ -67,6 +67,11 @@ def segments(path: Array) -> Array:
     return np.stack([path[:-1], path[1:]], axis=1)
 
 
+def enclosed_faces(lines: shapely.Geometry) -> NDArray[np.object_]:
+    """The polygons that lines fence in. `shapely.node` would fail where one retraces itself."""
+    return shapely.get_parts(shapely.polygonize([shapely.union_all(lines)]))
+
+
 def wall_segments(road: shapely.Polygon) -> Array:
     """(n, 2, 2): the road's edges in order, each with the road on its left."""
     rings = shapely.get_rings(shapely.orient_polygons(road))

@@ -65,6 +65,11 @@ class Track:
     def length_m(self) -> float:
         return float(self.along[-1])
 
+    @property
+    def spacing_m(self) -> float:
+        """The mean step between centre points. A file written by hand may repeat one."""
+        return self.length_m / (len(self.along) - 1)
+
     @cached_property
     def width_m(self) -> float:
         """The typical width."""
@@ -106,7 +111,7 @@ class Track:
         first = int(np.argmin(np.hypot(*(self.centre - (x, y)).T)))
         if self.closed:
             return self._reordered(np.roll(order, -first))
-        shortest = math.ceil(2 * self.width_m / self.along[1])
+        shortest = math.ceil(2 * self.width_m / self.spacing_m)
         return self._reordered(order[max(min(first, len(order) - 1 - shortest), 0) :])
 
     def scaled(self, factor: float) -> "Track":

@@ -106,7 +106,7 @@ def _draw_course(pen: ImageDraw.ImageDraw, track: Track, view: Array, dot: float
         corners = track.centre[point] + shape @ np.array([ahead[point], left[point]])
         pen.polygon(_dots(corners, view), colour, PAPER)
 
-    stride = max(round(_ARROW_SPACING * pixel / track.along[1]), 1)
+    stride = max(round(_ARROW_SPACING * pixel / track.spacing_m), 1)
     for point in range(stride, len(track.centre) - stride // 2, stride):
         arrow(point, 6, MIDDLE)
     for point, colour in [(0, START)] if track.closed else [(0, START), (-1, (*INK, 255))]:

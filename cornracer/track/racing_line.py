@@ -24,14 +24,19 @@ SPACING = 0.3  # road widths between points
 
 
 def racing_lines(track: Track, car_width: float) -> Iterator[Array]:
-    """Ever smoother lines. Each round slides the points sideways to bend the line least."""
+    """Ever smoother lines. Each round slides the points sideways to bend the line least.
+
+    They stop at one that misses a gate, as a line on open tarmac may by shrinking.
+    """
     closed, spacing = track.closed, SPACING * track.width_m
     free = _free_space(track, car_width / 2)
     line = _round_obstacles(track.guide, free)
     line = smooth(resample(line[:-1] if closed else line, spacing / 2, closed), 1.0, closed)
-    for _ in range(ROUNDS):
+    for done in range(ROUNDS):
         line = resample(line, spacing, closed)
         normals = left_normals(line, closed)
+        if not closed:
+            normals[-1] = left_normals(track.centre, closed)[-1]  # along the finish line
         right, left = _room_along(free, line, normals, closed, track.width_m, 0.9 * car_width)
         bend = smooth(curvatures(line, closed)[:, None], 1.0, closed)[:, 0]
         fold = 0.6 / np.maximum(abs(bend), 1e-9)  # points that slid further inwards would cross
@@ -41,7 +46,15 @@ def racing_lines(track: Track, car_width: float) -> Iterator[Array]:
             right[0] = left[0] = 0
         slide = _least_bending(line / spacing, normals, right / spacing, left / spacing, closed)
         line = line + spacing * slide[:, None] * normals
+        if done and not _meets_gates(line, track):
+            return
         yield line
+
+
+def _meets_gates(line: Array, track: Track) -> bool:
+    path = shapely.LineString(traced(line, track.closed))
+    shapely.prepare(path)
+    return bool(shapely.dwithin(path, shapely.linestrings(track.gates.ends), 1e-3).all())
 
 
 def _room_along(

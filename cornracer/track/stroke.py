@@ -1,20 +1,16 @@
 """A centre line, drawn or measured, becomes a track."""
 
+from typing import Annotated
+
+import msgspec
 import numpy as np
-import shapely
 from numpy.typing import ArrayLike
 
 from cornracer.cars import CARS, CarName
 from cornracer.checks import checked
 from cornracer.errors import CornRacerError
-from cornracer.track.line import (
-    Array,
-    distances_along,
-    left_normals,
-    resample,
-    smooth,
-    tangents,
-)
+from cornracer.track.hooks import encloses_ground, half_way_back, without_hooks
+from cornracer.track.line import Array, distances_along, left_normals, resample, smooth, tangents
 from cornracer.track.model import Track
 
 MAX_POINTS = 1_000_000
@@ -23,12 +19,16 @@ MAX_LENGTH_M = 250_000.0
 MIN_WIDTH_M, MAX_WIDTH_M = 0.1, 500.0
 SHORTEST = 3.0  # road widths
 CLOSING_GAP = 2.5  # road widths between the end and the start that still make a loop
+LONGEST_MISS = 10.0  # road widths that an overshoot may run beside the road and not on it
+FEWEST_GATES = 3  # of a loop; a car could shuttle between fewer
 POINTS_PER_WIDTH = 6
 HAND_SMOOTHING = 0.3  # road widths; irons out a hand's tremor
 SURVEY_SMOOTHING = 0.1  # road widths; only rounds the joints of a measured line
 SMALL_ROAD_M = 4.0  # a narrower road is taken to be at 1/10 scale
 
-_TOO_SHORT = "That is too short to drive. Make the line longer."
+Smoothing = Annotated[float, msgspec.Meta(ge=0, le=10)]
+
+_TOO_SHORT = "That is too short to drive. Make the line longer, or the road narrower."
 
 
 def track_from_line(
@@ -41,42 +41,62 @@ def track_from_line(
     closed: bool | None = None,
     smoothing: float | None = None,
 ) -> Track:
-    """Smooth `points` (n, 2) into a road. It is a loop if it ends near or past its start.
+    """Smooth `points` (n, 2) into a road.
 
     `sides` (n, 2) are the metres to the right and left wall; without them the road is `width`
-    wide. `smoothing` is in road widths.
+    wide. `smoothing` is in road widths. Unless `closed` says, it is a loop if it ends near or past
+    its start, and a start or finish where the line doubles back is moved to clear road.
     """
+    name, closed = checked("name", name, str), checked("closed", closed, bool | None)
+    smoothing = checked("smoothing", smoothing, Smoothing | None)
     car = checked("car", car, CarName | None)
     width = checked("width", width, float | None)
     line = _rows(points, sides, CARS[car or "road"].road_width if width is None else width)
     typical = float(np.median(line[:, 2] + line[:, 3]))
     check_size(distances_along(line)[-1], typical)
-    if closed is not False:
-        loop = close_loop(line, typical)
-        if loop is not None and closed is None and not _encloses_ground(loop, typical):
-            line, loop = line[: np.hypot(*(line[:, :2] - line[0, :2]).T).argmax() + 1], None
-        line, closed = (line, bool(closed)) if loop is None else (loop, True)
     if smoothing is None:
         smoothing = HAND_SMOOTHING if sides is None else SURVEY_SMOOTHING
 
-    spacing = typical / POINTS_PER_WIDTH
+    guessed = closed is None
+    line, closed = _loop_or_sprint(line, typical, closed)
+    line = _middle_of_road(line, typical, smoothing, closed)
+    if guessed and not closed:
+        line = without_hooks(line, typical)
+    check_size(distances_along(line)[-1], typical)
+    car = car or ("f1tenth" if typical < SMALL_ROAD_M else "road")
+    track = Track(name, line[:, :2].copy(), line[:, 2].copy(), closed, car)
+    if guessed and closed and not track.gates.fair_finish:
+        track = track.started_at(*track.centre[track.gates.points[0] % len(line)])
+    _ = track.road, track.gates  # refuse an undrivable shape now, where its source is known
+    if closed and len(track.gates.points) < FEWEST_GATES:
+        raise CornRacerError("That loop is too tangled to count laps. Make it bigger or narrower.")
+    return track
+
+
+def _middle_of_road(line: Array, width: float, smoothing: float, closed: bool) -> Array:
+    """Smooth and evenly spaced rows of x, y, width, from rows of x, y, right, left."""
+    spacing = width / POINTS_PER_WIDTH
     line = resample(line, spacing / 2, closed)
     line = smooth(line, 2 * smoothing * POINTS_PER_WIDTH, closed)
     right, left = line[:, 2:].T
     middle = line[:, :2] + left_normals(line[:, :2], closed) * ((left - right) / 2)[:, None]
-    line = resample(np.column_stack([middle, right + left]), spacing, closed).round(4)
-    check_size(distances_along(line)[-1], typical)
-    car = car or ("f1tenth" if typical < SMALL_ROAD_M else "road")
-    track = Track(name, line[:, :2].copy(), line[:, 2].copy(), closed, car)
-    _ = track.road, track.gates  # refuse an undrivable shape now, where its source is known
-    return track
+    return resample(np.column_stack([middle, right + left]), spacing, closed).round(4)
+
+
+def _loop_or_sprint(line: Array, width: float, closed: bool | None) -> tuple[Array, bool]:
+    """The part of the line to keep, and whether it is a loop."""
+    loop = None if closed is False else close_loop(line, width)
+    if loop is None:
+        return line, bool(closed)
+    if closed or encloses_ground(loop, width):
+        return loop, True
+    return half_way_back(resample(loop, width / 4, closed=True)), False
 
 
 def close_loop(line: Array, width: float) -> Array | None:
     """The line without any overshoot if it makes a loop, else None."""
-    gap = CLOSING_GAP * width
     along = distances_along(line)
-    if along[-1] < 2 * gap:
+    if along[-1] < SHORTEST * width:
         return None
     rejoined = _rejoining_point(line, width)
     if rejoined is not None:
@@ -84,37 +104,33 @@ def close_loop(line: Array, width: float) -> Array | None:
     apart = np.hypot(*(line[-1, :2] - line[0, :2]))
     # A sparse list of corners leaves out its last side.
     sparse = len(line) >= 4 and apart <= min(1.05 * np.diff(along).max(), along[-1] / 2.5)
-    return line if apart <= min(gap, along[-1] / 4) or sparse else None
-
-
-def _encloses_ground(loop: Array, width: float) -> bool:
-    """A stroke that comes back along itself does not, and is a sprint to its far end."""
-    ring = shapely.LinearRing(resample(loop[:, :2], width / 2, closed=True))
-    faces = shapely.get_parts(shapely.polygonize([shapely.node(ring)]))
-    return not shapely.is_empty(shapely.buffer(faces, -0.55 * width, quad_segs=2)).all()
+    return line if apart <= min(CLOSING_GAP * width, along[-1] / 4) or sparse else None
 
 
 def _rejoining_point(line: Array, width: float) -> float | None:
     """Metres along at which the line comes back past its start and stays by its first part."""
-    even = resample(line[:, :2], width / 4, closed=False)
+    even, gap = resample(line[:, :2], width / 4, closed=False), CLOSING_GAP * width
     step = distances_along(line)[-1] / (len(even) - 1)
     ahead = tangents(smooth(even, 2.0, closed=False), closed=False)
     from_start = np.hypot(*(even - even[0]).T)
     dips = (from_start[1:-1] <= from_start[:-2]) & (from_start[1:-1] < from_start[2:])
-    for at in 1 + np.flatnonzero(dips & (from_start[1:-1] < CLOSING_GAP * width)):
-        tail = even[at:]
-        if at * step < 2 * CLOSING_GAP * width:
+    for at in 1 + np.flatnonzero(dips & (from_start[1:-1] < gap)):
+        if at * step < 2 * gap:
             continue
-        ends_here = len(tail) * step <= CLOSING_GAP * width
-        checks = tail[:: max(len(tail) // 16, 1)]
-        first_part = even[: min(2 * len(tail), at)]
-        stray = max(np.hypot(*(first_part - point).T).min() for point in checks)
-        if ends_here or (
-            stray < CLOSING_GAP * width / 2 + from_start[at] and ahead[at] @ ahead[0] > 0
-        ):
+        ends_here = (len(even) - at) * step <= gap
+        if ends_here or (ahead[at] @ ahead[0] > 0 and _retraces(even[at:], even[:at], width)):
             # Stopping short of a start that lies to one side blends the two ends without a kink.
             return float(at * step - 1.5 * from_start[at] * (from_start[at] > width / 4))
     return None
+
+
+def _retraces(tail: Array, lap: Array, width: float) -> bool:
+    """Whether the tail is more of the same lap. A long one that never touches it is a spiral."""
+    first_part, checks = lap[: 2 * len(tail)], tail[:: max(len(tail) // 16, 1)]
+    strays = [np.hypot(*(first_part - point).T).min() for point in checks]
+    if distances_along(tail)[-1] > LONGEST_MISS * width and min(strays[4:]) > width:
+        return False  # the first few were left out for lying by the lap's own end
+    return bool(max(strays) < CLOSING_GAP * width / 2 + np.hypot(*(tail[0] - lap[0])))
 
 
 def _rows(points: ArrayLike, sides: ArrayLike | None, width: float) -> Array:

@@ -63,6 +63,27 @@ def test_skipping_a_lobe_of_a_figure_eight_earns_no_lap():
     assert tally["distance_m"] < 0.3 * track.length_m
 
 
+@pytest.mark.parametrize("backwards", [False, True])
+@pytest.mark.parametrize("short", [0, 6, 12])
+def test_a_sprint_drawn_as_a_six_must_go_round_its_lobe(short, backwards):
+    turn = np.linspace(0, 2 * np.pi, 200)
+    lobe = (80 - short * turn / turn[-1])[:, None] * np.c_[np.cos(turn), np.sin(turn)]
+    track = track_from_line(np.r_[[(80, -200)], lobe], closed=False)
+    track = track.reversed() if backwards else track
+    beyond = track.centre[-1] + 3 * (track.centre[-1] - track.centre[-2])
+    tally = drive(track, [*track.centre[2:], beyond])
+    assert tally["first_lap_s"] == pytest.approx(track.length_m / 8, rel=0.03)
+    assert np.diff(track.along[track.gates.points]).max() < 0.2 * track.length_m
+
+
+def test_no_gate_stands_at_the_very_tip_of_a_spur():
+    for tip in np.arange(150, 250, 0.5):
+        track = track_from_line([(0, 0), (tip, tip / 4), (40, 10), (40, 200)], closed=False)
+        steps = np.diff(track.centre, axis=0)
+        at = track.gates.points[:-1]
+        assert ((steps[at - 1] * steps[at]).sum(axis=1) > 0).all()
+
+
 def test_shuttling_over_the_line_earns_nothing():
     fleet = Fleet(World(ring()))
     for speed in [-3, 3, 3, -3] * 3:
