@@ -9,7 +9,7 @@ from pathlib import Path
 import pygame
 from pygame import Surface
 
-from cornracer.store.files import file_stem, write_new
+from cornracer.store.files import file_stem, write_numbered
 from cornracer.store.home import Home
 
 GIF_FRAME_S = 0.05
@@ -47,8 +47,4 @@ def encode_gif(frames: Iterable[Surface]) -> bytes:
 
 def _save(home: Home, name: str, suffix: str, data: bytes) -> Path:
     stem = f"{datetime.now():%Y%m%d-%H%M%S}-{file_stem(name)}"
-    for number in itertools.count(1):
-        path = home.folder / "pictures" / f"{stem}{f'-{number}' * (number > 1)}.{suffix}"
-        if write_new(path, data):
-            break
-    return path
+    return write_numbered(home.folder / "pictures" / f"{stem}.{suffix}", data)

@@ -1,6 +1,5 @@
 """The three files of a run: its checkpoint, its log and its champion."""
 
-import itertools
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
@@ -11,16 +10,22 @@ from filelock import FileLock, Timeout
 from cornracer.autopilot import Autopilot
 from cornracer.errors import CornRacerError
 from cornracer.evolve.checkpoint import SUFFIX, Checkpoint, read_checkpoint
-from cornracer.store.files import blamed_on, encode_json, file_stem, write_atomically, write_new
+from cornracer.store.files import (
+    blamed_on,
+    encode_json,
+    file_stem,
+    numbered,
+    write_atomically,
+    write_new,
+)
 from cornracer.store.home import Home
 
 
 def claim_checkpoint(home: Home, saved: Checkpoint) -> Path:
     """Write a new run's first checkpoint under a name that no other run has."""
     stem = f"{datetime.now():%Y%m%d-%H%M%S}-{file_stem(saved.tracks[0].name)}"
-    for number in itertools.count(1):
-        saved.name = stem if number == 1 else f"{stem}-{number}"
-        path = home.logs / (saved.name + SUFFIX)
+    for name in numbered(stem):
+        saved.name, path = name, home.logs / (name + SUFFIX)
         if write_new(path, encode_json(saved)):
             break
     return path

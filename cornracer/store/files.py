@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import itertools
 import os
 import re
 import secrets
@@ -126,6 +127,17 @@ def write_new(path: Path, data: bytes) -> bool:
         except OSError:  # FAT and some network drives have no hard links
             staged.rename(path)
     return True
+
+
+def numbered(stem: str) -> Iterator[str]:
+    """The stem, then `stem-2`, `stem-3` and so on."""
+    yield stem
+    yield from (f"{stem}-{number}" for number in itertools.count(2))
+
+
+def write_numbered(path: Path, data: bytes) -> Path:
+    """Write under this name, numbered if it is taken. Returns the path used."""
+    return next(free for free in map(path.with_stem, numbered(path.stem)) if write_new(free, data))
 
 
 def as_text(word: str) -> str:

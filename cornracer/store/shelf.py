@@ -7,11 +7,19 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from cornracer.errors import CornRacerError
-from cornracer.store.files import blamed_on, file_stem, is_file, write_atomically, write_new
+from cornracer.store.files import (
+    blamed_on,
+    file_stem,
+    is_file,
+    write_atomically,
+    write_new,
+    write_numbered,
+)
 
 T = TypeVar("T")
 
 LONGEST_NAME = 80
+JOINERS = "\u200c\u200d"  # invisible, but Persian and emoji are spelt with them
 
 
 @dataclass(frozen=True)
@@ -118,7 +126,7 @@ class Shelf(Generic[T]):
 
 def tidy_name(name: str) -> str:
     """One line of printable text."""
-    kept = "".join(c if c.isprintable() or c == "\u200d" else " " for c in name)
+    kept = "".join(c if c.isprintable() or c in JOINERS else " " for c in name)
     if not kept.strip():
         raise CornRacerError("A name cannot be empty.")
     return " ".join(kept.split())[:LONGEST_NAME].strip()
@@ -126,10 +134,6 @@ def tidy_name(name: str) -> str:
 
 def _move(path: Path, folder: Path) -> Path:
     with blamed_on(path):
-        data = path.read_bytes()
-        for number in itertools.count(1):
-            target = folder / (path.name if number == 1 else f"{path.stem}-{number}.json")
-            if write_new(target, data):
-                break
+        target = write_numbered(folder / path.name, path.read_bytes())
         path.unlink()
     return target

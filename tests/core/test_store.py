@@ -122,3 +122,8 @@ def test_a_folder_that_cannot_be_listed_is_not_taken_for_an_empty_one(home):
     assert folder.problem.startswith(f"{home.tracks.folder}: Too many levels")
     with pytest.raises(api.CornRacerError, match="tracks cannot be read"):
         home.tracks.find("barn")
+
+
+def test_a_name_keeps_the_invisible_joiners_that_spell_it(home):
+    name = "می\u200cرود 👩\u200d🌾"
+    assert home.tracks.load(home.tracks.add(ring(), name)[1]).name == name

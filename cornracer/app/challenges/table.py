@@ -1,6 +1,5 @@
 """The table of a league or a round robin of duels."""
 
-import itertools
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,7 +14,7 @@ from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Action, Button, Label
 from cornracer.challenges.tables import Contest, table_csv
-from cornracer.store.files import write_new
+from cornracer.store.files import write_numbered
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App
@@ -103,9 +102,8 @@ class TableScreen(Screen):
         return self._liveries[name].does("win" if self.contest.is_over else "lead") + level
 
     def _save(self) -> None:
-        stem = f"table-{datetime.now():%Y-%m-%d-%H%M%S}"
-        paths = (self.app.home.logs / f"{stem}-{number}.csv" for number in itertools.count(1))
-        path = next(path for path in paths if write_new(path, table_csv(self.contest)))
+        name = f"table-{datetime.now():%Y-%m-%d-%H%M%S}.csv"
+        path = write_numbered(self.app.home.logs / name, table_csv(self.contest))
         self.app.toast(f"Saved {path}")
 
 
