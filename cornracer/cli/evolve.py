@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from cornracer.cli import options, window
 from cornracer.cli.progress import asked_to_stop, progress_bar
 from cornracer.errors import CornRacerError
+from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.evolve.run import Run
@@ -136,7 +137,7 @@ def _report(run: "Run", unseen: "list[Track]") -> options.Report:
     result = f"the champion laps in {lap:.3f} s" if lap else "no car has lapped yet"
     more = "" if run.share_done < 1 else f" --generations {2 * len(run.history)}"
     lines = [
-        f"After {len(run.history)} generations ({run.evolve_s:.1f} s) {result}.",
+        f"After {counted(len(run.history), 'generation')} ({run.evolve_s:.1f} s) {result}.",
         *(line for _, line in tests),
         f"Autopilot: {files.autopilot}",
         f"Log:       {files.log}",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from cornracer.challenges.route.methods import METHODS
 from cornracer.challenges.route.penalties import PLAIN, Penalties
 from cornracer.cli import options
+from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.app.screen import Screen
@@ -125,4 +126,4 @@ def _fields(route: "Route") -> dict[str, object]:
 
 def _words(route: "Route") -> str:
     found = "no route" if route.cost is None else f"cost {route.cost:,.2f}, {route.length_m:,.2f} m"
-    return f"{found}, {route.popped:,} nodes popped"
+    return f"{found}, {counted(route.popped, 'node')} popped"

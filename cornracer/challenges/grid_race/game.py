@@ -6,9 +6,10 @@ from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
 
-from cornracer.challenges.grid_race.rules import ERRORS, REST, OpponentName, Pair, in_moves, plus
+from cornracer.challenges.grid_race.rules import ERRORS, REST, OpponentName, Pair, plus
 from cornracer.challenges.grid_race.strategy import State, Strategy
 from cornracer.errors import CornRacerError
+from cornracer.words import counted
 
 MAX_MOVES = 100_000
 
@@ -69,7 +70,7 @@ class Game:
     @property
     def ending(self) -> str:
         """The result in words, once there is one."""
-        return _ENDINGS[self.result].format(in_moves(self.moves)) if self.result else ""
+        return _ENDINGS[self.result].format(counted(self.moves, "move")) if self.result else ""
 
     def move(self, velocity: Pair) -> None:
         """Play the user's choice."""

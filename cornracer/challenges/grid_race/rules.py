@@ -24,10 +24,6 @@ CHANGES = _square(MOST_CHANGE)
 ERRORS = _square(1)
 
 
-def in_moves(count: int) -> str:
-    return f"{count:,} move{'s' * (count != 1)}"
-
-
 def plus(a: Pair, b: Pair) -> Pair:
     return a[0] + b[0], a[1] + b[1]
 

@@ -47,7 +47,7 @@ def _last_gate(track: Track, square: float) -> int:
     points = track.gates.points
     path = traced(track.centre, track.closed) / square
     rooms = np.maximum.accumulate(path) - np.minimum.accumulate(path) + SQUARES_ACROSS
-    areas = np.cumsum(track.widths) * track.along[1] / square**2
+    areas = np.cumsum(track.widths) * track.spacing_m / square**2
 
     def states(gate: int) -> int:
         speeds = (2 * (top_speed(round(room)) + MOST_CHANGE) + 1 for room in rooms[points[gate]])

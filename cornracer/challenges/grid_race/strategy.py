@@ -8,7 +8,8 @@ import numpy as np
 from cornracer.challenges.grid_race.board import NOWHERE, Board, Numbers
 from cornracer.challenges.grid_race.problem import Problem
 from cornracer.challenges.grid_race.retreat import NEVER, retreat
-from cornracer.challenges.grid_race.rules import CHANGES, ERRORS, REST, Pair, in_moves, plus
+from cornracer.challenges.grid_race.rules import CHANGES, ERRORS, REST, Pair, plus
+from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.challenges.grid_race.odds import Odds
@@ -49,7 +50,7 @@ class Strategy:
     @property
     def verdict(self) -> str:
         if moves := self.worst_case_moves:
-            return f"Wins in {in_moves(moves)} at most, whatever the opponent does."
+            return f"Wins in {counted(moves, 'move')} at most, whatever the opponent does."
         if self.win_odds == 0:
             return "The finish cannot be reached, even with luck."
         return f"No safe win exists. Best odds with a random opponent: {percent(self.win_odds)}."
