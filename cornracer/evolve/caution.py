@@ -14,7 +14,6 @@ class Caution(NamedTuple):
     noise: float = 0.0  # car lengths, at least
     tyre_limit: float = 1.0  # share of the grip; more is strain
     strain_cost: float = 0.0  # seconds for each second of strain
-    failure_laps: float = 3.0  # what a rare failure costs a reliable car
     proof_starts: int = 24  # at least, where trials vary
 
 

@@ -90,7 +90,7 @@ class Syllabus:
     def _trial(self, label: object, episodes: list[Episode]) -> Trial:
         """The tracks, settings, law and label decide the episodes, so they make the memo's key."""
         key = hashlib.sha256(repr((self._identity, label)).encode()).digest()
-        return Trial(key, episodes, self._caution)
+        return Trial(key, episodes, self._caution.strain_cost)
 
     def _from_the_line(self, world: World, laps: int) -> Episode:
         """Exactly what a replay with the run's seed drives."""

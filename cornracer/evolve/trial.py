@@ -5,20 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.evolve.caution import Caution
 from cornracer.evolve.score import SCORE, Scores
 from cornracer.sim.rollout import Episode
 from cornracer.sim.state import Status
 from cornracer.track.line import Array
 
 RELIABLE = 0.9  # of the starts
+RARE_FAILURE_LAPS = 3.0
 IMPACT_S = 6.0  # for each walking pace of speed: where all cars crash, the gentlest are the best
 
 
 class Trial:
-    def __init__(self, key: bytes, episodes: Sequence[Episode], caution: Caution) -> None:
-        """`key` names it in the memo."""
-        self.key, self.episodes, self._caution = key, episodes, caution
+    def __init__(self, key: bytes, episodes: Sequence[Episode], strain_cost: float) -> None:
+        """`key` names it in the memo. `strain_cost` is the seconds added per second of `strain`."""
+        self.key, self.episodes, self._strain_cost = key, episodes, strain_cost
         self._lengths = np.array(
             [[world.track.length_m] for world, _, starts in episodes for _ in range(starts.size)]
         )
@@ -39,12 +39,12 @@ class Trial:
     def _times(self, tallies: NDArray[np.void], finished: NDArray[np.bool_]) -> Array:
         """A failure costs over a lap at walking pace, or a reliable car a few laps at its own."""
         lengths, walk = self._lengths, self.episodes[0].world.car.walking_pace
-        laps = (tallies["first_lap_s"] + self._caution.strain_cost * tallies["strain"]) * finished
+        laps = (tallies["first_lap_s"] + self._strain_cost * tallies["strain"]) * finished
         failure = (1.5 * lengths - 0.3 * np.minimum(tallies["distance_m"], lengths)) / walk
         failure += IMPACT_S * tallies["speed"] / walk
         pace = _total(laps) / np.maximum(_total(lengths * finished), 1e-9)
         rare = finished.mean(axis=0) >= RELIABLE
-        failure = np.where(rare, self._caution.failure_laps * pace * lengths, failure)
+        failure = np.where(rare, RARE_FAILURE_LAPS * pace * lengths, failure)
         return np.where(finished, laps, failure)
 
 
