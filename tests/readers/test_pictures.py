@@ -134,6 +134,40 @@ def test_a_long_blurred_shadow_is_not_taken_for_a_road(tmp_path):
         read_track(photographed(tmp_path / "a.png", shade, shapely.Point(40, 320)))
 
 
+def test_a_sharp_shadow_on_pure_colours_is_refused(tmp_path):
+    pixels = np.asarray(painted(road=(255, 240, 230), ground=(220, 220, 0)))[..., :3]
+    image = Image.fromarray((pixels * np.where(ACROSS > 0.7, 0.55, 1)[..., None]).astype(np.uint8))
+    with pytest.raises(CornRacerError, match="shadow"):
+        read_track(saved(image, tmp_path / "a.png"))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_flat_greys_beside_a_road_that_narrows_are_no_shadow(tmp_path, seed):
+    chance = np.random.default_rng(seed)
+    road, ground, kerb = ((int(grey),) * 3 for grey in chance.permutation([30, 120, 220]))
+    radii = 13 + 7 * np.sin(3 * TURN + chance.uniform(0, 6))
+    shape = shapely.union_all(shapely.buffer(shapely.points(BEAN.coords[:-1]), radii))
+    image = fill(fill(Image.new("RGBA", SIZE, ground), shape.buffer(3), kerb), shape, road)
+    track, centre, _ = in_pixels(saved(image, tmp_path / "a.png"))
+    assert track.closed and shapely.LinearRing(centre).hausdorff_distance(BEAN) < 5
+
+
+def test_a_kerb_half_as_wide_as_the_road_is_not_its_rival(tmp_path):
+    image = Image.new("RGBA", SIZE, GRASS)
+    radii = 6 + 2.5 * np.sin(3 * TURN)
+    road = shapely.union_all(shapely.buffer(shapely.points(BEAN.coords[:-1]), radii))
+    fill(image, road.buffer(6), WHITE)
+    _, centre, _ = in_pixels(saved(fill(image, road, GREY), tmp_path / "a.png"))
+    assert shapely.LinearRing(centre).hausdorff_distance(BEAN) < 3
+
+
+def test_an_infield_with_ponds_is_not_a_road_round_them(tmp_path):
+    image = fill(Image.new("RGBA", SIZE, GRASS), BEAN.buffer(5), GREY)
+    fill(image, shapely.MultiPoint([(150, 180), (240, 170), (330, 180)]).buffer(34), RED)
+    _, centre, _ = in_pixels(saved(image, tmp_path / "a.png"))
+    assert shapely.LinearRing(centre).hausdorff_distance(BEAN) < 3
+
+
 def test_a_painted_road_may_run_off_the_picture(tmp_path):
     image = painted(WAVE).crop((80, 0, 400, 360)).filter(ImageFilter.GaussianBlur(1.2))
     assert not read_track(saved(image, tmp_path / "a.png")).closed

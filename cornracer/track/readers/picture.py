@@ -14,7 +14,7 @@ from cornracer.track.shapes.lighting import evenly_lit
 from cornracer.track.shapes.medial import rough_width
 from cornracer.track.shapes.outline import Layout, fitted_track, lay_out
 from cornracer.track.shapes.painting import Painting
-from cornracer.track.shapes.regions import best_roads
+from cornracer.track.shapes.regions import best_roads, is_kerb
 from cornracer.track.shapes.shadows import hides_road, passes_for_road
 
 WORKING_PIXELS = 2_200_000  # a larger picture is shrunk first
@@ -82,6 +82,7 @@ def _road(painting: Painting, wishes: Wishes, original: Original, shrink: int) -
             raise UnclearRoad("There is no road at that point.", _UNITS, original)
         return region
     best = best_roads(painting.likely_roads(), painting.size)
+    best = [region for region in best if not any(is_kerb(region, road) for road in best)]
     if not best:
         raise UnclearRoad(_NO_ROAD, _UNITS, original)
     if len(best) > 1:

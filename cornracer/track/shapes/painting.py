@@ -41,15 +41,22 @@ class Painting:
         self, found: list[tuple[int, shapely.Polygon]], settled: bool = False
     ) -> list[shapely.Polygon]:
         """A band of the backdrop's colour is an infield if a loop is, or may yet be, round it."""
-        loops = [shapely.Polygon(region.exterior) for _, region in found if is_loop(region)]
+        loops = [region for _, region in found if is_loop(region)]
         edge = np.r_[self._labels[[0, -1]].ravel(), self._labels[:, [0, -1]].ravel()]
         return [
             region
             for label, region in found
-            if is_loop(region)
+            if (is_loop(region) and not self._has_only_ponds(region, label))
             or label != np.bincount(edge).argmax()
-            or (settled and not shapely.contains(loops, region).any())
+            or (settled and not _is_inside(region, loops))
         ]
+
+    def _has_only_ponds(self, region: shapely.Polygon, label: int) -> bool:
+        """Its holes are small and painted. A road drawn by its edges has bare ground inside."""
+        holes = shapely.point_on_surface(shapely.polygons(shapely.get_rings(region)[1:]))
+        columns, rows = shapely.get_coordinates(holes).astype(int).T
+        is_bare = (self._labels[rows, columns] == label).any()
+        return not is_bare and region.area > 0.6 * shapely.Polygon(region.exterior).area
 
     def region_at(self, x: float, y: float) -> shapely.Polygon | None:
         """The region under a point, which may lie on a dash or a bar."""
@@ -133,3 +140,9 @@ class Painting:
         around = (edge[:, None] + [(0, 0), (1, 0), (0, 1), (1, 1)] - 0.5).astype(int)
         columns, rows = np.moveaxis(np.minimum(around, np.subtract(self.size, 1)), 2, 0)
         return bool(np.percentile(self._steps[rows, columns].max(axis=1), 40) >= SHARPEST_BLUR)
+
+
+def _is_inside(region: shapely.Polygon, loops: list[shapely.Polygon]) -> bool:
+    """Nearly all of it: outlines that are traced apart overlap a little."""
+    hulls = [shapely.Polygon(loop.exterior) for loop in loops if loop is not region]
+    return any(region.difference(hull).area < 0.01 * region.area for hull in hulls)

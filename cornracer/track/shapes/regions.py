@@ -51,3 +51,11 @@ def evenness(region: shapely.Polygon) -> float:
     width = rough_width(region)
     circle = shapely.maximum_inscribed_circle(region.simplify(width / 10), width / 8)
     return float(np.clip(width / (2 * circle.length + 1e-9), 0, 1))
+
+
+def is_kerb(region: shapely.Polygon, road: shapely.Polygon) -> bool:
+    """It is the narrower by far, and runs along the road's edge."""
+    width = rough_width(region)
+    if rough_width(road) < 1.5 * width:
+        return False
+    return region.difference(road.buffer(2 * width)).area < 0.2 * region.area

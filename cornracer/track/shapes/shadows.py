@@ -2,7 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFilter
+from PIL import Image
+from scipy.spatial import KDTree
 
 from cornracer.track.course import Flags
 from cornracer.track.line import Array
@@ -10,28 +11,34 @@ from cornracer.track.shapes.lighting import logarithm
 
 Places = NDArray[np.complexfloating]
 
-_FAINTEST, _MOST_SLACK = 0.05, 0.4  # between the logarithms of two colours
+_FAINTEST, _MOST_SLACK, _LACKING = 0.05, 0.4, 2.0  # between the logarithms of two colours
 _ACROSS = np.array([-0.8, -0.25, 0, 0.25, 0.8])  # road widths: a verge, the road, a verge
 _AHEAD = np.arange(0.25, 5.1, 0.25)  # road widths
 _USUAL_WIDTHS = (0.6, 1.5)  # of the median
 _OVER_A_WALL = np.linspace(-1, 1, 9) / 70  # of the picture's longer side
 _SHARP = 0.33  # of a wall's change of grey, between two of those
-_SIGHTINGS = 7  # places on one arc that make a road
+_SIGHTINGS = 5  # places on one arc that make a road
+_COMMON = 0.08  # of the scenery
+_PATCH = np.array([0, 1, -1, 1j, -1j])
 
 
 def hides_road(picture: Image.Image, centre: Array, widths: Array, closed: bool) -> bool:
     """Whether, where the road ends or loses its shape, it really goes on in another light."""
     width, way = float(np.median(widths)), centre @ (1, 1j)
-    pixels = np.asarray(picture.filter(ImageFilter.BoxBlur(width / 10)))
+    pixels = np.asarray(picture)
     headings = np.angle(np.gradient(way))
     sections = _sections(pixels, way, headings, width)
     road, ground = np.median(sections[:, 1], axis=0), np.median(sections[:, ::2], axis=(0, 1))
     if np.linalg.norm(road - ground) < _FAINTEST:  # only its edges are drawn, or it is transparent
         return False
     usual = (widths > _USUAL_WIDTHS[0] * width) & (widths < _USUAL_WIDTHS[1] * width)
+    scenery = _scenery(pixels, way[usual], headings[usual], width)
     for point, turn in _exits(usual, closed):
         ahead = _sections(pixels, *_fan(way[point], headings[point] + turn, width), width)
-        seen = _is_other_light(ahead[..., 1, :] - road) & _is_road(ahead, road, ground)
+        seen = _is_other_light(ahead[..., 1, :], road) & _is_road(ahead, road, ground)
+        if closed or 3 < point < len(way) - 4:  # short of an end, scenery is likelier than shade
+            alike = scenery.query_ball_point(ahead[..., 1, :][seen], _FAINTEST, return_length=True)
+            seen[seen.nonzero()] = alike < _COMMON * scenery.n
         if seen.sum(axis=-1).max() >= _SIGHTINGS:
             return True
     return False
@@ -46,6 +53,12 @@ def passes_for_road(picture: Image.Image, centre: Array, widths: Array) -> bool:
     greys = _colours(np.asarray(picture), probes).mean(axis=-1)
     blurred = abs(np.diff(greys)).max(axis=-1) < _SHARP * abs(greys[..., -1] - greys[..., 0])
     return bool(blurred.all(axis=1).mean() > 0.1)
+
+
+def _scenery(pixels: np.ndarray, way: Places, headings: Array, width: float) -> KDTree:
+    """The colours beside the road: kerbs, ground and whatever is painted on it."""
+    verges = [_sections(pixels, way, headings, reach * width)[:, ::2] for reach in (0.75, 1, 2)]
+    return KDTree(np.reshape(verges, (-1, 3)))
 
 
 def _exits(usual: Flags, closed: bool) -> list[tuple[int, float]]:
@@ -65,18 +78,25 @@ def _fan(start: complex, heading: float, width: float) -> tuple[Places, Array]:
     return start + width * _AHEAD[0] * np.exp(1j * headings).cumsum(axis=-1), headings
 
 
-def _is_other_light(change: Array) -> Flags:
+def _is_other_light(colours: Array, lit: Array) -> Flags:
     """Light changes red, green and blue alike."""
+    change = (colours - lit)[..., _has(lit)]
     light = abs(change.mean(axis=-1))
     return (light > _FAINTEST) & (change.std(axis=-1) < _FAINTEST + 0.2 * light)
+
+
+def _has(colour: Array) -> Flags:
+    """A pure colour lacks a channel, and no shadow darkens that one."""
+    return colour > colour.max() - _LACKING
 
 
 def _is_road(sections: Array, road: Array, ground: Array) -> Flags:
     """It stands out from one verge as the road does. The other may lie outside the shadow."""
     middle, verges = sections[..., 1:2, :], sections[..., ::2, :]
     slack = min(0.55 * float(np.linalg.norm(road - ground)), _MOST_SLACK)
-    shaded = np.linalg.norm(middle - verges - (road - ground), axis=-1) < slack
-    shaded &= _is_other_light(verges - ground)
+    weights = np.where(_has(road) & _has(ground), 1, 0.3)
+    shaded = np.linalg.norm((middle - verges - (road - ground)) * weights, axis=-1) < slack
+    shaded &= _is_other_light(verges, ground)
     lit = np.linalg.norm(verges - ground, axis=-1) < slack
     return shaded.any(axis=-1) & (shaded | lit).all(axis=-1)
 
@@ -84,7 +104,9 @@ def _is_road(sections: Array, road: Array, ground: Array) -> Flags:
 def _sections(pixels: np.ndarray, places: Places, headings: Array, width: float) -> Array:
     """(..., 3, 3): the colours of a verge, a road and a verge, across each place."""
     across = 1j * np.exp(1j * headings)[..., None] * _ACROSS * width
-    colours = _colours(pixels, places[..., None] + across)
+    # A mean would hide grain as well, but make new shades where two paints meet.
+    patches = (places[..., None] + across)[..., None] + _PATCH * max(width / 15, 1)
+    colours = np.median(_colours(pixels, patches), axis=-2)
     colours[..., 2, :] = np.median(colours[..., 1:4, :], axis=-2)  # a dash is not the road's colour
     return colours[..., ::2, :]
 
