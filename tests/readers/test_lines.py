@@ -100,6 +100,7 @@ def test_columns_that_were_guessed_are_reported(tmp_path):
         (rows("{x},{y}") + "4,NaN", "Line 121 has 'NaN' in column 2"),
         (rows("{x},{y}") + "11", "Line 121 has nothing in column 2"),
         ("x,y,right\n" + rows("{x},{y},5"), "one side only"),
+        ("x,y,left,right\n" + rows("{x},{y},5,-4"), "widths are negative"),
         ("x,y,z\n" + rows("{x},0.5,{y}"), "y looks like height"),
         (rows("{x:,.0f};{y:,.0f}"), "decimals or thousands"),
         (rows("{x},{y}", DEGREES), "name the columns lat and lon"),

@@ -63,6 +63,11 @@ def test_shuffled_rows_are_restored_in_other_layouts(tmp_path, header, counter, 
     assert track.length_m == pytest.approx(shapely.LinearRing(LOOP).length, rel=0.01)
 
 
+def test_a_sprint_s_unnamed_distance_is_not_taken_for_x(tmp_path):
+    track = read_track(table(tmp_path, "", ALONG[:70], *LOOP[:70].T))
+    assert track.centre[[0, -1]] == pytest.approx(LOOP[[0, 69]], abs=1)
+
+
 def test_a_few_numbered_corners_are_restored_though_sorting_shortened_their_line(tmp_path):
     columns = range(7), *EIGHT.T
     clean = read_track(table(tmp_path, "n,x,y", *columns))

@@ -59,16 +59,15 @@ class Contents(NamedTuple):
 def read(path: Path, wishes: Wishes) -> Reading:
     table = parse_table(read_text(path, MAX_CSV_BYTES))
     columns, counters, notes = _named(table) or _by_position(table)
-    in_metres = "x" in columns and "y" in columns
-    points = np.column_stack([columns[r] for r in (("x", "y") if in_metres else ("lon", "lat"))])
-    if in_metres:
+    if "x" in columns and "y" in columns:
+        points = np.column_stack([columns["x"], columns["y"]])
         order, moved = driving_order(points, counters)
+        reading = from_metres(points[order], path.stem, wishes, _sides(columns, order))
     else:
-        order, moved = driving_order(flattened([points])[0], counters, WANDERING_M)
-    sides = _sides({role: column[order] for role, column in columns.items()})
-    if in_metres:
-        return from_metres(points[order], path.stem, wishes, sides).noting(*notes, *moved)
-    return from_globe([points[order]], path.stem, wishes, sides).noting(*moved)
+        degrees = np.column_stack([columns["lon"], columns["lat"]])
+        order, moved = driving_order(flattened([degrees])[0], counters, WANDERING_M)
+        reading = from_globe([degrees[order]], path.stem, wishes, _sides(columns, order))
+    return reading.noting(*notes, *moved)
 
 
 def _named(table: Table) -> Contents | None:
@@ -145,7 +144,7 @@ def _by_position(table: Table) -> Contents:
 
 
 def _counts_rows(table: Table, used: list[int]) -> bool:
-    """The first column is a row number, or a time that grows while the next two make a loop."""
+    """The first column is a row number, the distance along the next two, or their loop's time."""
     first, order = np.unique(table.column(used[0]), return_index=True)
     if len(first) < len(table.rows):
         return False
@@ -154,14 +153,18 @@ def _counts_rows(table: Table, used: list[int]) -> bool:
     if len(first) < 10:
         return False
     points = np.column_stack([table.counter(i) for i in used[1:3]])[order]
+    if np.allclose(np.diff(first), np.hypot(*np.diff(points, axis=0).T), rtol=0.02):
+        return bool(np.ptp(points, axis=0).all())  # with a level z, it is x on a diagonal
     spans = np.ptp(points, axis=0)
     returns = np.hypot(*(points[-1] - points[0])) < 0.2 * spans.max()
     return bool(returns and spans.min() > 0.1 * spans.max() and not is_zigzag(points))
 
 
-def _sides(columns: Columns) -> Array | None:
+def _sides(columns: Columns, order: np.ndarray) -> Array | None:
     if "right" in columns and "left" in columns:
-        return np.column_stack([columns["right"], columns["left"]])
+        if min(columns["right"].max(), columns["left"].max()) < 0:
+            raise CornRacerError("One side's widths are negative. Give both as distances.")
+        return np.column_stack([columns["right"], columns["left"]])[order]
     if "right" in columns or "left" in columns:
         raise CornRacerError("It has a width for one side only. Name both, right and left.")
-    return np.column_stack([columns["width"] / 2] * 2) if "width" in columns else None
+    return np.column_stack([columns["width"] / 2] * 2)[order] if "width" in columns else None

@@ -19,7 +19,7 @@ def is_zigzag(points: Array, least_noise: float = 0.0) -> bool:
         return False
     noise = np.clip(_NOISE * np.ptp(points, axis=0).max(), least_noise, _MOST_NOISE_M)
     steps = np.diff(points, axis=0) @ (1, 1j)
-    lengths, turns = abs(steps), np.angle(steps[1:] * steps[:-1].conj())
+    lengths, turns = np.hypot(steps.real, steps.imag), np.angle(steps[1:] * steps[:-1].conj())
     doubles_back = (lengths > noise) & _beside(abs(turns) > _SHARP)
     leaps = (lengths > max(noise, _LEAP * np.median(lengths))) & _beside(abs(turns) > _KINK)
     if not _is_much(doubles_back | leaps, lengths) or shapely.LinearRing(points).is_simple:
