@@ -35,6 +35,8 @@ PLAIN = {
     "thousands": rows('"{x:,.2f}","{y:,.2f}"'),
     "title, comments and remark": "My lap, 2024\n\nx,y\n# go\n" + rows("{x},{y}") + "End\n",
     "other columns": "name,y,speed,x\n" + rows("p{i},{y},3,{x}"),
+    "sums below": "n,x,y\n" + rows("{i},{x},{y}") + "\nAverage,0,0\nMax:,1200,300\nTotal,,1\n",
+    "a label that only sounds like a sum": "throttle,x,y\n" + rows("max,{x},{y}"),
     "an unnamed row number": rows("{i},{x},{y}"),
     "a data frame's index": ",x,y\n" + rows("{i},{x},{y}"),
     "a racing line": "# 7f3a\n# s_m; x_m; y_m; psi_rad\n" + rows("{i}; {x}; {y}; 1"),

@@ -16,6 +16,10 @@ from cornracer.track.readers.lines import check_count
 _DELIMITERS = ("\t", ";", "|", ",", " ")  # a comma may be decimal, so the others come first
 _NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?\d{1,3}([,. '’])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+_SUMMARY = re.compile(
+    r"(sum|(sub|grand )?total|average|avg|mean|median|m(in|ax)(imum)?|count|std(ev)?)[.:]?",
+    re.IGNORECASE,
+)
 _COMMENT = ("#", "//", "%")
 _SAMPLE = 200  # lines
 
@@ -75,7 +79,7 @@ def parse_table(text: str) -> Table:
         first -= 1
     headers = [cells for _, cells in rows[:first]]
     body = [row for row in rows[first:] if not _is_comment(row[1]) and row[1] not in headers[-3:]]
-    while not any(map(_is_number, body[-1][1])):  # a closing remark
+    while len(body) > 1 and _is_footer(body[-1][1], body[-2][1]):
         body.pop()
     return Table(headers, body)
 
@@ -100,6 +104,14 @@ def _is_number(cell: str) -> bool:
 
 def _is_data(cells: list[str]) -> bool:
     return not _is_comment(cells) and sum(map(_is_number, cells)) >= 2
+
+
+def _is_footer(cells: list[str], before: list[str]) -> bool:
+    """A closing remark, or a spreadsheet's sum or average of the points."""
+    label = next(filter(None, cells))
+    return not any(map(_is_number, cells)) or bool(
+        _SUMMARY.fullmatch(label) and label not in before
+    )
 
 
 def _is_comment(cells: list[str]) -> bool:

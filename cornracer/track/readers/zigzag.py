@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from cornracer.track.course import Flags
-from cornracer.track.line import Array
+from cornracer.track.line import Array, enclosed_faces
 
 _SHARP, _KINK = np.radians(115), np.radians(40)
 _FAR, _LEAP = 4.0, 5.0  # times the way to the nearest point; times the median step
@@ -58,8 +58,7 @@ def _room(points: Array) -> Array:
 
 def _crossings(points: Array) -> int:
     """Each one fences off a piece of ground."""
-    pieces = shapely.node(shapely.LineString(points))
-    return shapely.get_num_geometries(shapely.polygonize([pieces]))
+    return len(enclosed_faces(shapely.LineString(points)))
 
 
 def _least_advance(points: Array, legs: Flags) -> float:
