@@ -12,6 +12,7 @@ from cornracer.conditions import IDEAL
 from cornracer.errors import CornRacerError
 from cornracer.evolve import log
 from cornracer.evolve.basis import first_guess, search_basis
+from cornracer.evolve.caution import caution_for
 from cornracer.evolve.checkpoint import Checkpoint
 from cornracer.evolve.cma import BOLD, FIRST_SIGMA, REFINING_SIGMA, WARY, CmaSearch
 from cornracer.evolve.genetic import GeneticSearch
@@ -50,12 +51,14 @@ def first_checkpoint(
 
 def _filled_in(settings: Settings, car: CarName, origin: Autopilot | None) -> Settings:
     pilot = settings.pilot or (origin.pilot if origin else "classic")
+    car = settings.car or (origin.car if origin else car)
+    starts = caution_for(settings, pilot, car).starts if settings.conditions == IDEAL else 2
     return replace(
         settings,
         pilot=pilot,
-        car=settings.car or (origin.car if origin else car),
+        car=car,
         search=settings.search or ("cma" if pilot == "net" else "tournament"),
-        starts=settings.starts or (1 if settings.conditions == IDEAL else 2),
+        starts=settings.starts or starts,
     )
 
 

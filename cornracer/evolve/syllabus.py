@@ -47,7 +47,7 @@ class Syllabus:
             autopilot.ray_range,
             autopilot.ray_angles,
         )
-        self._caution = caution_for(settings, autopilot)
+        self._caution = caution_for(settings, autopilot.pilot, autopilot.car)
         self._rules = lru_cache(maxsize=2 * SEEDS)(pack_rules)
         self._start_gates = lru_cache(maxsize=None)(clear_start_gates)
         self.varies = (

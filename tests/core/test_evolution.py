@@ -215,6 +215,19 @@ def test_where_trials_vary_the_centre_is_averaged_and_its_failures_come_up_again
     assert [track.closed for track in run.tracks].count(False) == 1
 
 
+@pytest.mark.parametrize(
+    ("options", "starts", "proof_starts"),
+    [({}, 2, 96), ({"starts": 1}, 1, 96), ({"generated": 3}, 1, 96), ({"pilot": "classic"}, 1, 0)],
+)
+def test_a_net_for_a_real_car_is_tried_from_more_starts(options, starts, proof_starts):
+    settings = api.Settings(**{"seed": 1, "population": 4, "pilot": "net", **options})
+    with api.Run.start([api.generate_track(1, "f1tenth")], settings) as run:
+        run.step()
+    syllabus = Syllabus(run.tracks, run.settings, run.champion)
+    assert syllabus.trial(0).episodes[0].starts.size == starts
+    assert len(syllabus.proof.episodes) == 1 + proof_starts
+
+
 def test_a_run_closed_before_its_first_generation_can_be_resumed():
     api.Run.start([ring()], api.Settings(seed=4, population=24)).close()
     assert api.Run.resume(generations=8).finish().champion.genes == short_run().champion.genes
