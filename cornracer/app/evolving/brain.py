@@ -29,7 +29,7 @@ def draw_coefficients(
     pygame.draw.circle(surface, theme.NIGHT, centre, radius)
     pygame.draw.aacircle(surface, theme.RAISED, centre, radius, 1)
     pygame.draw.aacircle(surface, theme.FAINT, centre, radius * 0.6, 1)
-    shares = genes[:RAYS] / max(abs(genes[:RAYS]).max(), 1e-9)
+    shares = genes[:RAYS] / abs(genes[:RAYS]).max(initial=1e-9)
     for ray, (angle, share) in enumerate(zip(angles.tolist(), shares.tolist(), strict=True)):
         spoke = Vector2(-math.sin(angle), -math.cos(angle)) * radius
         colour = theme.WHITE if ray == lit else PULL if share > 0 else PUSH
@@ -93,7 +93,7 @@ def draw_network(ui: Painter, box: Rect, genes: Floats, inputs: Floats, hidden: 
 def _draw_links(
     ui: Painter, signals: Floats, units: Sequence[Point], ends: Sequence[Point]
 ) -> None:
-    shares = signals / max(abs(signals).max(), 1e-9)
+    shares = signals / abs(signals).max(initial=1e-9)
     for link in np.argsort(abs(shares), axis=None)[-STRONGEST_LINKS:].tolist():
         unit, end = divmod(link, len(ends))
         colour = _signal(shares[unit, end], theme.NIGHT)
