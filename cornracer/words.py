@@ -1,5 +1,12 @@
 """Wording that the window and the command line share."""
 
+_JOINERS = "\u200c\u200d"  # invisible, but Persian and emoji are spelt with them
+
+
+def on_one_line(text: str) -> str:
+    """With a space for each character that cannot be printed."""
+    return "".join(c if c.isprintable() or c in _JOINERS else " " for c in text)
+
 
 def counted(count: float, noun: str) -> str:
     """As in "1 lap" and "1,200 laps"."""

@@ -15,11 +15,11 @@ from cornracer.store.files import (
     write_new,
     write_numbered,
 )
+from cornracer.words import on_one_line
 
 T = TypeVar("T")
 
 LONGEST_NAME = 80
-JOINERS = "\u200c\u200d"  # invisible, but Persian and emoji are spelt with them
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ class Shelf(Generic[T]):
 
 def tidy_name(name: str) -> str:
     """One line of printable text."""
-    kept = "".join(c if c.isprintable() or c in JOINERS else " " for c in name)
+    kept = on_one_line(name)
     if not kept.strip():
         raise CornRacerError("A name cannot be empty.")
     return " ".join(kept.split())[:LONGEST_NAME].strip()

@@ -12,10 +12,10 @@ from pygame import Surface
 
 from cornracer.app.ui.fonts import Face, face_for, font, plain_face
 from cornracer.app.ui.theme import Colour
+from cornracer.words import on_one_line
 
 LONGEST_TEXT, LONGEST_BRIEF = 600, 24  # characters
 EMOJI_HEIGHT = 1.15  # of the type's size
-_JOINERS = "\u200c\u200d"
 _FLOWS = {"L": "L", "R": "R", "AL": "R", "EN": "1", "AN": "1"}  # by Unicode's bidirectional class
 _MARKS = {"(": "(", ")": ")", "·": "L"}  # a middle dot parts a name from the facts after it
 # In flows: a right-to-left phrase with its numbers and brackets, or what lies between two.
@@ -25,7 +25,7 @@ Stretch = tuple[str, Face, bool]  # its text, and whether that reads from right 
 
 
 def printable(text: str) -> str:
-    return "".join(c if c.isprintable() or c in _JOINERS else " " for c in text[:LONGEST_TEXT])
+    return on_one_line(text[:LONGEST_TEXT])
 
 
 @lru_cache(maxsize=1024)
