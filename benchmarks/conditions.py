@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.table import Row
 from cornracer import api
-from cornracer.conditions import IDEAL
+from cornracer.model.conditions import IDEAL
 from cornracer.sim.state import Status
 from cornracer.sim.world import World
 from cornracer.traffic import tractor_poses

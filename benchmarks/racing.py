@@ -16,7 +16,7 @@ from cornracer.challenges.duel.evolution import DuelEvolution
 from cornracer.challenges.duel.fuzzy import fuzzy
 from cornracer.challenges.duel.heuristic import heuristic
 from cornracer.challenges.race import race
-from cornracer.export import driver_source
+from cornracer.export.source import driver_source
 from cornracer.sim.rules import pack_rules
 from cornracer.sim.world import World
 

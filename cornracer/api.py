@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from cornracer import export
-from cornracer.autopilot import Autopilot
-from cornracer.cars import CarName
-from cornracer.checks import Seed, checked
-from cornracer.conditions import IDEAL, Conditions
-from cornracer.errors import CornRacerError
+from cornracer.base.checks import Seed, checked
+from cornracer.base.errors import CornRacerError
 from cornracer.evolve.run import Run
 from cornracer.evolve.settings import Settings
+from cornracer.export import source
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.car import CarName
+from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.sim.recording import Recording, record
 from cornracer.store.home import Home
 from cornracer.track import generator, reference
@@ -74,7 +74,7 @@ def load_autopilot(autopilot: AutopilotLike, home: Home | None = None) -> Autopi
 
 
 def driver_source(autopilot: AutopilotLike, home: Home | None = None) -> str:
-    return export.driver_source(load_autopilot(autopilot, home))
+    return source.driver_source(load_autopilot(autopilot, home))
 
 
 def evolve(

@@ -8,7 +8,7 @@ from pygame import Event
 from pygame.math import clamp
 
 from cornracer.app.scene.camera import Camera
-from cornracer.cars import Car
+from cornracer.model.car import Car
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App

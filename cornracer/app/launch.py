@@ -6,7 +6,7 @@ from importlib import metadata
 from typing import TYPE_CHECKING
 
 from cornracer.app.warmup import stop_warming
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.store.home import Home
 
 if TYPE_CHECKING:

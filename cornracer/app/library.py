@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from cornracer.autopilot import Autopilot
+from cornracer.model.autopilot import Autopilot
 from cornracer.store.home import Home
 from cornracer.store.shelf import Entry
 from cornracer.track.model import Track

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from cornracer.app import library
 from cornracer.app.screen import Screen
 from cornracer.app.ui.widgets import Button, Live
-from cornracer.autopilot import Autopilot
-from cornracer.cars import CarName
-from cornracer.conditions import IDEAL, Conditions
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.evolve.settings import Settings
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.car import CarName
+from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.track.model import Track
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pygame
 from pygame import Surface
 
-from cornracer.store.files import file_stem, write_numbered
+from cornracer.base.files import file_stem, write_numbered
 from cornracer.store.home import Home
 
 GIF_FRAME_S = 0.05

@@ -12,8 +12,8 @@ from cornracer.app.scene.traffic import draw_traffic
 from cornracer.app.ui import theme
 from cornracer.app.ui.lettering import brief
 from cornracer.app.ui.painter import lap_time
-from cornracer.autopilot import Autopilot
-from cornracer.conditions import Conditions
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.conditions import Conditions
 from cornracer.sim.recording import record
 from cornracer.sim.world import world_of
 from cornracer.track.line import Array

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from cornracer.cars import CarName
-from cornracer.errors import CornRacerError
-from cornracer.store.files import FORMAT, encode_json, read_json, write_atomically
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import FORMAT, encode_json, read_json, write_atomically
+from cornracer.model.car import CarName
 from cornracer.store.home import Home
 from cornracer.track.model import Track
 

@@ -13,7 +13,7 @@ from cornracer.app.ui.widgets import Action, Button, Label, Live, Panel, Widget
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App
-    from cornracer.errors import CornRacerError
+    from cornracer.base.errors import CornRacerError
 
 BAR_HEIGHT = 60
 

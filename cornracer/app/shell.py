@@ -27,7 +27,7 @@ from cornracer.app.ui.notices import Notices
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Action, now
 from cornracer.app.warmup import start_warming
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.store.home import Home
 
 TITLE = "Corn Racer"

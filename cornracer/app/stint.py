@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from cornracer.app.profile import BestLap
-from cornracer.autopilot import Autopilot
-from cornracer.cars import CARS, CarName
-from cornracer.conditions import Conditions
+from cornracer.base.files import FORMAT
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.car import CARS, CarName
+from cornracer.model.conditions import Conditions
 from cornracer.sim.fleet import Fleet
 from cornracer.sim.rules import pack_rules
 from cornracer.sim.state import Status
 from cornracer.sim.world import world_of
-from cornracer.store.files import FORMAT
 from cornracer.track.model import Track
 
 

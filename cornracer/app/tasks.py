@@ -7,7 +7,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Any
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 
 WIND_DOWN_S = 5.0
 

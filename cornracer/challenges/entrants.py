@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from cornracer.errors import CornRacerError
-from cornracer.store.files import blamed_on
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import blamed_on
 from cornracer.store.shelf import Shelf
 
 T = TypeVar("T")

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 
 MAX_MEETINGS = 250_000
 _AT_ONCE = 50

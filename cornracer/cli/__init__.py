@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cornracer import __version__
+from cornracer.base.errors import CornRacerError
 from cornracer.cli import duel, evolve, export, grid_race, race, replay, route, track, window
 from cornracer.cli.options import Report, refuse_to_replace_inputs, show, warn
-from cornracer.errors import CornRacerError
 
 _COMMANDS = (window, replay, evolve, track, export, race, duel, route, grid_race)
 

@@ -3,10 +3,10 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
+from cornracer.base.errors import CornRacerError
 from cornracer.cli import options
 from cornracer.cli.progress import asked_to_stop, progress_bar
 from cornracer.cli.race import table_report
-from cornracer.errors import CornRacerError
 
 if TYPE_CHECKING:
     from cornracer.challenges.duel.evolution import DuelEvolution

@@ -3,10 +3,10 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from cornracer.base.errors import CornRacerError
+from cornracer.base.text import counted
 from cornracer.cli import options, window
 from cornracer.cli.progress import asked_to_stop, progress_bar
-from cornracer.errors import CornRacerError
-from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.evolve.run import Run
@@ -74,9 +74,9 @@ def _settings(args: argparse.Namespace) -> "Settings":
 
 
 def _open_run(args: argparse.Namespace) -> "Run":
-    from cornracer.conditions import IDEAL
+    from cornracer.base.files import as_text
     from cornracer.evolve.run import Run
-    from cornracer.store.files import as_text
+    from cornracer.model.conditions import IDEAL
 
     home = options.home_of(args)
     limits = {"workers": args.workers, "generations": args.generations, "seconds": args.seconds}

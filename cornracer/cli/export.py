@@ -15,8 +15,8 @@ def add_commands(commands: options.Commands) -> None:
 
 
 def _export(args: argparse.Namespace) -> options.Report:
-    from cornracer.export import driver_source
-    from cornracer.store.files import write_output
+    from cornracer.base.files import write_output
+    from cornracer.export.source import driver_source
 
     autopilot = options.home_of(args).autopilots.load(args.autopilot)
     write_output(args.output, driver_source(autopilot).encode())

@@ -32,8 +32,8 @@ def add_commands(commands: options.Commands) -> None:
 
 
 def _grid_race(args: argparse.Namespace) -> options.Report | None:
+    from cornracer.base.files import blamed_on
     from cornracer.challenges.grid_race.sources import load_problems, pick
-    from cornracer.store.files import blamed_on
 
     problems = load_problems(args.file, lambda name: options.track_of(args, name))
     in_window = not (args.headless or args.json)

@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO, TypeAlias, get_args
 
-from cornracer.cars import CARS, CarName
-from cornracer.conditions import Conditions, ControlError
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.model.car import CARS, CarName
+from cornracer.model.conditions import Conditions, ControlError
 
 if TYPE_CHECKING:
     from cornracer.store.home import Home

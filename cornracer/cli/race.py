@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cornracer.base.errors import CornRacerError
 from cornracer.cli import options
-from cornracer.errors import CornRacerError
 
 if TYPE_CHECKING:
     from cornracer.app.screen import Screen
@@ -56,8 +56,8 @@ def _screen(app: "App", league: "League") -> "Screen":
 
 
 def _write_table(path: Path, league: "League") -> None:
+    from cornracer.base.files import write_output
     from cornracer.challenges.tables import table_csv, table_text
-    from cornracer.store.files import write_output
 
     try:
         write_output(path, table_csv(league))

@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cornracer.base.errors import CornRacerError
 from cornracer.cli import options, window
-from cornracer.errors import CornRacerError
 
 if TYPE_CHECKING:
-    from cornracer.autopilot import Autopilot
+    from cornracer.model.autopilot import Autopilot
     from cornracer.track.model import Track
 
 
@@ -39,9 +39,9 @@ def _replay(args: argparse.Namespace) -> options.Report | None:
 
 
 def _report(args: argparse.Namespace, autopilot: "Autopilot", track: "Track") -> options.Report:
+    from cornracer.base.files import write_output
     from cornracer.sim.recording import record
     from cornracer.sim.state import Status
-    from cornracer.store.files import write_output
 
     recording = record(autopilot, track, args.laps, options.conditions_of(args), args.seed)
     if args.telemetry:

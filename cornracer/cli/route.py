@@ -4,10 +4,10 @@ import argparse
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from cornracer.base.text import counted
 from cornracer.challenges.route.methods import METHODS
 from cornracer.challenges.route.penalties import PLAIN, Penalties
 from cornracer.cli import options
-from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.app.screen import Screen
@@ -61,8 +61,8 @@ def _add_penalties(parser: argparse.ArgumentParser) -> None:
 
 
 def _route(args: argparse.Namespace) -> options.Report | None:
+    from cornracer.base.files import blamed_on
     from cornracer.challenges.route.journey import Planner
-    from cornracer.store.files import blamed_on
 
     journey = _journey(args)
     with blamed_on(args.map):

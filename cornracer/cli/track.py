@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cornracer.cars import CARS
+from cornracer.base.errors import CornRacerError
 from cornracer.cli import options
-from cornracer.errors import CornRacerError
+from cornracer.model.car import CARS
 
 if TYPE_CHECKING:
     from cornracer.track.readers.reading import Reading
@@ -61,7 +61,7 @@ def _generate(args: argparse.Namespace) -> options.Report:
 
 
 def _read(args: argparse.Namespace) -> "Reading":
-    from cornracer.store.files import blamed_on
+    from cornracer.base.files import blamed_on
     from cornracer.track.readers import read_unfitted, refitted
     from cornracer.track.readers.reading import Wishes
 
@@ -84,7 +84,7 @@ def _save(reading: "Reading", args: argparse.Namespace) -> options.Report:
 def _draw(reading: "Reading", path: Path | None) -> None:
     if path is None:
         return
-    from cornracer.store.files import blamed_on, write_output
+    from cornracer.base.files import blamed_on, write_output
     from cornracer.track.preview import encode_preview, is_preview
 
     with blamed_on(path):

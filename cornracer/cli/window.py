@@ -4,15 +4,15 @@ import argparse
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from cornracer.base.errors import CornRacerError
 from cornracer.cli import options
-from cornracer.errors import CornRacerError
 
 if TYPE_CHECKING:
     from cornracer.app.launch import Opener
     from cornracer.app.screen import Screen
     from cornracer.app.shell import App
-    from cornracer.autopilot import Autopilot
     from cornracer.evolve.run import Run
+    from cornracer.model.autopilot import Autopilot
     from cornracer.track.model import Track
 
 

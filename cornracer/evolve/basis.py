@@ -7,8 +7,8 @@ bias stay free, which lets a driver favour one side.
 
 import numpy as np
 
-from cornracer.autopilot import Autopilot
-from cornracer.cars import RAYS
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.car import RAYS
 from cornracer.sim.state import NET_GENES, NET_HIDDEN, NET_INPUTS, NET_OUTPUTS
 
 FIRST_COEFFICIENT = 0.1

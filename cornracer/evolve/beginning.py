@@ -5,11 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from cornracer.autopilot import Autopilot, blank_autopilot
-from cornracer.cars import CarName
-from cornracer.checks import checked
-from cornracer.conditions import IDEAL
-from cornracer.errors import CornRacerError
+from cornracer.base.checks import checked
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import FORMAT
 from cornracer.evolve import log
 from cornracer.evolve.basis import first_guess, search_basis
 from cornracer.evolve.caution import caution_for
@@ -17,7 +15,9 @@ from cornracer.evolve.checkpoint import Checkpoint
 from cornracer.evolve.cma import BOLD, FIRST_SIGMA, REFINING_SIGMA, WARY, CmaSearch
 from cornracer.evolve.genetic import GeneticSearch
 from cornracer.evolve.settings import Settings
-from cornracer.store.files import FORMAT
+from cornracer.model.autopilot import Autopilot, blank_autopilot
+from cornracer.model.car import CarName
+from cornracer.model.conditions import IDEAL
 from cornracer.track.generator import training_tracks
 from cornracer.track.model import Track
 from cornracer.track.stored import to_stored

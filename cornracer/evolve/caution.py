@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from cornracer.autopilot import PilotKind
-from cornracer.cars import CarName
 from cornracer.evolve.settings import Settings
+from cornracer.model.autopilot import PilotKind
+from cornracer.model.car import CarName
 
 MARGIN = 0.05  # car lengths
 LONG_PROOF = 96  # starts; a champion chosen on fewer has often just been lucky

@@ -6,14 +6,14 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 import numpy as np
 
-from cornracer.autopilot import LARGEST_GENE, Autopilot
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import blamed_on, is_file, read_json
 from cornracer.evolve.cma import CmaState
 from cornracer.evolve.generation import Generation
 from cornracer.evolve.genetic import GeneticState
 from cornracer.evolve.score import Score
 from cornracer.evolve.settings import Settings
-from cornracer.store.files import blamed_on, is_file, read_json
+from cornracer.model.autopilot import LARGEST_GENE, Autopilot
 from cornracer.store.home import Home
 from cornracer.track.stored import StoredTrack
 

@@ -8,9 +8,9 @@ import numpy as np
 from deap import cma
 from threadpoolctl import ThreadpoolController
 
-from cornracer.autopilot import LARGEST_GENE
 from cornracer.evolve.score import Scores, ranking
 from cornracer.evolve.settings import Settings
+from cornracer.model.autopilot import LARGEST_GENE
 from cornracer.sim.state import Floats
 from cornracer.track.line import Array
 

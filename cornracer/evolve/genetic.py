@@ -12,11 +12,11 @@ import numpy as np
 from deap import tools
 from numpy.random import Generator, default_rng
 
-from cornracer.autopilot import LARGEST_GENE, Autopilot
-from cornracer.cars import RAYS
 from cornracer.evolve.basis import mirrored_rays
 from cornracer.evolve.score import Scores, fitnesses, ranking
 from cornracer.evolve.settings import Settings
+from cornracer.model.autopilot import LARGEST_GENE, Autopilot
+from cornracer.model.car import RAYS
 from cornracer.sim.state import Floats
 from cornracer.track.line import Array
 

@@ -6,10 +6,10 @@ from importlib import metadata
 import msgspec
 
 from cornracer import __version__
-from cornracer.cars import RAYS
 from cornracer.evolve.checkpoint import Checkpoint
 from cornracer.evolve.generation import Generation
 from cornracer.evolve.settings import Settings
+from cornracer.model.car import RAYS
 from cornracer.track.model import Track
 
 

@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 from msgspec.structs import replace
 
-from cornracer.autopilot import Autopilot
-from cornracer.checks import Count, Seconds, checked
+from cornracer.base.checks import Count, Seconds, checked
+from cornracer.base.files import blamed_on
 from cornracer.evolve import log
 from cornracer.evolve.beginning import first_checkpoint, search_for
 from cornracer.evolve.checkpoint import Checkpoint, find_run, read_checkpoint
@@ -21,9 +21,9 @@ from cornracer.evolve.runfiles import RunFiles, claim_checkpoint
 from cornracer.evolve.score import SCORE
 from cornracer.evolve.settings import DEFAULT_GENERATIONS, Settings
 from cornracer.evolve.syllabus import Syllabus
+from cornracer.model.autopilot import Autopilot
 from cornracer.sim.fleet import Fleet
 from cornracer.sim.state import Floats
-from cornracer.store.files import blamed_on
 from cornracer.store.home import Home
 from cornracer.track.model import Track
 from cornracer.track.stored import from_stored

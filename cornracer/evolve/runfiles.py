@@ -7,10 +7,8 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
-from cornracer.autopilot import Autopilot
-from cornracer.errors import CornRacerError
-from cornracer.evolve.checkpoint import SUFFIX, Checkpoint, read_checkpoint
-from cornracer.store.files import (
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import (
     blamed_on,
     encode_json,
     file_stem,
@@ -18,6 +16,8 @@ from cornracer.store.files import (
     write_atomically,
     write_new,
 )
+from cornracer.evolve.checkpoint import SUFFIX, Checkpoint, read_checkpoint
+from cornracer.model.autopilot import Autopilot
 from cornracer.store.home import Home
 
 

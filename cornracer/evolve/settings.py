@@ -5,10 +5,10 @@ from typing import Literal
 
 import msgspec
 
-from cornracer.autopilot import PilotKind
-from cornracer.cars import CarName
-from cornracer.conditions import IDEAL, Conditions
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.model.autopilot import PilotKind
+from cornracer.model.car import CarName
+from cornracer.model.conditions import IDEAL, Conditions
 
 SearchKind = Literal["tournament", "cma"]
 

@@ -7,11 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from cornracer.autopilot import Autopilot
-from cornracer.conditions import IDEAL
 from cornracer.evolve.caution import NONE, caution_for
 from cornracer.evolve.settings import Settings
 from cornracer.evolve.trial import Trial
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.conditions import IDEAL
 from cornracer.sim.rollout import Episode
 from cornracer.sim.rules import pack_pilot, pack_rules
 from cornracer.sim.state import Record

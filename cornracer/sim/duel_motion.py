@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cornracer.cars import Car
+from cornracer.model.car import Car
 from cornracer.sim.jit import kernel
 from cornracer.sim.lanes import load, store
 from cornracer.sim.physics import move

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cornracer.autopilot import Autopilot
+from cornracer.model.autopilot import Autopilot
 from cornracer.sim.fans import pack_fans
 from cornracer.sim.rules import pack_pilot, pack_rules
 from cornracer.sim.state import LANES, PACK, RAY_LANES, TALLY, Floats, Record, Rules, Status

@@ -22,7 +22,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 def _cache_folder() -> Path:
     """Numba misses edits to a callee in another file, so the folder is named after all sources."""
     here = Path(__file__).parent
-    sources = [*sorted(here.glob("*.py")), here.parent / "cars.py"]
+    sources = [*sorted(here.glob("*.py")), here.parent / "model" / "car.py"]
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources))
     digest.update(repr(numba.config.BOUNDSCHECK).encode())
     root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("cornracer", appauthor=False)

@@ -1,6 +1,6 @@
 """The autopilots' laws: ranges and speed in, a steering angle and a target speed out."""
 
-from cornracer.cars import RAYS, Car
+from cornracer.model.car import RAYS, Car
 from cornracer.sim.jit import inlined
 from cornracer.sim.lanes import (
     Lanes,

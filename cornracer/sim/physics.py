@@ -6,7 +6,7 @@ Below their limit the tyres are linear; each axle's force is cut to its friction
 
 from typing import NamedTuple
 
-from cornracer.cars import GRAVITY, Car
+from cornracer.model.car import GRAVITY, Car
 from cornracer.sim.jit import inlined
 from cornracer.sim.lanes import (
     Lanes,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cornracer.cars import Car
+from cornracer.model.car import Car
 from cornracer.sim.jit import inlined
 from cornracer.sim.state import Course, Record, Status
 

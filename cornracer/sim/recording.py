@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.autopilot import Autopilot
-from cornracer.conditions import IDEAL, Conditions
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.sim.fleet import Fleet
 from cornracer.sim.rules import pack_rules
 from cornracer.sim.state import Status

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from cornracer.autopilot import Autopilot
-from cornracer.cars import ROAD
-from cornracer.conditions import IDEAL, Conditions
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.car import ROAD
+from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.sim.fans import pack_fans
 from cornracer.sim.state import Floats, Law, Pilot, Push, Rules
 from cornracer.sim.world import World

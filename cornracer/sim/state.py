@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.cars import RAYS
+from cornracer.model.car import RAYS
 
 Record: TypeAlias = Any  # one element of a structured array
 Floats: TypeAlias = NDArray[np.float32]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.cars import Car
+from cornracer.model.car import Car
 from cornracer.sim import hazards, lidar, progress
 from cornracer.sim.collision import Point, passes_close, sweep_of, touches
 from cornracer.sim.jit import inlined, kernel

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.sim.state import CELL, LANES, Floats, Walls
 from cornracer.sim.visibility import Cells, Indices, Mesh, Points, Scratch, find_visible_walls
 from cornracer.track.line import wall_segments

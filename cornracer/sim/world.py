@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 import shapely
 
-from cornracer.cars import CARS, CarName
+from cornracer.model.car import CARS, CarName
 from cornracer.sim.state import GATE, TALLY, Course, Record
 from cornracer.sim.walls import pack_walls, rounding_slack
 from cornracer.track.model import Track

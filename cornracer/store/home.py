@@ -5,8 +5,8 @@ from pathlib import Path
 
 import platformdirs
 
-from cornracer.autopilot import Autopilot, encode_autopilot, read_autopilot
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.model.autopilot import Autopilot, encode_autopilot, read_autopilot
 from cornracer.store.shelf import Shelf
 from cornracer.track.model import Track
 from cornracer.track.stored import encode_track, read_stored_track

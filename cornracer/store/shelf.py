@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from cornracer.errors import CornRacerError
-from cornracer.store.files import (
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import (
     blamed_on,
     file_stem,
     is_file,
@@ -15,7 +15,7 @@ from cornracer.store.files import (
     write_new,
     write_numbered,
 )
-from cornracer.words import on_one_line
+from cornracer.base.text import on_one_line
 
 T = TypeVar("T")
 

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from cornracer.cars import Car
+from cornracer.model.car import Car
 from cornracer.track.line import Array, traced
 from cornracer.track.model import Track
 from cornracer.track.road import polygons_of

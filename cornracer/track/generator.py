@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from cornracer.cars import CARS, CarName
+from cornracer.model.car import CARS, CarName
 from cornracer.track.line import Array, curvatures, distances_along, resample, smooth
 from cornracer.track.model import Track
 from cornracer.track.stroke import track_from_line

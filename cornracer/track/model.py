@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from cornracer.cars import CARS, CarName
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.model.car import CARS, CarName
 from cornracer.track.course import Gates, place_gates, through_cuts
 from cornracer.track.line import Array, distances_along, tangents, traced
 from cornracer.track.road import pave, polygons_of

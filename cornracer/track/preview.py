@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from PIL import Image, ImageDraw, PngImagePlugin
 
-from cornracer.store.files import head
+from cornracer.base.files import head
 from cornracer.track.line import Array, left_normals, tangents, traced
 from cornracer.track.model import Track
 from cornracer.track.readers.reading import Original, transformed

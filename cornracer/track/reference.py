@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cornracer.cars import CARS, Car, CarName
+from cornracer.model.car import CARS, Car, CarName
 from cornracer.track.line import Array, curvatures, distances_along, traced
 from cornracer.track.model import Track
 

@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 import shapely
 
-from cornracer.cars import CarName
-from cornracer.errors import CornRacerError
-from cornracer.store.files import FORMAT, as_text, blamed_on, encode_json, read_json
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import FORMAT, as_text, blamed_on, encode_json, read_json
+from cornracer.model.car import CarName
 from cornracer.track.line import distances_along
 from cornracer.track.model import Track
 from cornracer.track.stroke import check_size, check_values

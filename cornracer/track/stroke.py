@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cornracer.cars import CARS, CarName
-from cornracer.checks import checked
-from cornracer.errors import CornRacerError
+from cornracer.base.checks import checked
+from cornracer.base.errors import CornRacerError
+from cornracer.model.car import CARS, CarName
 from cornracer.track.hooks import encloses_ground, half_way_back, without_hooks
 from cornracer.track.line import Array, distances_along, left_normals, resample, smooth, tangents
 from cornracer.track.model import Track

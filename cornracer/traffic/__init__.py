@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cornracer.conditions import Conditions
+from cornracer.model.conditions import Conditions
 from cornracer.track.line import Array
 from cornracer.traffic.flow import flow_of
 from cornracer.traffic.tractor import tractor_size

@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.cars import Car
+from cornracer.model.car import Car
 from cornracer.track.line import Array
 from cornracer.track.model import Track
 from cornracer.traffic.driving import TICK_S, Trip, drive

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from cornracer.cars import Car
+from cornracer.model.car import Car
 from cornracer.track.course import Flags
 from cornracer.track.line import Array, cross, left_normals, resample, smooth, tangents, traced
 from cornracer.track.model import Track

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from cornracer.cars import ROAD, Car
+from cornracer.model.car import ROAD, Car
 from cornracer.track.line import Array, segments
 
 ELBOW_ROOM = 0.04  # of a tractor's width, between it and anything else

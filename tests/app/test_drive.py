@@ -11,8 +11,8 @@ from cornracer.app.controls import Controls
 from cornracer.app.profile import Profile
 from cornracer.app.sound import RATE, Sounds
 from cornracer.app.stint import Stint
-from cornracer.cars import CARS, ROAD
-from cornracer.conditions import Conditions
+from cornracer.model.car import CARS, ROAD
+from cornracer.model.conditions import Conditions
 from cornracer.sim.fleet import Fleet
 from cornracer.sim.state import Status
 from cornracer.sim.world import World

@@ -4,7 +4,7 @@ import pytest
 
 from cornracer.app.ui import lettering
 from cornracer.app.ui.fonts import face_for
-from cornracer.words import counted
+from cornracer.base.text import counted
 
 WHITE = (255, 255, 255)
 

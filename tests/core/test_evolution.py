@@ -6,13 +6,13 @@ import pytest
 from shapes import figure_eight, finger, ring
 
 from cornracer import api
-from cornracer.autopilot import blank_autopilot
 from cornracer.evolve.checkpoint import read_checkpoint
 from cornracer.evolve.cma import BOLD, WARY, CmaSearch
 from cornracer.evolve.genetic import GeneticSearch
 from cornracer.evolve.memo import Memo
 from cornracer.evolve.score import by_distance
 from cornracer.evolve.syllabus import Syllabus
+from cornracer.model.autopilot import blank_autopilot
 from cornracer.sim.fleet import Fleet
 from cornracer.sim.state import Status
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from cornracer import api
-from cornracer.autopilot import blank_autopilot
-from cornracer.export import driver_source
+from cornracer.export.source import driver_source
+from cornracer.model.autopilot import blank_autopilot
 from cornracer.sim.fleet import Fleet
 from cornracer.sim.world import World
 from cornracer.track.generator import generate_track

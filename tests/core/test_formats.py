@@ -12,8 +12,8 @@ import pytest
 
 from cornracer import api
 from cornracer.app.profile import BestLap, Preferences
+from cornracer.base.files import read_json
 from cornracer.challenges.duel import duel
-from cornracer.store.files import read_json
 
 FORMATS = Path(__file__).parents[1] / "formats"
 

@@ -5,7 +5,7 @@ import pytest
 import shapely
 from shapes import figure_eight, finger, follow, ring
 
-from cornracer.autopilot import blank_autopilot
+from cornracer.model.autopilot import blank_autopilot
 from cornracer.sim.fleet import Fleet
 from cornracer.sim.recording import record
 from cornracer.sim.rules import pack_rules

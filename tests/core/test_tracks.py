@@ -5,8 +5,8 @@ import pytest
 import shapely
 from shapes import figure_eight, ring
 
-from cornracer.cars import CARS, ROAD
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.model.car import CARS, ROAD
 from cornracer.track.clearance import tight_spots
 from cornracer.track.generator import generate_track
 from cornracer.track.line import resample, traced

@@ -7,7 +7,7 @@ import shapely
 from shapes import body, car_at, field, ring
 
 from cornracer import api
-from cornracer.conditions import Conditions
+from cornracer.model.conditions import Conditions
 from cornracer.sim.fleet import Fleet
 from cornracer.sim.rules import pack_rules
 from cornracer.sim.state import Status

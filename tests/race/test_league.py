@@ -18,7 +18,7 @@ from cornracer.challenges.race.league import points_for
 from cornracer.challenges.race.racer import Result
 from cornracer.challenges.tables import table_csv
 from cornracer.cli import main
-from cornracer.export import driver_source
+from cornracer.export.source import driver_source
 
 
 def only_result(league):

@@ -6,8 +6,8 @@ import pytest
 import shapely
 from shapes import figure_eight, finger, ring
 
-from cornracer.cars import CARS, ROAD
-from cornracer.conditions import Conditions
+from cornracer.model.car import CARS, ROAD
+from cornracer.model.conditions import Conditions
 from cornracer.sim.world import World
 from cornracer.track.stroke import track_from_line
 from cornracer.traffic import tractor_poses, tractor_size

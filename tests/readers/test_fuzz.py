@@ -19,7 +19,7 @@ from readers.scenes import (
     written,
 )
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.readers import read_track
 
 ROUNDS = 20

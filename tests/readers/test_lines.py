@@ -5,7 +5,7 @@ import pytest
 import shapely
 from readers.scenes import ellipse, gpx, lon_lat, svg, written
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.readers import read_file, read_track
 from cornracer.track.readers.reading import UnclearRoad, read_text
 

@@ -5,8 +5,8 @@ import pytest
 import shapely
 from readers.scenes import ring_map, write_map, written
 
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.route.finder import find_route, load_map
-from cornracer.errors import CornRacerError
 from cornracer.track.readers import read_track
 
 # ring_map() with its origin at (-5, -1.5): (0, 0) is in the middle of the lower straight.

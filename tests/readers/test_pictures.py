@@ -25,8 +25,8 @@ from readers.scenes import (
 )
 from scipy import ndimage
 
-from cornracer.cars import CARS
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.model.car import CARS
 from cornracer.track.readers import images, read_track
 from cornracer.track.readers.reading import UnclearRoad
 

@@ -5,7 +5,7 @@ import pytest
 import shapely
 from readers.scenes import ellipse, lon_lat, written
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.readers import read_file, read_track
 
 TURN = np.linspace(0, 2 * np.pi, 150, endpoint=False)

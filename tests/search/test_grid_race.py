@@ -9,6 +9,7 @@ import shapely
 from scipy.optimize import linprog
 from scipy.sparse import coo_array
 
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.grid_race.contest import grid_race
 from cornracer.challenges.grid_race.game import Game, Result
 from cornracer.challenges.grid_race.problem import Problem
@@ -16,7 +17,6 @@ from cornracer.challenges.grid_race.rules import touches
 from cornracer.challenges.grid_race.sources import load_problems
 from cornracer.challenges.grid_race.strategy import State, Strategy
 from cornracer.cli import main
-from cornracer.errors import CornRacerError
 
 SHIPPED = {problem.name: problem for problem in load_problems(None, None)}
 NINE = list(itertools.product((-1, 0, 1), repeat=2))

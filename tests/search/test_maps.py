@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 import shapely
 
-from cornracer.cars import ROAD
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.route.atlas import SHIPPED_MAZE
 from cornracer.challenges.route.finder import find_route, load_map
 from cornracer.challenges.route.grid import grid_of
 from cornracer.challenges.route.methods import METHODS
 from cornracer.challenges.route.sprint import sprint_along
 from cornracer.cli import main
-from cornracer.errors import CornRacerError
+from cornracer.model.car import ROAD
 from cornracer.track.clearance import tight_spots
 
 

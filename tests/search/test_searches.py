@@ -6,12 +6,12 @@ import pytest
 from scipy import ndimage
 from scipy.sparse import csgraph, dok_array
 
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.route.graph import NO_EDGE, Graph
 from cornracer.challenges.route.grid import Grid
 from cornracer.challenges.route.methods import METHODS
 from cornracer.challenges.route.penalties import PLAIN, Penalties
 from cornracer.challenges.route.search import Search
-from cornracer.errors import CornRacerError
 
 LEFT_RIGHT_UP_DOWN = [(-1, 0), (1, 0), (0, 1), (0, -1), (-1, 1), (1, 1), (-1, -1), (1, -1)]
 CELL = 0.5

@@ -18,13 +18,13 @@ from cornracer.app.ui import theme
 from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Button
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.grid_race.game import Game, Result
 from cornracer.challenges.grid_race.outlook import Offer, Outlook, outlook_of
 from cornracer.challenges.grid_race.problem import Problem
 from cornracer.challenges.grid_race.rules import REST, OpponentName, Pair
 from cornracer.challenges.grid_race.sources import load_problems
 from cornracer.challenges.grid_race.strategy import Strategy
-from cornracer.errors import CornRacerError
 from cornracer.track.model import Track
 from cornracer.track.readers import read_track
 

@@ -9,8 +9,8 @@ from cornracer.app.ui import theme
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Button, Label, Panel, Tile, caption, choice
+from cornracer.base.text import counted
 from cornracer.challenges.grid_race.strategy import percent
-from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.app.challenges.grid_race import GridRaceScreen

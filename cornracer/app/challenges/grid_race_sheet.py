@@ -13,12 +13,12 @@ from cornracer.app.scene.overlays import draw_arrow
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.ui import theme
 from cornracer.app.ui.painter import Painter
-from cornracer.cars import ROAD
 from cornracer.challenges.grid_race.game import Turn
 from cornracer.challenges.grid_race.outlook import Offer
 from cornracer.challenges.grid_race.problem import Problem
 from cornracer.challenges.grid_race.rules import REST, Pair
 from cornracer.challenges.grid_race.strategy import State
+from cornracer.model.car import ROAD
 
 PAPER, INK = (250, 246, 230), (38, 48, 66)
 SAFE, RISKY, FATAL = (0, 150, 110), (226, 160, 20), (205, 80, 20)

@@ -13,8 +13,8 @@ from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.ui import theme
 from cornracer.app.ui.painter import Painter
-from cornracer.cars import ROAD
 from cornracer.challenges.route.atlas import Point
+from cornracer.model.car import ROAD
 from cornracer.track.line import Array
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from cornracer.app.ui import theme
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Button, Label, Tile, caption, choice, stepper
+from cornracer.base.text import counted
 from cornracer.challenges.route.methods import METHODS, MethodName
 from cornracer.challenges.route.penalties import PLAIN
-from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.app.challenges.route import RouteScreen

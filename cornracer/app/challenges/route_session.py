@@ -11,10 +11,10 @@ import numpy as np
 from cornracer.app.challenges.route_view import LONGEST_LINE
 from cornracer.app.screen import Screen
 from cornracer.app.warmup import start_child
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.route.journey import Journey, Planner, Route
 from cornracer.challenges.route.methods import METHODS, MethodName
 from cornracer.challenges.route.search import Search
-from cornracer.errors import CornRacerError
 
 FRAME_BUDGET_S = 0.005
 _SLICE = 1500  # pops between looks at the clock

@@ -13,8 +13,8 @@ from cornracer.app.ui import theme
 from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.widgets import Action, Button, Label
+from cornracer.base.files import write_numbered
 from cornracer.challenges.tables import Contest, table_csv
-from cornracer.store.files import write_numbered
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App

@@ -17,7 +17,7 @@ from cornracer.app.scene.view import TrackView, clipped
 from cornracer.app.screen import Screen
 from cornracer.app.ui import theme
 from cornracer.app.ui.painter import Painter
-from cornracer.cars import CARS, ROAD, CarName
+from cornracer.model.car import CARS, ROAD, CarName
 from cornracer.track.clearance import tight_spots
 from cornracer.track.line import Array, traced
 from cornracer.track.model import Track

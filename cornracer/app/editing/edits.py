@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array
 from cornracer.track.model import Track
 from cornracer.track.stroke import check_size, track_from_line

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from cornracer.app.library import track_entries
-from cornracer.errors import CornRacerError
-from cornracer.store.files import blamed_on, write_atomically
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import blamed_on, write_atomically
 from cornracer.store.home import Home
 from cornracer.track.model import Track
 from cornracer.track.stored import encode_track, read_stored_track

@@ -12,7 +12,7 @@ from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.ui import theme
 from cornracer.app.ui.painter import Painter
-from cornracer.cars import RAYS, ROAD
+from cornracer.model.car import RAYS, ROAD
 from cornracer.sim.state import NET_HIDDEN, NET_INPUTS, NET_OUTPUTS, Floats
 from cornracer.track.line import Array
 

@@ -10,9 +10,9 @@ from cornracer.app.scene.film import Film
 from cornracer.app.scene.traffic import draw_traffic
 from cornracer.app.ui import theme
 from cornracer.app.ui.painter import Painter, lap_time
+from cornracer.base.text import counted
 from cornracer.evolve.run import Run
 from cornracer.sim.state import Floats
-from cornracer.words import counted
 
 SCENE_FRAMES = 56
 

@@ -11,7 +11,7 @@ from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.scene.view import TrackView, clipped
 from cornracer.app.ui import lettering, theme
 from cornracer.app.ui.painter import Painter
-from cornracer.cars import ROAD
+from cornracer.model.car import ROAD
 from cornracer.track.line import points_at, resample
 from cornracer.track.model import Track
 

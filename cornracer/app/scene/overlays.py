@@ -11,7 +11,7 @@ from cornracer.app.ui import theme
 from cornracer.app.ui.lettering import brief
 from cornracer.app.ui.painter import Painter, rounded
 from cornracer.app.ui.theme import Colour
-from cornracer.cars import Car
+from cornracer.model.car import Car
 from cornracer.track.line import Array, traced
 from cornracer.track.model import Track
 

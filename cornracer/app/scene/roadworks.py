@@ -5,7 +5,7 @@ import shapely
 
 from cornracer.app.ui import theme
 from cornracer.app.ui.theme import Colour
-from cornracer.cars import CARS
+from cornracer.model.car import CARS
 from cornracer.track.line import Array, left_normals, points_at, resample, smooth, tangents, traced
 from cornracer.track.model import Track
 from cornracer.track.road import polygons_of

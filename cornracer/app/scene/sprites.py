@@ -11,7 +11,7 @@ from pygame import Surface
 from cornracer.app.scene.camera import Camera
 from cornracer.app.ui import theme
 from cornracer.app.ui.theme import Colour
-from cornracer.cars import Car
+from cornracer.model.car import Car
 
 SHORTEST_CAR = 17  # pixels at a viewport 800 high; a car is never drawn too small to see
 LONGEST_SPRITE = 700

@@ -4,7 +4,7 @@ from pygame import Surface
 
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.sprites import draw_tractors
-from cornracer.conditions import Conditions
+from cornracer.model.conditions import Conditions
 from cornracer.sim.world import World
 from cornracer.traffic import tractor_poses, tractor_size
 

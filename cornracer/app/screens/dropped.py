@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from cornracer.app.screen import Screen
 from cornracer.app.screens.importing import ImportScreen
 from cornracer.app.ui.dialogs import Dialog
-from cornracer.store.files import head
+from cornracer.base.files import head
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App

@@ -16,8 +16,8 @@ from cornracer.app.ui.dialogs import Prompt
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import stepper
-from cornracer.cars import CARS, ROAD
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.model.car import CARS, ROAD
 from cornracer.track.model import Track
 
 if TYPE_CHECKING:

@@ -27,9 +27,9 @@ from cornracer.app.ui.painter import Painter, lap_time, rounded
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.transport import pause_button
 from cornracer.app.ui.widgets import Button, choice
+from cornracer.base.text import counted
 from cornracer.evolve.run import PLATEAU_GENERATIONS, Run
 from cornracer.track.line import Array
-from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App

@@ -18,12 +18,12 @@ from cornracer.app.ui.painter import lap_time
 from cornracer.app.ui.pickers import TrackPicker, kind_of
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Action, Label, Panel, caption, choice
-from cornracer.autopilot import Autopilot
-from cornracer.errors import CornRacerError
-from cornracer.store.files import blamed_on
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import blamed_on
+from cornracer.base.text import counted
+from cornracer.model.autopilot import Autopilot
 from cornracer.store.shelf import Entry, Shelf
 from cornracer.track.model import Track
-from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App

@@ -23,10 +23,10 @@ from cornracer.app.ui.painter import Painter, lap_time
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Button, Label, Tile
 from cornracer.app.warmup import start_warming
-from cornracer.cars import CarName
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import is_file
 from cornracer.evolve.settings import random_seed
-from cornracer.store.files import is_file
+from cornracer.model.car import CarName
 from cornracer.store.shelf import Entry
 from cornracer.track.model import Track
 

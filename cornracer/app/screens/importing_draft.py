@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cornracer.app.library import cause
-from cornracer.cars import CarName
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.model.car import CarName
 from cornracer.track.model import Track
 from cornracer.track.readers import read_unfitted, refitted
 from cornracer.track.readers.reading import Original, Reading, UnclearRoad, Wishes, transformed

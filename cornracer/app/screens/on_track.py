@@ -20,8 +20,8 @@ from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.transport import pace_stepper
-from cornracer.autopilot import Autopilot
-from cornracer.conditions import Conditions
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.conditions import Conditions
 from cornracer.sim.world import World
 from cornracer.track.line import Array, traced
 from cornracer.track.reference import ReferenceLap, reference_lap

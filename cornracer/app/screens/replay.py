@@ -22,8 +22,8 @@ from cornracer.app.ui.pickers import TrackPicker, autopilot_picker
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.traces import Traces
 from cornracer.app.ui.transport import pause_button
-from cornracer.autopilot import Autopilot
-from cornracer.conditions import Conditions
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.conditions import Conditions
 from cornracer.sim.state import Status
 from cornracer.track.line import Array
 from cornracer.track.model import Track

@@ -13,9 +13,9 @@ from cornracer.app.ui.inputs import TextField
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.pickers import TrackPicker, autopilot_picker
 from cornracer.app.ui.widgets import Button, choice, stepper
-from cornracer.autopilot import Autopilot
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.evolve.settings import Settings, random_seed
+from cornracer.model.autopilot import Autopilot
 from cornracer.track.model import Track
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from cornracer.app.ui.dialogs import Dialog
 from cornracer.app.ui.layout import Space
 from cornracer.app.ui.widgets import choice, stepper
-from cornracer.conditions import MAX_TRACTORS, Conditions
-from cornracer.words import counted
+from cornracer.base.text import counted
+from cornracer.model.conditions import MAX_TRACTORS, Conditions
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App

@@ -16,7 +16,7 @@ from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.painter import Painter
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Action, Button, Label, Live, Tile
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 
 if TYPE_CHECKING:
     from cornracer.app.shell import App

@@ -12,7 +12,7 @@ from pygame import Surface
 
 from cornracer.app.ui.fonts import Face, face_for, font, plain_face
 from cornracer.app.ui.theme import Colour
-from cornracer.words import on_one_line
+from cornracer.base.text import on_one_line
 
 LONGEST_TEXT, LONGEST_BRIEF = 600, 24  # characters
 EMOJI_HEIGHT = 1.15  # of the type's size

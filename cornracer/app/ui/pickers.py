@@ -16,10 +16,10 @@ from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.painter import lap_time
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Label, Tile
-from cornracer.autopilot import Autopilot
-from cornracer.cars import CarName
-from cornracer.errors import CornRacerError
-from cornracer.store.files import blamed_on, is_file
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import blamed_on, is_file
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.car import CarName
 from cornracer.track.model import Track
 
 if TYPE_CHECKING:

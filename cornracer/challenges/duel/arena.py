@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cornracer.cars import ROAD
+from cornracer.model.car import ROAD
 from cornracer.sim.duel_motion import FreeCars
 from cornracer.sim.state import Floats
 

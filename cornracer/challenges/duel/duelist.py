@@ -10,10 +10,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from cornracer.autopilot import LARGEST_GENE
+from cornracer.base.files import FORMAT, encode_json, read_json
 from cornracer.challenges.duel.arena import Command, Places, Seen, View, useful_lock
+from cornracer.model.autopilot import LARGEST_GENE
 from cornracer.sim.state import Floats
-from cornracer.store.files import FORMAT, encode_json, read_json
 from cornracer.store.home import SHIPPED, Home
 from cornracer.store.shelf import Shelf
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, NamedTuple
 
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.duel.arena import Arena, Driver
 from cornracer.challenges.duel.bout import Bout, Outcome
 from cornracer.challenges.duel.entrant import DriverLike, Entrant, entrants_of, with_rivals
 from cornracer.challenges.entrants import check_seed
-from cornracer.errors import CornRacerError
 from cornracer.store.home import Home
 
 ROUNDS, MAX_ROUNDS = 20, 100_000

@@ -10,9 +10,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.grid_race.problem import Problem
 from cornracer.challenges.grid_race.rules import CHANGES, ERRORS, MOST_CHANGE, REST, Pair, touches
-from cornracer.errors import CornRacerError
 
 Numbers = NDArray[np.int32]
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
 
+from cornracer.base.errors import CornRacerError
+from cornracer.base.text import counted
 from cornracer.challenges.grid_race.rules import ERRORS, REST, OpponentName, Pair, plus
 from cornracer.challenges.grid_race.strategy import State, Strategy
-from cornracer.errors import CornRacerError
-from cornracer.words import counted
 
 MAX_MOVES = 100_000
 

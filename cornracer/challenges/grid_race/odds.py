@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csgraph
 
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.grid_race.board import Board, Numbers
 from cornracer.challenges.grid_race.retreat import NEVER, Retreat, retreat
-from cornracer.errors import CornRacerError
 from cornracer.track.line import Array
 
 Indices = NDArray[np.intp]

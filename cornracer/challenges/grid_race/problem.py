@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.grid_race.rules import (
     FINISH_REACH,
     Pair,
@@ -17,7 +18,6 @@ from cornracer.challenges.grid_race.rules import (
     touches,
 )
 from cornracer.challenges.tangles import joined
-from cornracer.errors import CornRacerError
 
 MAX_COORDINATE = 1_000_000
 MAX_SIDE = 2000  # squares

@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import FORMAT, blamed_on
 from cornracer.challenges.grid_race.problem import Problem
 from cornracer.challenges.grid_race.squared import problem_of_track
-from cornracer.errors import CornRacerError
-from cornracer.store.files import FORMAT, blamed_on
 from cornracer.store.shelf import tidy_name
 from cornracer.track.model import Track
 from cornracer.track.readers.reading import read_text

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from cornracer.base.text import counted
 from cornracer.challenges.grid_race.board import NOWHERE, Board, Numbers
 from cornracer.challenges.grid_race.problem import Problem
 from cornracer.challenges.grid_race.retreat import NEVER, retreat
 from cornracer.challenges.grid_race.rules import CHANGES, ERRORS, REST, Pair, plus
-from cornracer.words import counted
 
 if TYPE_CHECKING:
     from cornracer.challenges.grid_race.odds import Odds

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cornracer.autopilot import Autopilot
-from cornracer.cars import CarName
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.entrants import HUMAN, load_driver, named, script_path
-from cornracer.errors import CornRacerError
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.car import CarName
 from cornracer.store.home import Home
 
 GAP_NAMES = ("gap", "follow-the-gap")

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.cars import Car
+from cornracer.model.car import Car
 
 Beams = NDArray[np.floating]
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cornracer.cars import CarName
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.entrants import check_seed
 from cornracer.challenges.race.entrant import DriverLike, Entrant, entrants_of, shared_car
 from cornracer.challenges.race.racer import Fixture, Racer, Result
-from cornracer.conditions import IDEAL, Conditions
-from cornracer.errors import CornRacerError
+from cornracer.model.car import CarName
+from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.sim.recording import MAX_LAPS
 from cornracer.store.home import Home
 from cornracer.track.model import Track

@@ -7,12 +7,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from cornracer.cars import CARS, Car, CarName
 from cornracer.challenges.entrants import Forfeit
 from cornracer.challenges.race.entrant import Entrant
 from cornracer.challenges.race.gap import FollowTheGap
 from cornracer.challenges.script import Script
-from cornracer.conditions import Conditions
+from cornracer.model.car import CARS, Car, CarName
+from cornracer.model.conditions import Conditions
 from cornracer.sim.fleet import Fleet
 from cornracer.sim.rules import pack_rules
 from cornracer.sim.state import Status

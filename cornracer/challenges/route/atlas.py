@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from cornracer.cars import CARS, CarName
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import blamed_on
 from cornracer.challenges.route.bzflag import read_world
 from cornracer.challenges.tangles import joined
-from cornracer.errors import CornRacerError
-from cornracer.store.files import blamed_on
+from cornracer.model.car import CARS, CarName
 from cornracer.track.line import Array, wall_segments
 from cornracer.track.model import Track
 from cornracer.track.readers import READER_OF

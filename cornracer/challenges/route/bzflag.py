@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import shapely
 
-from cornracer.errors import CornRacerError
-from cornracer.store.files import blamed_on
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import blamed_on
 from cornracer.track.readers.reading import read_text
 
 DEFAULT_SIZE_M = 800.0

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.route.atlas import Map, Point
 from cornracer.challenges.route.graph import NO_EDGE, Graph
 from cornracer.challenges.route.penalties import PLAIN, Penalties
 from cornracer.challenges.route.raster import open_cells
-from cornracer.errors import CornRacerError
 from cornracer.track.line import Array
 
 Cells = NDArray[np.bool_]

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import shapely
 
-from cornracer.cars import CARS
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.route.atlas import Map, Point
 from cornracer.challenges.route.bzflag import rectangle
 from cornracer.challenges.route.grid import Grid, grid_of
 from cornracer.challenges.route.methods import MethodName
 from cornracer.challenges.route.penalties import PLAIN, Penalties
 from cornracer.challenges.route.search import Search
-from cornracer.errors import CornRacerError
+from cornracer.model.car import CARS
 from cornracer.track.line import Array, distances_along
 
 Pose = tuple[float, float, float]  # x, y and heading in rad

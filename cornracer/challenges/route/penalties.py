@@ -2,7 +2,7 @@
 
 from dataclasses import astuple, dataclass
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 
 MIN_FACTOR, MAX_FACTOR = 0.01, 1000.0
 

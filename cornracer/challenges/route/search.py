@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.route.frontier import NODE, TALLY, Order, advance, trace
 from cornracer.challenges.route.graph import Graph
 from cornracer.challenges.route.methods import METHODS, MethodName
-from cornracer.errors import CornRacerError
 
 # Just above rounding error: of equally promising nodes, A* takes the one nearest the goal.
 _TIE_BREAK = 1 + 1e-11

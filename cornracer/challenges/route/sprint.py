@@ -3,10 +3,10 @@
 import numpy as np
 import shapely
 
-from cornracer.cars import CARS
+from cornracer.base.errors import CornRacerError
 from cornracer.challenges.route.atlas import Map
 from cornracer.challenges.route.journey import Route
-from cornracer.errors import CornRacerError
+from cornracer.model.car import CARS
 from cornracer.track.line import Array, resample, smooth
 from cornracer.track.model import Track
 from cornracer.track.stroke import SHORTEST, track_from_line

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from cornracer.cars import CARS, CarName
-from cornracer.errors import CornRacerError
-from cornracer.store.files import blamed_on, head
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import blamed_on, head
+from cornracer.model.car import CARS, CarName
 from cornracer.track.model import Track
 from cornracer.track.readers.reading import Reading, UnclearRoad, Wishes, read_text
 from cornracer.track.stored import read_stored_track

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array
 from cornracer.track.readers.globe import WANDERING_M, flattened, from_globe
 from cornracer.track.readers.lines import from_metres

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array
 from cornracer.track.readers.globe import from_globe
 from cornracer.track.readers.lines import check_count

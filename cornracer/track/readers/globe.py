@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.course import Flags
 from cornracer.track.line import Array, distances_along, points_at
 from cornracer.track.readers.lines import check_count, from_metres, joined

@@ -6,7 +6,7 @@ import gpxpy
 import numpy as np
 from gpxpy.gpx import GPXException
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.readers.globe import from_globe
 from cornracer.track.readers.reading import Reading, Wishes, read_xml
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from cornracer.errors import CornRacerError
-from cornracer.store.files import read_bytes
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import read_bytes
 
 MAX_PIXELS = 50_000_000
 MAX_IMAGE_BYTES = 100_000_000

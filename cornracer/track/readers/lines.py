@@ -3,8 +3,8 @@
 import numpy as np
 import shapely
 
-from cornracer.cars import CARS, ROAD
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.model.car import CARS, ROAD
 from cornracer.track.line import Array, distances_along, traced
 from cornracer.track.readers.reading import Original, Reading, Wishes
 from cornracer.track.stroke import (

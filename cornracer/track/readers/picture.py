@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.readers.images import open_image
 from cornracer.track.readers.reading import Original, Reading, UnclearRoad, Wishes, transformed
 from cornracer.track.shapes.lighting import evenly_lit

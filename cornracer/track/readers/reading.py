@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cornracer.cars import CARS, CarName
-from cornracer.errors import CornRacerError
-from cornracer.store.files import read_bytes
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import read_bytes
+from cornracer.model.car import CARS, CarName
 from cornracer.track.line import Array
 from cornracer.track.model import Track
 from cornracer.track.stroke import check_values

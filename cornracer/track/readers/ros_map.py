@@ -12,9 +12,9 @@ import yaml
 from PIL import Image
 from scipy import ndimage
 
-from cornracer.cars import F1TENTH, CarName
-from cornracer.errors import CornRacerError
-from cornracer.store.files import blamed_on
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import blamed_on
+from cornracer.model.car import F1TENTH, CarName
 from cornracer.track.line import Array, tangents
 from cornracer.track.readers import MAX_YAML_BYTES
 from cornracer.track.readers.images import open_image

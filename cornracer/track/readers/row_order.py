@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array, distances_along
 from cornracer.track.readers.zigzag import is_zigzag
 from cornracer.track.stroke import check_values

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from cornracer.cars import CARS
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.model.car import CARS
 from cornracer.track.line import Array, distances_along
 from cornracer.track.model import Track
 from cornracer.track.readers.lines import joined, separate_width

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 import svgelements
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array
 
 MAX_ELEMENTS, MAX_PATH_CHARACTERS = 10_000, 1_000_000

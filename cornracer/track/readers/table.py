@@ -9,7 +9,7 @@ from functools import reduce
 
 import numpy as np
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array
 from cornracer.track.readers.lines import check_count
 

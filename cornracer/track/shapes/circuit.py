@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.course import Flags
 from cornracer.track.line import Array, distances_along
 from cornracer.track.shapes.crossings import LONGEST_CROSSING, through_crossings

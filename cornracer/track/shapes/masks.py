@@ -6,7 +6,7 @@ import shapely
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array, smooth
 
 Mask = NDArray[np.bool_]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
-from cornracer.cars import CARS, Car, CarName
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.model.car import CARS, Car, CarName
 from cornracer.track.line import (
     Array,
     cross,

@@ -3,8 +3,8 @@
 import numpy as np
 import shapely
 
-from cornracer.cars import CARS
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.model.car import CARS
 from cornracer.track.line import Array, left_normals, tangents
 from cornracer.track.model import Track
 from cornracer.track.stroke import POINTS_PER_WIDTH

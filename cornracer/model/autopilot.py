@@ -7,10 +7,10 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from cornracer.cars import CARS, RAYS, CarName
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import FORMAT, encode_json, read_json
+from cornracer.model.car import CARS, RAYS, CarName
 from cornracer.sim.state import NET_GENES
-from cornracer.store.files import FORMAT, encode_json, read_json
 
 PilotKind = Literal["classic", "net"]
 

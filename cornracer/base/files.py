@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import msgspec
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 
 T = TypeVar("T")
 

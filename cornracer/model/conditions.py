@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from cornracer.errors import CornRacerError
+from cornracer.base.errors import CornRacerError
 
 ControlError = Literal["random", "adversarial"]
 

@@ -5,8 +5,8 @@ from importlib import resources
 
 import numpy as np
 
-from cornracer.autopilot import Autopilot
-from cornracer.cars import CARS, RAYS
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.car import CARS, RAYS
 from cornracer.sim.state import NET_INPUTS, NET_OUTPUTS
 
 _SLOT = "AUTOPILOT: dict[str, Any] = {}"
@@ -28,7 +28,7 @@ def driver_source(autopilot: Autopilot) -> str:
         "units": np.reshape(autopilot.genes[RAYS:], (-1, NET_INPUTS + NET_OUTPUTS)).tolist(),
     }
     literal = pprint.pformat(data, width=88, compact=True, sort_dicts=False)
-    template = resources.files("cornracer").joinpath("exported_driver.py").read_text("utf-8")
+    template = resources.files(__package__).joinpath("driver.py").read_text("utf-8")
     # Escaped to ASCII, a name stays a string whatever encoding the file is later read in.
     return (
         template.replace(_SLOT, f"AUTOPILOT = {literal}")

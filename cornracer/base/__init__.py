@@ -1,0 +1,1 @@
+"""Errors, argument checks, text and atomic versioned files. Nothing here knows of racing."""

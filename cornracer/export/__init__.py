@@ -1,0 +1,1 @@
+"""An autopilot as a stand-alone Python file."""

@@ -1,0 +1,1 @@
+"""Plain data: cars, lasers, autopilots and driving conditions."""
