@@ -63,10 +63,10 @@ def _generate(args: argparse.Namespace) -> options.Report:
 def _read(args: argparse.Namespace) -> "Reading":
     from cornracer.base.files import blamed_on
     from cornracer.track.readers import read_unfitted, refitted
-    from cornracer.track.readers.reading import Wishes
+    from cornracer.track.readers.reading import ReadOptions
 
     path = options.home_of(args).tracks.find(args.track)
-    reading = read_unfitted(path, Wishes(args.width, args.car, args.road_at))
+    reading = read_unfitted(path, ReadOptions(args.width, args.car, args.road_at))
     if args.reverse:
         reading = replace(reading, track=reading.track.reversed())
     with blamed_on(path):

@@ -11,7 +11,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.model.car import CarName
 from cornracer.track.model import Track
 from cornracer.track.readers import read_unfitted, refitted
-from cornracer.track.readers.reading import Original, Reading, UnclearRoad, Wishes, transformed
+from cornracer.track.readers.reading import Original, Reading, ReadOptions, UnclearRoad, transformed
 from cornracer.track.shapes.starts import started
 
 if TYPE_CHECKING:
@@ -59,11 +59,11 @@ class Draft:
 
     def __init__(self, path: Path) -> None:
         self.path, self.takes_width = path, False
-        self._last: tuple[Wishes, Reading] | None = None
+        self._last: tuple[ReadOptions, Reading] | None = None
 
-    def reading(self, wishes: Wishes) -> Reading:
-        if self._last is None or self._last[0] != wishes:
-            self._last = wishes, read_unfitted(self.path, wishes)
+    def reading(self, options: ReadOptions) -> Reading:
+        if self._last is None or self._last[0] != options:
+            self._last = options, read_unfitted(self.path, options)
             self.takes_width |= self._last[1].width_is_free
         return self._last[1]
 
@@ -73,7 +73,7 @@ def prepare(draft: Draft, choices: Choices, size: tuple[int, int], whole: bool) 
     from cornracer.track.preview import draw_preview
 
     try:
-        reading = draft.reading(Wishes(choices.width, choices.car, choices.road_at))
+        reading = draft.reading(ReadOptions(choices.width, choices.car, choices.road_at))
     except UnclearRoad as unclear:
         preview = draw_preview(None, unclear.original, size)
         return Shown(preview, unclear.original, problem=unclear.cause, needs_road=True)

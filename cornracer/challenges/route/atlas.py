@@ -16,7 +16,7 @@ from cornracer.model.car import CARS, CarName
 from cornracer.track.line import Array, wall_segments
 from cornracer.track.model import Track
 from cornracer.track.readers import READER_OF
-from cornracer.track.readers.reading import Wishes
+from cornracer.track.readers.reading import ReadOptions
 from cornracer.track.road import polygons_of
 
 Point = tuple[float, float]
@@ -115,7 +115,7 @@ def _map_of_rooms(path: Path) -> Map:
     from cornracer.track.readers.ros_map import free_space
 
     with blamed_on(path):
-        free = free_space(path, Wishes())[0]
+        free = free_space(path, ReadOptions())[0]
     left, bottom, right, top = free.bounds
     cell = float(f"{max(right - left, top - bottom) / WORLD_CELLS:.2g}")
     ends = _journey(free.buffer(-2 * cell), [], free.bounds)

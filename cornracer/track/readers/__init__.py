@@ -11,7 +11,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.base.files import blamed_on, head
 from cornracer.model.car import CARS, CarName
 from cornracer.track.model import Track
-from cornracer.track.readers.reading import Reading, UnclearRoad, Wishes, read_text
+from cornracer.track.readers.reading import Reading, ReadOptions, UnclearRoad, read_text
 from cornracer.track.stored import read_stored_track
 from cornracer.track.stroke import check_size, check_values
 
@@ -48,19 +48,19 @@ def read_file(
     scale: float = 1.0,
 ) -> Reading:
     """The track, with the original to draw it over and notes on what had to be decided."""
-    reading = read_unfitted(path, Wishes(width, car, road_at))
+    reading = read_unfitted(path, ReadOptions(width, car, road_at))
     with blamed_on(path):
         # Any car may try a saved track: it has been accepted once, and a crash is a result.
         return reading if scale == 1 and _is_stored(path) else refitted(reading, scale, car)
 
 
-def read_unfitted(path: Path, wishes: Wishes) -> Reading:
+def read_unfitted(path: Path, options: ReadOptions) -> Reading:
     """Before any check that the car suits the road."""
     with blamed_on(path):
         path = _map_beside(path) or path
     with blamed_on(path):
-        wishes.check()
-        return Reading(read_stored_track(path)) if _is_stored(path) else _read(path, wishes)
+        options.check()
+        return Reading(read_stored_track(path)) if _is_stored(path) else _read(path, options)
 
 
 def refitted(reading: Reading, scale: float = 1.0, car: CarName | None = None) -> Reading:
@@ -84,7 +84,7 @@ def refitted(reading: Reading, scale: float = 1.0, car: CarName | None = None) -
     return replace(reading, track=track)
 
 
-def _read(path: Path, wishes: Wishes) -> Reading:
+def _read(path: Path, options: ReadOptions) -> Reading:
     reader = READER_OF.get(path.suffix.lower())
     if reader is None:
         raise CornRacerError(
@@ -92,7 +92,7 @@ def _read(path: Path, wishes: Wishes) -> Reading:
             "ROS maps (YAML), GeoJSON, GPX and SVG."
         )
     try:
-        return importlib.import_module(f"{__name__}.{reader}").read(path, wishes)
+        return importlib.import_module(f"{__name__}.{reader}").read(path, options)
     except UnclearRoad as unclear:
         unclear.args = (f"{path}: {unclear}",)  # already blamed, it keeps its type on the way out
         raise

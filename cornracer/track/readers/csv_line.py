@@ -12,7 +12,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array
 from cornracer.track.readers.globe import WANDERING_M, flattened, from_globe
 from cornracer.track.readers.lines import from_metres
-from cornracer.track.readers.reading import Reading, Wishes, read_text
+from cornracer.track.readers.reading import Reading, ReadOptions, read_text
 from cornracer.track.readers.row_order import driving_order
 from cornracer.track.readers.table import Table, parse_table
 from cornracer.track.readers.zigzag import is_zigzag
@@ -56,18 +56,18 @@ class Contents(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def read(path: Path, wishes: Wishes) -> Reading:
+def read(path: Path, options: ReadOptions) -> Reading:
     table = parse_table(read_text(path, MAX_CSV_BYTES))
     columns, counters, notes = _named(table) or _by_position(table)
     if "x" in columns and "y" in columns:
         points = np.column_stack([columns["x"], columns["y"]])
         order, moved = driving_order(points, counters)
-        reading = from_metres(points[order], path.stem, wishes, _sides(columns, order))
+        reading = from_metres(points[order], path.stem, options, _sides(columns, order))
     else:
         degrees = np.column_stack([columns["lon"], columns["lat"]])
         order, moved = driving_order(flattened([degrees])[0], counters, WANDERING_M)
-        reading = from_globe([degrees[order]], path.stem, wishes, _sides(columns, order))
-    return reading.noting(*notes, *moved)
+        reading = from_globe([degrees[order]], path.stem, options, _sides(columns, order))
+    return reading.with_notes(*notes, *moved)
 
 
 def _named(table: Table) -> Contents | None:

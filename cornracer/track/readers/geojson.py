@@ -12,7 +12,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array
 from cornracer.track.readers.globe import from_globe
 from cornracer.track.readers.lines import check_count
-from cornracer.track.readers.reading import Reading, Wishes, read_text
+from cornracer.track.readers.reading import Reading, ReadOptions, read_text
 
 MAX_GEOJSON_BYTES = 50_000_000
 _NESTING = {"LineString": 0, "MultiLineString": 1, "Polygon": 1, "MultiPolygon": 2}
@@ -35,7 +35,7 @@ class Node(msgspec.Struct):
     features: "list[Node]" = []
 
 
-def read(path: Path, wishes: Wishes) -> Reading:
+def read(path: Path, options: ReadOptions) -> Reading:
     text = read_text(path, MAX_GEOJSON_BYTES)
     check_count(text.count("[") // 2)  # spares parsing a file far past the limit
     try:
@@ -49,7 +49,7 @@ def read(path: Path, wishes: Wishes) -> Reading:
         raise CornRacerError(f"This is cut off, damaged or not GeoJSON: {error}.") from error
     if not lines:
         raise CornRacerError("It has no LineString or Polygon to use as a centre line.")
-    return from_globe(lines, path.stem, wishes)
+    return from_globe(lines, path.stem, options)
 
 
 def _shapes(node: Node) -> Iterator[Node]:

@@ -9,7 +9,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.track.course import Flags
 from cornracer.track.line import Array, distances_along, points_at
 from cornracer.track.readers.lines import check_count, from_metres, joined
-from cornracer.track.readers.reading import Original, Reading, Wishes
+from cornracer.track.readers.reading import Original, Reading, ReadOptions
 
 SAME_PLACE_M = 12.0  # between two laps of one road, with GPS error
 GPS_GAP_M = 50.0  # between two pieces of one line
@@ -19,18 +19,18 @@ _STANDSTILL = 11  # points
 
 
 def from_globe(
-    pieces: list[Array], name: str, wishes: Wishes, sides: Array | None = None
+    pieces: list[Array], name: str, options: ReadOptions, sides: Array | None = None
 ) -> Reading:
     """Each piece is rows of longitude and latitude."""
     flat = flattened([piece for piece in pieces if len(piece) > 1])
     lines = joined(flat, GPS_GAP_M)
     moving = np.flatnonzero(_without_standstills(lines[0]))
     lap = moving[_one_lap(lines[0][moving])]
-    reading = from_metres(lines[0][lap], name, wishes, None if sides is None else sides[lap], True)
+    reading = from_metres(lines[0][lap], name, options, None if sides is None else sides[lap], True)
     if len(lap) < len(moving):
-        reading = reading.noting("It goes round more than once, so one lap was used.")
+        reading = reading.with_notes("It goes round more than once, so one lap was used.")
     if len(lines) > 1:
-        reading = reading.noting(f"It has {len(lines)} separate lines; the longest was used.")
+        reading = reading.with_notes(f"It has {len(lines)} separate lines; the longest was used.")
     return replace(reading, original=Original(lines=tuple(flat)))
 
 

@@ -8,12 +8,12 @@ from gpxpy.gpx import GPXException
 
 from cornracer.base.errors import CornRacerError
 from cornracer.track.readers.globe import from_globe
-from cornracer.track.readers.reading import Reading, Wishes, read_xml
+from cornracer.track.readers.reading import Reading, ReadOptions, read_xml
 
 MAX_GPX_BYTES = 30_000_000
 
 
-def read(path: Path, wishes: Wishes) -> Reading:
+def read(path: Path, options: ReadOptions) -> Reading:
     try:
         gpx = gpxpy.parse(read_xml(path, MAX_GPX_BYTES))
     except (GPXException, ValueError, RecursionError) as error:
@@ -24,4 +24,4 @@ def read(path: Path, wishes: Wishes) -> Reading:
     if not lines:
         raise CornRacerError("It has no track or route. Waypoints alone have no order to drive.")
     pieces = [np.array([(point.longitude, point.latitude) for point in line]) for line in lines]
-    return from_globe(pieces, path.stem, wishes)
+    return from_globe(pieces, path.stem, options)

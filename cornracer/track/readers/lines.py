@@ -6,7 +6,7 @@ import shapely
 from cornracer.base.errors import CornRacerError
 from cornracer.model.car import CARS, ROAD
 from cornracer.track.line import Array, distances_along, traced
-from cornracer.track.readers.reading import Original, Reading, Wishes
+from cornracer.track.readers.reading import Original, Reading, ReadOptions
 from cornracer.track.stroke import (
     MAX_POINTS,
     SURVEY_SMOOTHING,
@@ -28,7 +28,7 @@ def check_count(points: int) -> None:
 def from_metres(
     points: Array,
     name: str,
-    wishes: Wishes,
+    options: ReadOptions,
     sides: Array | None = None,
     surveyed: bool = False,
 ) -> Reading:
@@ -37,10 +37,10 @@ def from_metres(
         raise CornRacerError(
             "The points all lie within 0.2 m. If they are degrees, name the columns lat and lon."
         )
-    car, has_width = wishes.car, sides is not None or wishes.width is not None
+    car, has_width = options.car, sides is not None or options.width is not None
     if car is None and not has_width and _is_model(points, surveyed):
         car = "f1tenth"
-    width, smoothing = wishes.width, SURVEY_SMOOTHING if surveyed else None
+    width, smoothing = options.width, SURVEY_SMOOTHING if surveyed else None
     if surveyed and not has_width:
         usual = CARS[car or "road"].road_width
         check_size(distances_along(points)[-1], usual)

@@ -9,7 +9,7 @@ from PIL import Image
 
 from cornracer.base.errors import CornRacerError
 from cornracer.track.readers.images import open_image
-from cornracer.track.readers.reading import Original, Reading, UnclearRoad, Wishes, transformed
+from cornracer.track.readers.reading import Original, Reading, ReadOptions, UnclearRoad, transformed
 from cornracer.track.shapes.lighting import evenly_lit
 from cornracer.track.shapes.medial import rough_width
 from cornracer.track.shapes.outline import Layout, fitted_track, lay_out
@@ -27,18 +27,18 @@ _SHADOW = "A shadow lies across the road, or it changes shade. Light or paint it
 _UNITS = "pixels from the top left"
 
 
-def read(path: Path, wishes: Wishes) -> Reading:
+def read(path: Path, options: ReadOptions) -> Reading:
     picture, shrink = _shrunk(open_image(path))
     upright = np.array([[1, 0, 0], [0, -1, picture.height * shrink], [0, 0, 1]], float)
     original = Original(upright, (), picture, np.diag([shrink, shrink, 1.0]), pickable=True)
     painting, to_upright = Painting(evenly_lit(picture)), upright @ original.from_pixels
-    region = painting.looped(_road(painting, wishes, original, shrink))
+    region = painting.looped(_road(painting, options, original, shrink))
     road = shapely.transform(region, lambda xy: transformed(xy, to_upright))
     layout = lay_out(road, max(_tolerance(road), 0.7 * shrink))
-    _check(layout, painting, original, is_guess=wishes.road_at is None)
+    _check(layout, painting, original, is_guess=options.road_at is None)
     bar = painting.start_bar(region)
     start = None if bar is None else transformed(bar, to_upright)
-    track, scale = fitted_track(layout, path.stem, wishes.car, wishes.width, start)
+    track, scale = fitted_track(layout, path.stem, options.car, options.width, start)
     notes = (
         f"A picture has no scale, so a pixel became {scale:.3g} m.",
         "No start line was found, so one was chosen." if bar is None else "It starts at the bar.",
@@ -75,9 +75,11 @@ def _tolerance(road: shapely.Polygon) -> float:
     return width * (BLOCKY_TOLERANCE if walls > 4 * road.length / width else WALL_TOLERANCE)
 
 
-def _road(painting: Painting, wishes: Wishes, original: Original, shrink: int) -> shapely.Polygon:
-    if wishes.road_at is not None:
-        region = painting.region_at(*np.divide(wishes.road_at, shrink))
+def _road(
+    painting: Painting, options: ReadOptions, original: Original, shrink: int
+) -> shapely.Polygon:
+    if options.road_at is not None:
+        region = painting.region_at(*np.divide(options.road_at, shrink))
         if region is None:
             raise UnclearRoad("There is no road at that point.", _UNITS, original)
         return region

@@ -22,7 +22,7 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
 @dataclass(frozen=True)
-class Wishes:
+class ReadOptions:
     width: float | None = None  # m, where the file has none
     car: CarName | None = None
     road_at: Sequence[float] | None = None  # x and y, in the file's own coordinates
@@ -65,7 +65,7 @@ class Reading:
     def scaled(self, factor: float) -> "Reading":
         return replace(self, track=self.track.scaled(factor), original=self.original.scaled(factor))
 
-    def noting(self, *notes: str) -> "Reading":
+    def with_notes(self, *notes: str) -> "Reading":
         return replace(self, notes=(*self.notes, *notes))
 
 

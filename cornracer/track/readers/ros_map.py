@@ -21,8 +21,8 @@ from cornracer.track.readers.images import open_image
 from cornracer.track.readers.reading import (
     Original,
     Reading,
+    ReadOptions,
     UnclearRoad,
-    Wishes,
     read_text,
     transformed,
 )
@@ -49,20 +49,20 @@ class MapFile(msgspec.Struct):
     mode: Literal["trinary", "scale", "raw"] = "trinary"
 
 
-def free_space(path: Path, wishes: Wishes) -> tuple[shapely.Polygon, Original, float]:
+def free_space(path: Path, options: ReadOptions) -> tuple[shapely.Polygon, Original, float]:
     """The space that holds the road, in metres; the map; and the metres in a pixel."""
     spec = _parse(read_text(path, MAX_YAML_BYTES))
     image_path = _image_path(path, spec.image)
     with blamed_on(f"Its image {image_path}"):
         image = open_image(image_path)
     original = Original(picture=image, from_pixels=_placement(spec, image.height), pickable=True)
-    region = _road(_open_regions(_free(image, spec), spec.resolution), original, wishes)
+    region = _road(_open_regions(_free(image, spec), spec.resolution), original, options)
     road = shapely.transform(region, lambda xy: transformed(xy, original.from_pixels))
     return road, original, spec.resolution
 
 
-def read(path: Path, wishes: Wishes) -> Reading:
-    road, original, resolution = free_space(path, wishes)
+def read(path: Path, options: ReadOptions) -> Reading:
+    road, original, resolution = free_space(path, options)
     layout = lay_out(road, WALL_TOLERANCE * resolution, 1.3 * F1TENTH.width)
     car: CarName = "road" if layout.width >= FULL_SIZE_M else "f1tenth"
     if road.contains(shapely.Point(0, 0)):
@@ -136,13 +136,15 @@ def _sealed(space: Mask, reach: int) -> list[Mask]:
     return parts
 
 
-def _road(regions: list[shapely.Polygon], original: Original, wishes: Wishes) -> shapely.Polygon:
+def _road(
+    regions: list[shapely.Polygon], original: Original, options: ReadOptions
+) -> shapely.Polygon:
     assert original.picture is not None
     to_pixels, size = np.linalg.inv(original.from_pixels), original.picture.size
-    at = (0, 0) if wishes.road_at is None else wishes.road_at
+    at = (0, 0) if options.road_at is None else options.road_at
     point = shapely.Point(transformed(np.array(at, float), to_pixels))
     pointed = [region for region in regions if region.contains(point)]
-    if wishes.road_at is not None:
+    if options.road_at is not None:
         if not pointed:
             raise UnclearRoad("That point is not in free space.", "metres", original)
         return pointed[0]

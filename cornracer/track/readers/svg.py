@@ -10,7 +10,7 @@ from cornracer.model.car import CARS
 from cornracer.track.line import Array, distances_along
 from cornracer.track.model import Track
 from cornracer.track.readers.lines import joined, separate_width
-from cornracer.track.readers.reading import Original, Reading, UnclearRoad, Wishes, read_xml
+from cornracer.track.readers.reading import Original, Reading, ReadOptions, UnclearRoad, read_xml
 from cornracer.track.readers.svg_shapes import Stroke, strokes_in
 from cornracer.track.shapes.starts import started
 from cornracer.track.stroke import SURVEY_SMOOTHING, track_from_line
@@ -22,21 +22,21 @@ FEWEST_WIDTHS, PEN_LINE_WIDTHS, MOST_WIDTHS = 12, 200, 600  # the track's length
 _UP = np.array([1, -1])  # SVG's y points down
 
 
-def read(path: Path, wishes: Wishes) -> Reading:
+def read(path: Path, options: ReadOptions) -> Reading:
     strokes = _distinct(strokes_in(read_xml(path, MAX_SVG_BYTES)))
     if not strokes:
         raise CornRacerError("It has no path or shape. Embedded and linked pictures are not read.")
     size = np.ptp(np.concatenate([stroke.points for stroke in strokes]), axis=0).max()
     lines = joined([stroke.points for stroke in strokes], JOINING_GAP * size)
     original = Original(np.diag([1.0, -1.0, 1.0]), tuple(lines), pickable=len(lines) > 1)
-    line, road = _chosen(lines, wishes, original)
+    line, road = _chosen(lines, options, original)
     if road is None:
-        track, scale = _along(line * _UP, _pen_width(line, strokes), path.stem, wishes)
+        track, scale = _along(line * _UP, _pen_width(line, strokes), path.stem, options)
     else:
         from cornracer.track.shapes.outline import fitted_track, lay_out
 
         layout = lay_out(shapely.transform(road, lambda xy: xy * _UP), size / 2000)
-        track, scale = fitted_track(layout, path.stem, wishes.car, wishes.width)
+        track, scale = fitted_track(layout, path.stem, options.car, options.width)
     note = f"A drawing has no scale, so one unit became {scale:.3g} m."
     return Reading(track, original.scaled(scale), (note,))
 
@@ -48,19 +48,19 @@ def _distinct(strokes: list[Stroke]) -> list[Stroke]:
 
 
 def _chosen(
-    lines: list[Array], wishes: Wishes, original: Original
+    lines: list[Array], options: ReadOptions, original: Original
 ) -> tuple[Array, shapely.Polygon | None]:
     """The road's line, and the road itself if that line is one of its two edges."""
     shapes = [shapely.LineString(line) for line in lines]
     shapes = [shape for shape in shapes if not _is_frame(shape, shapes)]
     shapes = [shape for shape in shapes if shape.length > shapes[0].length / 10][:20]
     main = shapes[0]
-    if wishes.road_at is not None:
-        main = min(shapes, key=shapely.Point(wishes.road_at).distance)
+    if options.road_at is not None:
+        main = min(shapes, key=shapely.Point(options.road_at).distance)
     road = _between_edges(main, shapes)
     rivals = [s for s in shapes if s is not main and s.length > RIVAL * main.length]
     apart = [s for s in rivals if road is None or not road.envelope.covers(s)]
-    if apart and wishes.road_at is None:
+    if apart and options.road_at is None:
         raise UnclearRoad("More than one line could be the road.", "the drawing's units", original)
     return shapely.get_coordinates(main), road
 
@@ -105,13 +105,13 @@ def _pen_width(line: Array, strokes: list[Stroke]) -> float:
     return max(s.width for s in strokes if (line == s.points[len(s.points) // 2]).all(axis=1).any())
 
 
-def _along(line: Array, pen: float, name: str, wishes: Wishes) -> tuple[Track, float]:
+def _along(line: Array, pen: float, name: str, options: ReadOptions) -> tuple[Track, float]:
     """As wide as the pen, if that is a road's width and keeps neighbouring stretches apart."""
     length = distances_along(line)[-1]
     drawn = min(max(pen, length / PEN_LINE_WIDTHS), length / FEWEST_WIDTHS)
-    width = wishes.width or CARS[wishes.car or "road"].road_width
+    width = options.width or CARS[options.car or "road"].road_width
     scale = width / separate_width(line, length / MOST_WIDTHS, drawn)
     track = track_from_line(
-        line * scale, name, width=width, car=wishes.car, smoothing=SURVEY_SMOOTHING
+        line * scale, name, width=width, car=options.car, smoothing=SURVEY_SMOOTHING
     )
     return started(track) if track.closed else track, scale
