@@ -1,28 +1,63 @@
-"""An autopilot from Corn Racer. It needs only numpy.
+"""An autopilot from Corn Racer. It needs only numpy, and Python 3.8 or later.
 
 Make one Driver per run, and call `plan` with each laser scan, about once every `period` seconds.
 """
 
+from __future__ import annotations
+
+import math
 from typing import Any
 
 import numpy as np
 
 AUTOPILOT: dict[str, Any] = {}
 
+SHORTEST_READING = 0.02  # m; a range below it is an error code
+ERROR_CODES = (65.5315, 65.5355)  # m; the largest 16-bit numbers of millimetres, such as 65.533
+MIN_READING_SHARE = 0.2  # of the beams that the rays span; with fewer readings the driver is blind
+MIN_OPEN_ANGLE = math.radians(2)  # a narrower gap in the readings is always lost beams
+RARE = 1e-6  # a gap less likely than this to come from scattered losses is not put down to them
+MAX_SPEED_READING = 1000.0  # m/s; more is a fault of the odometry
+
 
 class Driver:
+    """The autopilot: a laser scan and the car's speed in, an Ackermann command out."""
+
     def __init__(self) -> None:
         self.angles = np.array(AUTOPILOT["ray_angles"])
         self.coefficients = np.array(AUTOPILOT["coefficients"])
         self.units = np.array(AUTOPILOT["units"])  # a row each: input weights, then two outputs
         self.steer = self.target = 0.0
+        self.reader: ScanReader | None = None
 
     def plan(
         self, ranges: Any, angle_min: float, angle_increment: float, speed: float
     ) -> tuple[float, float]:
-        """Return (steering angle in rad, left positive; target speed in m/s)."""
-        car = AUTOPILOT["car"]
+        """Return (steering angle in rad, left positive; target speed in m/s).
+
+        Without a usable scan or speed it holds the steering and asks for speed 0.
+        """
         rays = self.rays_from(np.asarray(ranges, float), angle_min, angle_increment)
+        if rays is not None and abs(speed) < MAX_SPEED_READING:  # which NaN is not
+            self.steer, self.target = self.command(rays, speed)
+        else:
+            self.target = 0.0
+        return self.steer, self.target
+
+    def rays_from(
+        self, ranges: np.ndarray, angle_min: float, angle_increment: float
+    ) -> np.ndarray | None:
+        """Return the range in m along each of the autopilot's rays, or None if it is blind."""
+        if not len(ranges):
+            return None
+        layout = len(ranges), angle_min, angle_increment
+        if self.reader is None or self.reader.layout != layout:
+            self.reader = ScanReader(self.angles, *layout)
+        return self.reader.rays(ranges)
+
+    def command(self, rays: np.ndarray, speed: float) -> tuple[float, float]:
+        """Return the control law's steering angle (rad) and target speed (m/s)."""
+        car = AUTOPILOT["car"]
         at_limit = car["wheelbase"] * car["grip"] / max(speed * speed, 1e-3)
         lock = min(at_limit + car["lock_slack"], car["lock"])
 
@@ -34,24 +69,72 @@ class Driver:
             steer_change, speed_change = total / np.sqrt(1 + total * total) @ self.units[:, -2:]
             steer += steer_change * lock
             target += speed_change * 0.25 * car["top_speed"]
-
-        self.steer = float(np.clip(steer, -lock, lock))
-        self.target = float(np.clip(target, 0, car["top_speed"]))
-        return self.steer, self.target
-
-    def rays_from(self, ranges: np.ndarray, angle_min: float, angle_increment: float) -> np.ndarray:
-        """The range along each of the autopilot's rays, from the nearest beam with a reading."""
-        beams = angle_min + angle_increment * np.arange(len(ranges))
-        misses = abs((beams - self.angles[:, None] + np.pi) % (2 * np.pi) - np.pi)
-        if misses.min(axis=1).max() > abs(angle_increment) + 1e-6:
-            low, high = self.angles.min(), self.angles.max()
-            raise ValueError(f"The scan must cover {low:.2f} to {high:.2f} rad.")
-        misses[:, np.isnan(ranges)] = np.inf
-        return np.clip(np.nan_to_num(ranges[misses.argmin(axis=1)]), 0, AUTOPILOT["ray_range"])
+        return float(np.clip(steer, -lock, lock)), float(np.clip(target, 0, car["top_speed"]))
 
     def inputs(self, rays: np.ndarray, speed: float, lock: float) -> np.ndarray:
+        """Return the net's inputs: the scaled rays, speed, last steering, speed error and bias."""
         car = AUTOPILOT["car"]
         per_usual = abs(np.sin(self.angles)) * 2.5 / car["road_width"] + 2 / AUTOPILOT["ray_range"]
         error = np.clip((self.target - speed) * car["drive_gain"] / car["drive"], -1, 1)
         own = [4 * speed / car["top_speed"] - 2, self.steer / lock, error, 1]
         return np.append(3 * (rays * per_usual - 1) / (rays * per_usual + 1), own)
+
+
+class ScanReader:
+    """A converter from a laser's beams to the autopilot's rays, for scans of one layout.
+
+    A laser writes infinity, 0, NaN or an error code both for a beam that it lost and for one that
+    hit nothing in range. The value cannot tell them apart, so the size of the gap does.
+    """
+
+    def __init__(self, ray_angles: np.ndarray, count: int, angle_min: float, increment: float):
+        self.layout = count, angle_min, increment
+        self.step = abs(increment)  # rad between beams
+        angles = angle_min + increment * np.arange(count)
+        misses = abs(_wrapped(angles - ray_angles[:, None]))
+        low, high = ray_angles.min(), ray_angles.max()
+        if not misses.min(axis=1).max() <= self.step + 1e-6:
+            raise ValueError(f"The scan must cover {low:.2f} to {high:.2f} rad.")
+        self.beams = misses.argmin(axis=1)  # the nearest beam to each ray
+        self.spanned = abs(_wrapped(angles - (low + high) / 2)) <= (high - low) / 2 + self.step
+        self.all_round = (count + 0.5) * self.step > 2 * np.pi
+
+    def rays(self, ranges: np.ndarray) -> np.ndarray | None:
+        """Return the range in m along each ray, or None if too few beams have a reading."""
+        with np.errstate(invalid="ignore"):  # an old numpy warns when it compares NaN
+            is_code = (ranges > ERROR_CODES[0]) & (ranges < ERROR_CODES[1])
+            valid = (ranges >= SHORTEST_READING) & (ranges < np.inf) & ~is_code
+        if valid[self.spanned].mean() < MIN_READING_SHARE:
+            return None
+        rays, missing = ranges[self.beams], ~valid[self.beams]
+        if missing.any():
+            rays[missing] = self._filled(self.beams[missing], ranges, valid)
+        return np.minimum(rays, AUTOPILOT["ray_range"])
+
+    def _filled(self, beams: np.ndarray, ranges: np.ndarray, valid: np.ndarray) -> np.ndarray:
+        """Return a range for each of `beams`, which lie in gaps between the valid readings."""
+        count, readings = len(ranges), np.flatnonzero(valid)
+        if self.all_round:
+            readings = np.r_[readings[-1] - count, readings, readings[0] + count]
+        # The readings on either side of each gap. At an end of the scan both are the same one.
+        place = np.searchsorted(readings, beams)
+        before, after = readings.take([place - 1, place], mode="clip")
+        at_end = before == after
+        to_end = np.where(beams < after, after, count - before - 1)
+        lost = np.where(at_end, to_end, after - before - 1)  # beams in each gap
+
+        loss_rate = (valid[:-1] & ~valid[1:]).sum() / valid.sum()  # one wide gap counts once
+        by_chance = (lost * self.step < MIN_OPEN_ANGLE) | (loss_rate**lost > RARE)
+        turn = np.exp(1j * self.step * (after - before))
+        opening = abs(ranges[after % count] * turn - ranges[before % count])  # m
+        too_narrow = ~at_end & (opening < AUTOPILOT["car"]["width"])
+
+        nearest = np.where(beams - before <= after - beams, before, after) % count
+        too_close = ranges[beams] == -np.inf  # as ROS writes it
+        wide_gap = np.where(too_close, 0.0, np.inf)
+        return np.where(by_chance | (too_narrow & ~too_close), ranges[nearest], wide_gap)
+
+
+def _wrapped(angles: np.ndarray) -> np.ndarray:
+    """Return the same directions between -pi and pi."""
+    return (angles + np.pi) % (2 * np.pi) - np.pi

@@ -12,11 +12,12 @@ from cornracer.sim.state import NET_INPUTS, NET_OUTPUTS
 _SLOT = "AUTOPILOT: dict[str, Any] = {}"
 _CAR_FIELDS = (
     *("wheelbase", "grip", "lock", "lock_slack", "top_speed", "drive", "drive_gain"),
-    *("classic_gain", "walking_pace", "road_width"),
+    *("classic_gain", "walking_pace", "road_width", "width"),
 )
 
 
 def driver_source(autopilot: Autopilot) -> str:
+    """Return the text of a Python file whose `Driver` class drives as `autopilot` does."""
     car = CARS[autopilot.car]
     data = {
         "name": autopilot.name,
