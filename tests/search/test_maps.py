@@ -100,10 +100,43 @@ def test_sizes_are_half_extents_and_rotations_anticlockwise_degrees(world):
         ("world\nsize 150\nend\n", None, 300),
         ("options\n-set _worldSize 500\nend\n", None, 500),
         ("world\nsize 150\nend\n", 60, 60),
+        ("options\n-worldsize 200\nend\n", None, 400),
+        ("options\n-j +r -worldsize 200 -ms 3\nend\n", None, 400),
+        ('options\n-j -set "_worldSize" "500"\nend\n', None, 500),
+        ("options\n-set _worldSize 500\n-worldsize 200\nend\n", None, 400),
+        ("options\n-worldsize 200\n-set _worldSize 500\nend\n", None, 500),
+        ("world\nsize 150\nend\noptions\n-worldsize 200\nend\n", None, 300),
+        ('options\n-srvmsg "#1: no -worldsize 9" -worldsize 200 # or 9\nend\n', None, 400),
     ],
 )
 def test_a_world_is_800_m_square_unless_stated(world, text, option, side):
     assert world(text + box(0, 0, 1, 1), option).width_m == side
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "side"),
+    [
+        ("box", "", 60),
+        ("pyramid", "", 16.4),
+        ("base", "", 120),
+        ("box", "-set _boxBase 5", 10),
+        ("meshbox", "-set _boxBase 5", 10),
+        ("pyramid", "-set _pyrBase 3 -set _tankHeight 1", 6),
+        ("meshpyr", "-set _tankHeight 1", 8),
+        ("base", "-set _baseSize 7 -set _boxBase 5", 14),
+    ],
+)
+def test_an_object_without_a_size_gets_the_one_that_bzflag_gives_it(world, kind, options, side):
+    area = world(f"{kind}\nend\noptions\n{options}\nend\n", 200)
+    covered = area.bases[0][1].area if kind == "base" else 200**2 - area.free.area
+    assert covered == pytest.approx(side**2)
+
+
+def test_a_formula_in_the_options_is_refused_only_where_its_value_is_needed(world):
+    options = "options\n-set _boxBase 2*_tankLength\nend\n"
+    assert world(options + box(0, 0, 1, 1)).free.area == 100**2 - 4
+    with pytest.raises(CornRacerError, match="Line 2: _boxbase needs"):
+        world(options + "box\nend")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

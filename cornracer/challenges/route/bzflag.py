@@ -1,6 +1,7 @@
 """BZFlag worlds (.bzw), seen from above."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,15 +13,25 @@ from cornracer.base.errors import CornRacerError
 from cornracer.base.files import blamed_on
 from cornracer.track.readers.reading import read_text
 
-DEFAULT_SIZE_M = 800.0
 MIN_SIZE_M, MAX_SIZE_M = 1.0, 100_000.0
 MAX_BYTES = 5_000_000
 MAX_OBSTACLES = 20_000
 _THINNEST_M = 0.001  # half extent; a box without thickness is still a wall
 _LARGEST_NUMBER = 1e7
 
-# Each solid's half extent in metres where it gives no size.
-_SOLIDS = {"box": 30.0, "meshbox": 30.0, "pyramid": 8.2, "meshpyr": 8.2}
+# The defaults of BZFlag's server variables, in metres. A world's options can change them.
+_DEFAULTS = {"_worldsize": 800.0, "_boxbase": 30.0, "_basesize": 60.0, "_tankheight": 2.05}
+_PYRAMID_TANK_HEIGHTS = 4  # _pyrBase, unless it is set, is this many times _tankHeight
+
+# The variable that holds each object's half extent, for an object that gives no size.
+_SIZE_VARIABLES = {
+    "box": "_boxbase",
+    "meshbox": "_boxbase",
+    "pyramid": "_pyrbase",
+    "meshpyr": "_pyrbase",
+    "base": "_basesize",
+}
+_SOLIDS = _SIZE_VARIABLES.keys() - {"base"}
 _HARMLESS = {
     *("teleporter", "link", "zone", "weapon", "waterlevel"),
     *("material", "physics", "dynamiccolor", "texturematrix"),
@@ -35,6 +46,7 @@ _LOOKS = {
     *("top", "bottom", "sides", "outside", "inside", "x+", "x-", "y+", "y-", "z+", "z-"),
 }
 _SHORT = {"pos": "position", "rot": "rotation"}
+_WORD = re.compile(r'"[^"]*"?|#.*|[^\s#]+')  # a quoted phrase, a comment or a plain word
 
 
 class World(NamedTuple):
@@ -48,6 +60,7 @@ class _Block:
     kind: str
     line: int
     fields: dict[str, tuple[int, list[str]]] = field(default_factory=dict)  # line and words
+    words: list[tuple[int, str]] = field(default_factory=list)  # of options, each with its line
 
     def numbers(self, key: str, *defaults: float) -> list[float]:
         """As many of a field's numbers as there are `defaults`."""
@@ -74,23 +87,25 @@ def read_world(path: Path, size_m: float | None = None) -> World:
         solids = [block for block in blocks if _is_solid(block)]
         if len(solids) > MAX_OBSTACLES:
             raise CornRacerError(f"It has {len(solids):,} boxes; the limit is {MAX_OBSTACLES:,}.")
-        size_m = _stated_size(blocks) if size_m is None else size_m
+        options = _server_options(blocks)
+        size_m = _stated_size(blocks, options) if size_m is None else size_m
         if not MIN_SIZE_M <= size_m <= MAX_SIZE_M:
             raise CornRacerError(
                 f"A world must be {MIN_SIZE_M:g} to {MAX_SIZE_M:,.0f} m wide, not {size_m:g} m."
             )
-        bases = [(int(b.numbers("color", 0)[0]), _footprint(b)) for b in blocks if b.kind == "base"]
-        return World(size_m, [_footprint(block) for block in solids], bases)
+        bases = [
+            (int(b.numbers("color", 0)[0]), _footprint(b, options))
+            for b in blocks
+            if b.kind == "base"
+        ]
+        return World(size_m, [_footprint(block, options) for block in solids], bases)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, list[str]]]:
     """Each line's number, keyword and other words."""
     for number, line in enumerate(text.lower().splitlines(), 1):
-        key, *words = line.partition("#")[0].split() or [""]
-        if key == "-set" and words:
-            key, *words = words
-        if key:
-            yield number, _SHORT.get(key, key), words
+        if words := [word.strip('"') for word in _WORD.findall(line) if word[0] != "#"]:
+            yield number, _SHORT.get(words[0], words[0]), words[1:]
 
 
 def _blocks(text: str) -> Iterator[_Block]:
@@ -103,6 +118,8 @@ def _blocks(text: str) -> Iterator[_Block]:
             block = None
         elif key in _READ:
             break
+        elif block.kind == "options":  # a command line, so a line may hold several options
+            block.words += [(line, word) for word in (key, *words)]
         else:
             _check_field(block, line, key)
             block.fields[key] = (line, words)
@@ -122,7 +139,7 @@ def _opened(line: int, kind: str, words: list[str]) -> _Block:
 
 def _check_field(block: _Block, line: int, key: str) -> None:
     """Skipping a misspelt field or a transform would put a wall in the wrong place."""
-    if block.kind in (*_SOLIDS, "base") and key not in _SHAPING and key not in _LOOKS:
+    if block.kind in _SIZE_VARIABLES and key not in _SHAPING and key not in _LOOKS:
         raise CornRacerError(
             f"Line {line}: {key[:40]!r} cannot be read. Place a {block.kind} with position, "
             "rotation and size."
@@ -133,20 +150,47 @@ def _is_solid(block: _Block) -> bool:
     return block.kind in _SOLIDS and not block.fields.keys() & {"drivethrough", "passable"}
 
 
-def _stated_size(blocks: list[_Block]) -> float:
-    size = DEFAULT_SIZE_M
-    for block in blocks:
-        if block.kind == "world":
-            size = 2 * block.numbers("size", size / 2)[0]  # a half extent, like a box's
-        elif block.kind == "options":
-            size = block.numbers("_worldsize", *block.numbers("-worldsize", size))[0]
-    return size
+def _server_options(blocks: list[_Block]) -> _Block:
+    """Return a block whose fields are `-worldsize` and the variables that `-set` gives a value."""
+    options = _Block("options", 0)
+    located = [pair for block in blocks for pair in block.words]
+    words = [word for _, word in located]
+    for index, (line, word) in enumerate(located):
+        if word == "-worldsize":
+            options.fields[word] = (line, words[index + 1 : index + 2])
+        elif index and words[index - 1] in ("-set", "-setforced"):
+            options.fields[word] = (line, words[index + 1 : index + 2])
+            if word == "_worldsize":  # the later of the two ways to give the size counts
+                options.fields.pop("-worldsize", None)
+    return options
 
 
-def _footprint(block: _Block) -> shapely.Polygon:
+def _variable(options: _Block, name: str) -> float:
+    """Return a server variable's value in metres: the one that the options set, or its default."""
+    if name in options.fields:
+        return options.numbers(name, 0)[0]
+    if name == "_pyrbase":
+        return _PYRAMID_TANK_HEIGHTS * _variable(options, "_tankheight")
+    return _DEFAULTS[name]
+
+
+def _stated_size(blocks: list[_Block], options: _Block) -> float:
+    """Return the side of the world in metres.
+
+    BZFlag's server doubles both a world's `size` and `-worldsize`, but not `_worldSize`. It reads
+    the options before the objects, so a world's `size` counts wherever it stands in the file.
+    """
+    if worlds := [block for block in blocks if block.kind == "world" and "size" in block.fields]:
+        return 2 * worlds[-1].numbers("size", 0)[0]
+    if "-worldsize" in options.fields:
+        return 2 * options.numbers("-worldsize", 0)[0]
+    return _variable(options, "_worldsize")
+
+
+def _footprint(block: _Block, options: _Block) -> shapely.Polygon:
     x, y = block.numbers("position", 0, 0)
-    usual = _SOLIDS.get(block.kind, _SOLIDS["box"])
-    long, wide = (max(abs(half), _THINNEST_M) for half in block.numbers("size", usual, usual))
+    default = 0 if "size" in block.fields else _variable(options, _SIZE_VARIABLES[block.kind])
+    long, wide = (max(abs(half), _THINNEST_M) for half in block.numbers("size", default, default))
     return rectangle(x, y, long, wide, math.radians(block.numbers("rotation", 0)[0]))
 
 
