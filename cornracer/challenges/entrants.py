@@ -1,4 +1,4 @@
-"""What races and duels share about those who take part."""
+"""Naming, finding and checking the drivers who enter a race or a duel."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,11 +15,14 @@ MAX_ENTRANTS = 40
 
 
 class Forfeit(Exception):
-    """A user's driver failed. The message says how, and the contest goes on without it."""
+    """A failure of a user's driver. The message says how; the contest goes on without it."""
 
 
 def script_path(word: str) -> Path | None:
-    """The file, if the word names a Python file. Nothing is ever run unless named so."""
+    """Return the absolute path if `word` names a Python file, and otherwise None.
+
+    Only a name that ends in .py counts, so no file is run unless the user named it as a program.
+    """
     path = Path(word)
     if path.suffix.lower() != ".py":
         return None
@@ -28,6 +31,7 @@ def script_path(word: str) -> Path | None:
 
 
 def load_driver(shelf: Shelf[T], name: str | Path, built_in: Sequence[str]) -> T:
+    """Return the saved driver called `name`. If it is missing, the error lists `built_in` too."""
     try:
         path = shelf.find(name)
     except CornRacerError as error:
@@ -36,8 +40,11 @@ def load_driver(shelf: Shelf[T], name: str | Path, built_in: Sequence[str]) -> T
     return shelf.read(path)
 
 
-def named(drivers: Sequence[Any], present: Sequence[Any]) -> list[tuple[str, Any]]:
-    """Each driver with its name in the table: as it was given, numbered if that is taken."""
+def with_unique_names(drivers: Sequence[Any], present: Sequence[Any]) -> list[tuple[str, Any]]:
+    """Return (name in the table, driver) for each driver.
+
+    A name that an earlier driver or one of the entrants `present` has taken gets a number.
+    """
     if len(present) + len(drivers) > MAX_ENTRANTS:
         raise CornRacerError(f"At most {MAX_ENTRANTS} drivers can take part.")
     names = [entrant.name for entrant in present]
@@ -55,5 +62,6 @@ def _free_name(driver: Any, taken: list[str]) -> str:
 
 
 def check_seed(seed: int) -> None:
+    """Raise `CornRacerError` unless the seed fits in 32 bits."""
     if not 0 <= seed < 2**32:
         raise CornRacerError(f"The seed must be 0 to {2**32 - 1:,}, not {seed}.")

@@ -3,9 +3,11 @@
 This guards against accidents. It is no sandbox: the file can do whatever its user can.
 """
 
+import json
 import queue
 import subprocess
 import sys
+import textwrap
 import threading
 import time
 import weakref
@@ -16,15 +18,19 @@ from typing import IO
 import msgspec
 import numpy as np
 
+from cornracer.base.text import on_one_line
 from cornracer.challenges.entrants import Forfeit
 
 TIME_BANK_S = 10.0  # the most that a driver can save up, and what it has for loading
-TIME_EACH_S = 0.1  # added for each decision
+TIME_INCREMENT_S = 0.1  # added for each decision
+LONGEST_MESSAGE = 200  # characters
 
 _HOST = Path(__file__).with_name("script_host.py")
 
 
-class Script:
+class ScriptProcess:
+    """The child process that runs one `Driver` file, with a limit on its thinking time."""
+
     def __init__(self, path: Path) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-B", "-P", str(_HOST), str(path)],
@@ -38,7 +44,7 @@ class Script:
         threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True).start()
 
     def begin(self) -> None:
-        """Make a new `Driver` object."""
+        """Make a new `Driver` object in the process, and refill its time bank. Raises `Forfeit`."""
         if not self._has_started:  # Python's own start is not charged to the driver
             self._has_started = True
             _decoded(self._answers.get())
@@ -47,11 +53,15 @@ class Script:
         self._bank_s = TIME_BANK_S
 
     def plan(self, *arguments: object) -> tuple[float, float]:
-        """Arrays arrive as arrays, and dicts as named tuples. Raises `Forfeit`."""
+        """Return the driver's (steering angle in rad, target speed in m/s). Raises `Forfeit`.
+
+        The driver receives an array as an array, and a dict as a named tuple.
+        """
         steer, speed = self._ask(arguments)
         return steer, speed
 
     def close(self) -> None:
+        """End the process."""
         self._process.kill()
         self._process.wait()
         assert self._process.stdin
@@ -61,7 +71,7 @@ class Script:
     def _ask(self, question: object) -> list[float]:
         assert self._process.stdin
         began = time.monotonic()
-        with suppress(OSError, ValueError):  # it has ended, as the listener will say
+        with suppress(OSError, ValueError):  # the process has ended, which `_listen` reports
             self._process.stdin.write(
                 msgspec.json.encode(question, enc_hook=np.ndarray.tolist) + b"\n"
             )
@@ -70,7 +80,9 @@ class Script:
             line = self._answers.get(timeout=max(self._bank_s, 0))
         except queue.Empty:
             raise Forfeit("It took too long to answer.") from None
-        self._bank_s = min(self._bank_s - (time.monotonic() - began) + TIME_EACH_S, TIME_BANK_S)
+        self._bank_s = min(
+            self._bank_s - (time.monotonic() - began) + TIME_INCREMENT_S, TIME_BANK_S
+        )
         return _decoded(line)
 
     def _listen(self, lines: IO[bytes]) -> None:
@@ -81,7 +93,7 @@ class Script:
 
 
 def _decoded(line: bytes) -> list[float]:
-    answer = msgspec.json.decode(line)
+    answer = json.loads(line)
     if isinstance(answer, str):
-        raise Forfeit(answer)
+        raise Forfeit(textwrap.shorten(on_one_line(answer), LONGEST_MESSAGE, placeholder="…"))
     return list(answer)

@@ -6,11 +6,11 @@ It says `[]` once it has started. `null` asks for a new driver, and a list is th
 
 import faulthandler
 import importlib.util
+import json
 import math
 import os
 import reprlib
 import sys
-import textwrap
 import traceback
 from collections import namedtuple
 from functools import cache
@@ -21,13 +21,12 @@ from typing import IO, Any
 import msgspec
 import numpy as np
 
-LONGEST_MESSAGE = 200
-ABANDONED_S = 15.0  # on one question; whoever asked has stopped waiting by then
+WATCHDOG_S = 15.0  # for one question; the parent process has stopped waiting by then
 LARGEST_COMMAND = 1e6  # far past any car's limits, and safe as a float32
 
 
-class Nonsense(Exception):
-    pass
+class ProtocolError(Exception):
+    """A driver file that breaks the protocol: it has no `Driver`, or returns no valid command."""
 
 
 @cache
@@ -39,7 +38,7 @@ def _driver_class(path: Path) -> Any:
     module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
     loader.exec_module(module)
     if not hasattr(getattr(module, "Driver", None), "plan"):
-        raise Nonsense("It has no class Driver with a method plan.")
+        raise ProtocolError("It has no class Driver with a method plan.")
     return module.Driver
 
 
@@ -61,14 +60,14 @@ def _command(answer: Any) -> list[float]:
             return [float(min(max(n, -LARGEST_COMMAND), LARGEST_COMMAND)) for n in numbers]
     except (TypeError, ValueError, LookupError, OverflowError):
         pass
-    raise Nonsense(f"It returned {reprlib.repr(answer)}, not two finite numbers (steering, speed).")
+    raise ProtocolError(
+        f"It returned {reprlib.repr(answer)}, not two finite numbers (steering, speed)."
+    )
 
 
 def _explain(error: BaseException, path: Path) -> str:
-    """One line of printable text."""
-    words = str(error) if isinstance(error, Nonsense) else _raised(error, path)
-    printable = "".join(c if c.isprintable() else " " for c in words)
-    return textwrap.shorten(printable, LONGEST_MESSAGE, placeholder="…")
+    """Return a sentence that says what went wrong. The parent process shortens and cleans it."""
+    return str(error) if isinstance(error, ProtocolError) else _raised(error, path)
 
 
 def _raised(error: BaseException, path: Path) -> str:
@@ -79,7 +78,10 @@ def _raised(error: BaseException, path: Path) -> str:
 
 
 def _take_over_streams() -> tuple[IO[bytes], IO[bytes]]:
-    """What the driver prints goes to standard error, and it has nothing to read."""
+    """Return private copies of standard input and output, for questions and answers.
+
+    Afterwards, what the driver prints goes to standard error, and it has nothing to read.
+    """
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", 0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -88,12 +90,16 @@ def _take_over_streams() -> tuple[IO[bytes], IO[bytes]]:
 
 
 def _serve(path: Path, questions: IO[bytes], answers: IO[bytes]) -> None:
-    """The watchdog needs no GIL, so it ends any hang that outlives the program that asked."""
+    """Answer each question until the input ends.
+
+    faulthandler's watchdog runs without the GIL, so it ends a driver that hangs even if the parent
+    process is gone.
+    """
     driver: Any = None
     nowhere = os.open(os.devnull, os.O_WRONLY)
     answers.write(b"[]\n")
     for question in questions:
-        faulthandler.dump_traceback_later(ABANDONED_S, exit=True, file=nowhere)
+        faulthandler.dump_traceback_later(WATCHDOG_S, exit=True, file=nowhere)
         answer: list[float] | str = []
         try:
             if (arguments := msgspec.json.decode(question)) is None:
@@ -102,7 +108,7 @@ def _serve(path: Path, questions: IO[bytes], answers: IO[bytes]) -> None:
                 answer = _command(driver.plan(*map(_argument, arguments)))
         except BaseException as error:  # sys.exit included
             answer = _explain(error, path)
-        answers.write(msgspec.json.encode(answer) + b"\n")
+        answers.write(json.dumps(answer).encode() + b"\n")  # msgspec refuses lone surrogates
         faulthandler.cancel_dump_traceback_later()
 
 

@@ -8,23 +8,29 @@ from typing import Any, Protocol
 
 class Contest(Protocol):
     @property
-    def entrants(self) -> Sequence[Any]: ...
+    def entrants(self) -> Sequence[Any]:
+        """The drivers who take part."""
 
     @property
-    def is_over(self) -> bool: ...
+    def is_over(self) -> bool:
+        """Whether every race or duel has been played."""
 
     @property
     def progress(self) -> str:
-        """How far it has come, in words."""
+        """A phrase that says how much has been played, such as "After race 1 of 3"."""
 
     def rows(self) -> list[list[str]]:
-        """The headings, then each driver's row, best first: place, driver, points, wins, others."""
+        """Return the headings, then a row for each driver, best first.
 
-    def forfeits(self) -> list[str]: ...
+        The columns begin with place, driver, points and wins.
+        """
+
+    def forfeits(self) -> list[str]:
+        """Return a sentence for each forfeit."""
 
 
 def table_text(contest: Contest) -> str:
-    """In columns, with any forfeits underneath, and how far it came if it was broken off."""
+    """Return the table in aligned columns, then any forfeits and, if unfinished, the progress."""
     rows = contest.rows()
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     shape = "  ".join(f"{{:{'<' if i == 1 else '>'}{width}}}" for i, width in enumerate(widths))
@@ -33,11 +39,12 @@ def table_text(contest: Contest) -> str:
 
 
 def table_csv(contest: Contest) -> bytes:
+    """Return the table as the bytes of a UTF-8 CSV file."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_inert, row) for row in contest.rows())
+    csv.writer(text).writerows(map(_escape_formula, row) for row in contest.rows())
     return text.getvalue().encode(errors="replace")
 
 
-def _inert(cell: str) -> str:
-    """A spreadsheet would run a name that begins like a formula."""
+def _escape_formula(cell: str) -> str:
+    """Return the cell, with an apostrophe in front if a spreadsheet would run it as a formula."""
     return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

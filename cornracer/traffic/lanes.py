@@ -1,7 +1,7 @@
-"""Lanes, and the junctions on them: wherever tractors could meet other than nose to tail.
+"""Lanes, and their junctions: the stretches where tractors could meet other than in a queue.
 
-A lane change, a narrows, a crossing and two roads that overlap are all junctions, found from the
-ground that a tractor covers.
+A lane change, a narrow stretch, a crossing and two overlapping roads are all junctions. They are
+found by intersecting the areas that tractors sweep.
 """
 
 from dataclasses import dataclass, field
@@ -17,64 +17,72 @@ from cornracer.track.course import Flags
 from cornracer.track.line import Array, distances_along
 from cornracer.track.model import Track
 from cornracer.traffic.paths import Path, plan_paths
-from cornracer.traffic.tractor import ELBOW_ROOM, tractor_for
+from cornracer.traffic.tractor import CLEARANCE, tractor_for
 
 PASSING_ROOM = 2.2  # car widths between tractors abreast
-LEAST_FREE_SHARE = 0.4  # of two lanes; with less, one lane flows better
-SHORTEST_PIECE = 10  # queue places
+LEAST_FREE_SHARE = 0.4  # of a lane outside junctions; with less, one lane flows better than two
+SHORTEST_PIECE = 10  # queue spacings; a shorter piece of lane gets no tractors
 
-_LAID: WeakKeyDictionary[Track, dict[Car, list["Lane"]]] = WeakKeyDictionary()
+_LANE_CACHE: WeakKeyDictionary[Track, dict[Car, list["Lane"]]] = WeakKeyDictionary()
 
 
 @dataclass(eq=False)
 class Junction:
+    """A stretch of one lane that a tractor must claim before it enters."""
+
     entry: float  # m along its lane, for a tractor's centre
     exit: float
     gives_way: bool  # its lane is the one that moves over
     room_after: int = 0  # tractors that can queue before the next junction
-    rivals: set["Junction"] = field(default_factory=set)  # may include itself
+    conflicting: set["Junction"] = field(default_factory=set)  # may include this junction
 
 
 @dataclass(eq=False)
 class Lane:
-    """Single file. Step i runs from pose i to pose i + 1, and a loop ends on its first pose."""
+    """A line that tractors follow in single file.
 
-    poses: Array
-    swerves: Flags
+    Step i runs from pose i to pose i + 1, and a loop ends on its first pose.
+    """
+
+    poses: Array  # (n, 3): x and y in metres, and the heading in rad
+    swerves: Flags  # (n,) where it moves over to the other side
     closed: bool
     junctions: list[Junction] = field(default_factory=list)
 
     @cached_property
     def along(self) -> Array:
+        """The metres from the lane's beginning to each pose, shape (n,)."""
         return distances_along(self.poses)
 
     @property
     def length(self) -> float:
+        """The lane's length in metres."""
         return float(self.along[-1])
 
     @property
     def free(self) -> Flags:
-        """The poses outside every junction."""
+        """Whether each pose lies outside every junction, shape (n,)."""
         free = np.ones(len(self.along), bool)
         for junction in self.junctions:
             free &= (self.along - junction.entry) % self.length > junction.exit - junction.entry
         return free
 
     def poses_at(self, metres: Array) -> Array:
+        """Return x, y (m) and heading (rad), shape (..., 3), at distances along the lane."""
         metres = metres % self.length if self.closed else metres
         return np.stack([np.interp(metres, self.along, part) for part in self.poses.T], axis=-1)
 
 
 def lanes_of(track: Track, car: Car) -> list[Lane]:
-    """Loops if a tractor can get round; otherwise the pieces that it can drive."""
-    laid = _LAID.setdefault(track, {})
-    if car not in laid:
+    """Return the lanes: loops if a tractor can drive a full lap, else the pieces that it fits."""
+    cached = _LANE_CACHE.setdefault(track, {})
+    if car not in cached:
         sides = [_drivable(path, track.closed, car) for path in plan_paths(track, car)]
         sides = [side for side in sides if side and side[0].closed] or sides
-        laid[car] = _with_junctions([lane for side in sides for lane in side], car)
-        if any(lane.free.mean() < LEAST_FREE_SHARE for lane in laid[car]):
-            laid[car] = _with_junctions(max(sides, key=bool), car)
-    return laid[car]
+        cached[car] = _with_junctions([lane for side in sides for lane in side], car)
+        if any(lane.free.mean() < LEAST_FREE_SHARE for lane in cached[car]):
+            cached[car] = _with_junctions(max(sides, key=bool), car)
+    return cached[car]
 
 
 def _drivable(path: Path, closed: bool, car: Car) -> list[Lane]:
@@ -86,53 +94,58 @@ def _drivable(path: Path, closed: bool, car: Car) -> list[Lane]:
 
 
 def _runs(flags: Flags) -> list[list[int]]:
-    """Where each run of true values begins and ends."""
+    """Return [first, past the last] for each run of true values."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
 
 
 def _with_junctions(lanes: list[Lane], car: Car) -> list[Lane]:
     if not lanes:
         return lanes
-    first, second = _clashing_steps(lanes, car)
+    first, second = _conflicting_steps(lanes, car)
     bounds = np.cumsum([len(lane.poses) - 1 for lane in lanes])
-    clashes = np.split(np.bincount(first, minlength=bounds[-1]) > 0, bounds[:-1])
+    conflicts = np.split(np.bincount(first, minlength=bounds[-1]) > 0, bounds[:-1])
     owners = [
         owner
-        for lane, steps in zip(lanes, clashes, strict=True)
+        for lane, steps in zip(lanes, conflicts, strict=True)
         for owner in _mark_junctions(lane, steps, tractor_for(car).spacing)
     ]
     for a, b in zip(first.tolist(), second.tolist(), strict=True):
-        owners[a].rivals.add(owners[b])
+        owners[a].conflicting.add(owners[b])
     return lanes
 
 
-def _clashing_steps(lanes: list[Lane], car: Car) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Pairs of steps, counted through all lanes, that two tractors must not take at once."""
-    ground = np.concatenate([tractor_for(car).ground(lane.poses) for lane in lanes])
+def _conflicting_steps(lanes: list[Lane], car: Car) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return the pairs of steps that two tractors must not take at once, as two index arrays.
+
+    Steps are numbered through all the lanes in turn.
+    """
+    swept_areas = np.concatenate([tractor_for(car).swept_areas(lane.poses) for lane in lanes])
     steps = [len(lane.poses) - 1 for lane in lanes]
     owner = np.repeat(np.arange(len(lanes)), steps)
     loop = np.repeat([lane.length if lane.closed else np.inf for lane in lanes], steps)
     along = np.concatenate([lane.along[:-1] for lane in lanes])
     room = PASSING_ROOM * car.width
-    a, b = shapely.STRtree(ground).query(shapely.box(*_grown(shapely.bounds(ground), room)))
+    a, b = shapely.STRtree(swept_areas).query(
+        shapely.box(*_grown(shapely.bounds(swept_areas), room))
+    )
     apart = abs(along[a] - along[b])
     same_lane = owner[a] == owner[b]
     queued = np.minimum(apart, loop[a] - apart) < tractor_for(car).spacing - along[1]
     a, b, same_lane = (column[~(same_lane & queued)] for column in (a, b, same_lane))
-    needed = np.where(same_lane, ELBOW_ROOM * tractor_for(car).width, room)
-    clash = shapely.dwithin(ground[a], ground[b], needed)
-    return a[clash], b[clash]
+    needed = np.where(same_lane, CLEARANCE * tractor_for(car).width, room)
+    conflict = shapely.dwithin(swept_areas[a], swept_areas[b], needed)
+    return a[conflict], b[conflict]
 
 
 def _grown(bounds: Array, metres: float) -> Array:
     return (bounds + np.array([-1, -1, 1, 1]) * metres).T
 
 
-def _mark_junctions(lane: Lane, clashes: Flags, spacing: float) -> list[Junction]:
-    """Give the lane its junctions, with room to wait between them. Returns each step's."""
-    along, count = lane.along, len(clashes)
+def _mark_junctions(lane: Lane, conflicts: Flags, spacing: float) -> list[Junction]:
+    """Give the lane its junctions, with room to wait between them, and return each step's."""
+    along, count = lane.along, len(conflicts)
     spans: list[list[int]] = []
-    for first, end in _runs(clashes):
+    for first, end in _runs(conflicts):
         if spans and along[first] - along[spans[-1][1]] < spacing:
             first = spans.pop()[0]
         spans.append([first, end])

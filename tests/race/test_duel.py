@@ -10,7 +10,7 @@ import shapely
 from shapes import car_at, field
 
 from cornracer.challenges.duel import duel
-from cornracer.challenges.duel.arena import CAR, REACH_M, STEPS, Arena, Seen, View
+from cornracer.challenges.duel.arena import CAR, REACH_M, STEPS, Arena, Observation, ObservedCar
 from cornracer.challenges.duel.duelist import GENES, Network, duelists
 from cornracer.challenges.duel.evolution import DuelEvolution
 from cornracer.challenges.duel.fuzzy import fuzzy
@@ -39,9 +39,9 @@ def test_duel_cars_move_exactly_as_track_cars_do():
 def test_only_the_first_waypoint_counts_and_the_first_car_there_takes_it():
     arena = Arena(SEEDS[:1])
     while not arena.is_over:
-        before, waypoints, scores = arena.places, arena.waypoints.ravel(), arena.scores.copy()
+        before, waypoints, scores = arena.positions, arena.waypoints.ravel(), arena.scores.copy()
         arena.step([fuzzy(arena.view(0)), heuristic(arena.view(1))])
-        paths = np.stack([before.ravel(), arena.places.ravel()], axis=1) - waypoints[0]
+        paths = np.stack([before.ravel(), arena.positions.ravel()], axis=1) - waypoints[0]
         lines = shapely.linestrings(paths.real, paths.imag)
         reached = shapely.distance(shapely.Point(0, 0), lines) <= REACH_M
         gained = (arena.scores - scores).ravel()
@@ -54,7 +54,7 @@ def test_of_two_cars_that_arrive_in_one_step_the_earlier_scores():
     arena = Arena(SEEDS, 2)
     goal, head_start = arena.waypoints[0], np.array([[3.4, 4.2], [4.2, 3.4]])[..., None]
     arena.cars["x"], arena.cars["y"], arena.cars["speed"] = goal.real, goal.imag - head_start, 20
-    arena.places = arena.cars["x"] + 1j * arena.cars["y"]
+    arena.positions = arena.cars["x"] + 1j * arena.cars["y"]
     arena.step([(0, 20), (0, 20)])
     assert (arena.scores == np.eye(2)[..., None]).all()
 
@@ -64,9 +64,9 @@ def test_drivers_see_through_noise_and_cars_are_jolted():
     first, second = arena.view(0), arena.view(1)
     errors = [first.waypoints - arena.waypoints, *first.me[:2], *first.other[:2]]
     assert [error.real.std() for error in errors] == pytest.approx([0.25] * 5, rel=0.12)
-    assert (first.me.place != second.other.place).all()
+    assert (first.me.position != second.other.position).all()
     arena.step([(0, 0), (0, 0)])
-    assert arena.places.imag.std() == pytest.approx(0.05, rel=0.1)
+    assert arena.positions.imag.std() == pytest.approx(0.05, rel=0.1)
 
 
 def test_a_duel_does_not_depend_on_those_played_beside_it(home):
@@ -75,15 +75,15 @@ def test_a_duel_does_not_depend_on_those_played_beside_it(home):
     together, alone = Arena(SEEDS, 3), Arena(SEEDS[7:8])
     together.play(Network(genes), heuristic)
     alone.play(Network(genes[2:]), heuristic)
-    assert np.array_equal(together.places[:, 2, 7], alone.places.ravel())
+    assert np.array_equal(together.positions[:, 2, 7], alone.positions.ravel())
 
 
 @pytest.mark.parametrize("driver", [heuristic, fuzzy])
 def test_the_rule_based_rivals_steer_at_the_waypoint_and_collect_several(driver):
     arena = Arena(SEEDS[:2])
-    me = Seen(*(np.full((1, 2), value, np.complex64) for value in (0, 8j, 1j)))
+    me = ObservedCar(*(np.full((1, 2), value, np.complex64) for value in (0, 8j, 1j)))
     left_and_right = np.array([[[-10 + 10j, 10 + 10j]]] * 3, np.complex64)
-    steer, _ = driver(View(left_and_right, me, me, arena.view(0).feel))
+    steer, _ = driver(Observation(left_and_right, me, me, arena.view(0).own_state))
     assert np.sign(steer).tolist() == [[1, -1]]
     assert Arena(SEEDS).play(driver, parked)[0].mean() > 7
 

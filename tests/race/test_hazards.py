@@ -87,7 +87,7 @@ def test_a_car_at_rest_is_not_pushed(error):
     assert not pushes(World(ring()), error, 82, 0, 1.5, steps=20, speed=0.0).any()
 
 
-def test_a_cars_luck_does_not_depend_on_the_others():
+def test_a_cars_noise_does_not_depend_on_the_others():
     world, rookie = World(api.load_track("oval")), api.load_autopilot("rookie")
     rules = pack_rules(world, Conditions(0.3, "random", 6), seed=4)
     crowd = np.random.default_rng(0).uniform(-1, 1, (20, len(rookie.genes)))

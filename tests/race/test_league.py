@@ -70,6 +70,7 @@ def test_an_exported_driver_races_like_its_autopilot(pilot, tmp_path):
         ("return seen[0], 5", "", "not two finite numbers"),
         ("raise Odd", "class Odd(Exception): __str__ = None", "Odd on line 4"),
         ("raise OSError('word ' * 99)", "", "word word…"),
+        ("raise OSError('a' + chr(27) + 'b' + chr(0xDC80) + 'c')", "", "a b c."),
         ("return (", "", "SyntaxError"),
         ("pass", "import no_such_module", "no_such_module"),
         ("pass\ndel Driver", "", "no class Driver"),
@@ -85,21 +86,21 @@ def test_a_faulty_driver_forfeits_with_its_cause_and_the_race_goes_on(
 
 
 def test_a_driver_that_hangs_forfeits(script, monkeypatch):
-    begin = scripts.Script.begin
+    begin = scripts.ScriptProcess.begin
 
     def begin_with_little_time(self):
         begin(self)
         monkeypatch.setattr(scripts, "TIME_BANK_S", 0.2)
         self._bank_s = 0.2
 
-    monkeypatch.setattr(scripts.Script, "begin", begin_with_little_time)
+    monkeypatch.setattr(scripts.ScriptProcess, "begin", begin_with_little_time)
     assert "too long" in only_result(race([script("while True: pass")], "oval")).message
 
 
 def test_a_driver_that_hangs_holding_the_gil_ends_though_nobody_is_left_to_end_it(script):
     hangs = script("re.match('(a*)*b', 'a' * 60)", "import re")
     host = (
-        "from cornracer.challenges import script_host as host; host.ABANDONED_S = 2; "
+        "from cornracer.challenges import script_host as host; host.WATCHDOG_S = 2; "
         f"host._serve(host.Path({hangs!r}), *host._take_over_streams())"
     )
     argv, root = [sys.executable, "-c", host], Path(api.__file__).parents[1]

@@ -1,8 +1,8 @@
-"""An evolved duel driver: its law, and its file.
+"""The duelist, an evolved duel driver: its neural network and its file.
 
-One neuron decides whether the next waypoint is lost, and if so the car makes for the one after.
-None is lost to a car that stands still, which might never take it.
-A small network then drives, in a view mirrored so that the target is always on the left.
+One neuron decides whether the rival will reach the next waypoint first. If so, the car heads for
+the waypoint after it. It never gives up to a rival that stands still, which might never arrive. A
+small network then drives. Its inputs are mirrored so that the target is always on the left.
 """
 
 from pathlib import Path
@@ -11,7 +11,13 @@ import msgspec
 import numpy as np
 
 from cornracer.base.files import FORMAT, encode_json, read_json
-from cornracer.challenges.duel.arena import Command, Places, Seen, View, useful_lock
+from cornracer.challenges.duel.arena import (
+    Command,
+    Observation,
+    ObservedCar,
+    Vectors,
+    useful_steering,
+)
 from cornracer.model.autopilot import LARGEST_GENE
 from cornracer.sim.state import Floats
 from cornracer.store.home import SHIPPED, Home
@@ -20,11 +26,13 @@ from cornracer.store.shelf import Shelf
 SHIPPED_NAME = "duelist"
 CHOICE_INPUTS, INPUTS, HIDDEN = 9, 10, 6
 GENES = CHOICE_INPUTS + INPUTS * HIDDEN + (INPUTS + HIDDEN) * 2
-METRES, SPEED = 20.0, 10.0  # what the network sees as 1
-STANDING = 1.0  # m/s, well clear of the noise
+DISTANCE_SCALE, SPEED_SCALE = 20.0, 10.0  # m and m/s that the network's inputs scale to 1
+STANDING_SPEED = 1.0  # m/s; a slower rival counts as standing still. It is well above the noise
 
 
 class Duelist(msgspec.Struct, frozen=True, kw_only=True):
+    """An evolved duel driver as it is saved: a name and the weights of its network."""
+
     format: int = FORMAT
     name: str = SHIPPED_NAME
     command: str | None = None  # repeats the evolution that made it
@@ -38,6 +46,7 @@ class Duelist(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def duelists(home: Home) -> Shelf[Duelist]:
+    """Return the collection of saved duelists, the shipped one included."""
     return Shelf(
         "duelist",
         home.autopilots.folder / "duel",
@@ -56,44 +65,60 @@ def _encode(duelist: Duelist, name: str) -> bytes:
 
 
 class Network:
-    """A driver with one row of `genomes` for each copy of the duels."""
+    """A duel driver made of neural networks, one for each copy of the duels."""
 
     def __init__(self, genomes: Floats, duels: int = 1) -> None:
-        """It drives any number of duels, but fastest when told how many."""
+        """Unpack `genomes`, shape (copies, GENES). Giving the number of `duels` only adds speed."""
         genes = np.asarray(genomes, np.float32).T[..., None].repeat(duels, axis=2)
         choice, hidden, output = np.split(genes, np.cumsum([CHOICE_INPUTS, INPUTS * HIDDEN]))
         self._choice = choice[:, None]
         self._hidden = hidden.reshape(INPUTS, HIDDEN, -1, duels)
         self._output = output.reshape(INPUTS + HIDDEN, 2, -1, duels)
 
-    def __call__(self, view: View) -> Command:
-        me, waypoints, one = view.me, view.waypoints, np.ones(view.me.place.shape, np.float32)
-        mine, theirs = _prospects(me, waypoints[0]), _prospects(view.other, waypoints[0])
-        gives_up = _weighted([*mine, *theirs, one], self._choice)[0] > 0
-        gives_up &= abs(view.other.speed) > STANDING
-        target, after = me.sees(np.where(gives_up, waypoints[1:], waypoints[:2]))
+    def __call__(self, view: Observation) -> Command:
+        """Return (steering angle in rad, target speed in m/s), each (copies, duels)."""
+        me, waypoints, one = view.me, view.waypoints, np.ones(view.me.position.shape, np.float32)
+        mine, theirs = (
+            _approach_features(me, waypoints[0]),
+            _approach_features(view.other, waypoints[0]),
+        )
+        gives_up = _weighted_sum([*mine, *theirs, one], self._choice)[0] > 0
+        gives_up &= abs(view.other.speed) > STANDING_SPEED
+        target, after = me.to_local(np.where(gives_up, waypoints[1:], waypoints[:2]))
         side, distance = np.copysign(one, target.imag), abs(target) + 1e-6
         onward = (after - target) / (abs(after - target) + 1e-6)
         inputs = [
-            *(abs(np.angle(target)), abs(target.imag) / distance, np.sqrt(distance / METRES)),
-            *(1 / (1 + distance / 4), me.speed / SPEED, onward.real, onward.imag * side),
+            *(
+                abs(np.angle(target)),
+                abs(target.imag) / distance,
+                np.sqrt(distance / DISTANCE_SCALE),
+            ),
+            *(1 / (1 + distance / 4), me.speed / SPEED_SCALE, onward.real, onward.imag * side),
             *(gives_up * one, gives_up * theirs[0], one),
         ]
-        hidden = np.tanh(_weighted(inputs, self._hidden))
-        steer, speed = _weighted([*inputs, *hidden], self._output)
-        return side * np.tanh(2 * steer) * useful_lock(me.speed), SPEED * speed
+        hidden = np.tanh(_weighted_sum(inputs, self._hidden))
+        steer, speed = _weighted_sum([*inputs, *hidden], self._output)
+        return side * np.tanh(2 * steer) * useful_steering(me.speed), SPEED_SCALE * speed
 
 
-def _prospects(car: Seen, waypoint: Places) -> list[Floats]:
-    """How far a car is from the waypoint, how far off its nose, how fast it closes and drives."""
-    offset = car.sees(waypoint)
+def _approach_features(car: ObservedCar, waypoint: Vectors) -> list[Floats]:
+    """Return a car's scaled distance, bearing, closing speed and speed, relative to a waypoint."""
+    offset = car.to_local(waypoint)
     distance = abs(offset) + 1e-6
-    speed = car.speed / SPEED
-    return [distance / METRES, abs(np.angle(offset)), speed * offset.real / distance, abs(speed)]
+    speed = car.speed / SPEED_SCALE
+    return [
+        distance / DISTANCE_SCALE,
+        abs(np.angle(offset)),
+        speed * offset.real / distance,
+        abs(speed),
+    ]
 
 
-def _weighted(inputs: list[Floats], weights: Floats) -> Floats:
-    """Summed in turn, so that one duel's result never depends on how many are played with it."""
+def _weighted_sum(inputs: list[Floats], weights: Floats) -> Floats:
+    """Return the weighted sum of the inputs.
+
+    The terms are added in a fixed order, so that rounding never depends on the size of the batch.
+    """
     total = inputs[0] * weights[0]
     for value, weight in zip(inputs[1:], weights[1:], strict=True):
         total += value * weight

@@ -1,4 +1,4 @@
-"""Who is in a duel, from the words that name them."""
+"""The entrants of a duel, made from the names and files that the user gives."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from cornracer.challenges.duel.arena import Driver, Seen, View
+from cornracer.challenges.duel.arena import Driver, Observation, ObservedCar
 from cornracer.challenges.duel.duelist import SHIPPED_NAME, Duelist, Network, duelists
 from cornracer.challenges.duel.fuzzy import fuzzy
 from cornracer.challenges.duel.heuristic import heuristic
-from cornracer.challenges.entrants import HUMAN, load_driver, named, script_path
+from cornracer.challenges.entrants import HUMAN, load_driver, script_path, with_unique_names
 from cornracer.store.home import Home
 
 RULE_BASED: dict[str, Driver] = {"heuristic": heuristic, "fuzzy": fuzzy}
@@ -21,25 +21,28 @@ DriverLike = Duelist | str | Path
 
 @dataclass(frozen=True)
 class Entrant:
+    """A driver in a duel: a function, a Python file or, with neither, the user."""
+
     name: str
     driver: Driver | None = None
     script: Path | None = None
 
     @property
     def is_human(self) -> bool:
+        """Whether the user drives this car."""
         return self.name == HUMAN
 
 
 def with_rivals(drivers: Sequence[DriverLike]) -> list[DriverLike]:
-    """With fewer than two drivers, the built-in ones join in."""
+    """Return the drivers, joined by the built-in ones if there are fewer than two."""
     return [*drivers, *(name for name in BUILT_IN if len(drivers) < 2 and name not in drivers)]
 
 
 def entrants_of(
     drivers: Sequence[DriverLike], home: Home, present: Sequence[Entrant] = ()
 ) -> list[Entrant]:
-    """Their names differ from those of the entrants who are `present`."""
-    return [_entrant(name, driver, home) for name, driver in named(drivers, present)]
+    """Return an entrant for each driver, named differently from those already `present`."""
+    return [_entrant(name, driver, home) for name, driver in with_unique_names(drivers, present)]
 
 
 def _entrant(name: str, driver: DriverLike, home: Home) -> Entrant:
@@ -52,17 +55,17 @@ def _entrant(name: str, driver: DriverLike, home: Home) -> Entrant:
     return Entrant(name, Network(np.array([driver.genes])))
 
 
-def script_arguments(view: View) -> tuple[object, ...]:
-    """The view of a single duel, as a user's `plan` takes it."""
+def script_arguments(view: Observation) -> tuple[object, ...]:
+    """Return a single duel's observation as the arguments of a user's `plan`."""
     waypoints = view.waypoints.ravel()
-    return np.c_[waypoints.real, waypoints.imag], _described(view.me), _described(view.other)
+    return np.c_[waypoints.real, waypoints.imag], _car_fields(view.me), _car_fields(view.other)
 
 
-def _described(car: Seen) -> dict[str, float]:
-    place, velocity = car.place.item(), car.velocity.item()
+def _car_fields(car: ObservedCar) -> dict[str, float]:
+    position, velocity = car.position.item(), car.velocity.item()
     return {
-        "x": place.real,
-        "y": place.imag,
+        "x": position.real,
+        "y": position.imag,
         "heading": np.angle(car.facing).item(),
         "vx": velocity.real,
         "vy": velocity.imag,

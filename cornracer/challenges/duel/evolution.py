@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.challenges.duel.arena import Arena, Command, View
+from cornracer.challenges.duel.arena import Arena, Command, Observation
 from cornracer.challenges.duel.duelist import GENES, Duelist, Network, duelists
 from cornracer.challenges.duel.entrant import RULE_BASED
 from cornracer.challenges.entrants import HUMAN
@@ -107,7 +107,7 @@ class DuelEvolution:
         return (own - others).mean(axis=1)
 
 
-def _rivals(view: View) -> Command:
+def _rivals(view: Observation) -> Command:
     """Each rival drives an equal share of the duels."""
     share = view.waypoints.shape[-1] // len(RULE_BASED)
     commands = [

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cornracer.challenges.duel.arena import CAR, Command, View, as_places, useful_lock
+from cornracer.challenges.duel.arena import CAR, Command, Observation, as_complex, useful_steering
 from cornracer.sim.duel_motion import FreeCars
 
 TUNED_K = 0.0012  # s²/m; the best of `benchmarks.racing.heuristic_sweep`
@@ -12,17 +12,23 @@ _WHEEL = np.tile(np.array([0, 1, -1], np.float32), 3)[:, None, None]
 _PEDAL = np.repeat(np.array([1, 0, -1], np.float32), 3)[:, None, None]
 
 
-def heuristic(view: View, k: float = TUNED_K) -> Command:
+def heuristic(view: Observation, k: float = TUNED_K) -> Command:
+    """Return the command with the lowest distance + k·speed² one step ahead; k is in s²/m."""
     me, speed = view.me, view.me.speed
-    tries = FreeCars(CAR, (len(_WHEEL), *speed.shape))
-    tries.state[:] = view.feel[:, None]
-    tries["x"], tries["y"], tries["speed"] = me.place.real, me.place.imag, speed
-    tries["steer_command"] = _WHEEL * useful_lock(speed)
-    tries["speed_command"] = speed + _PEDAL * CAR.top_speed
-    tries.move()
-    distance = abs(as_places(tries["x"], tries["y"]) - view.waypoints[0])
-    best = (distance + k * tries["speed"] ** 2).argmin(axis=0)[None]
+    candidates = FreeCars(CAR, (len(_WHEEL), *speed.shape))
+    candidates.state[:] = view.own_state[:, None]
+    candidates["x"], candidates["y"], candidates["speed"] = (
+        me.position.real,
+        me.position.imag,
+        speed,
+    )
+    candidates["steer_command"] = _WHEEL * useful_steering(speed)
+    candidates["speed_command"] = speed + _PEDAL * CAR.top_speed
+    candidates.move()
+    distance = abs(as_complex(candidates["x"], candidates["y"]) - view.waypoints[0])
+    best = (distance + k * candidates["speed"] ** 2).argmin(axis=0)[None]
     steer, target = (
-        np.take_along_axis(tries[name], best, 0)[0] for name in ("steer_command", "speed_command")
+        np.take_along_axis(candidates[name], best, 0)[0]
+        for name in ("steer_command", "speed_command")
     )
     return steer, target

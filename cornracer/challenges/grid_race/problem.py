@@ -17,7 +17,7 @@ from cornracer.challenges.grid_race.rules import (
     squared_distance,
     touches,
 )
-from cornracer.challenges.tangles import joined
+from cornracer.challenges.wall_union import union_of_walls
 
 MAX_COORDINATE = 1_000_000
 MAX_SIDE = 2000  # squares
@@ -95,5 +95,5 @@ class Problem:
 
 def _field_around(place: Pair, walls: np.ndarray) -> shapely.Polygon | None:
     lines = shapely.linestrings(walls[(walls[:, 0] != walls[:, 1]).any(axis=1)])
-    fields = shapely.get_parts(shapely.polygonize([joined(lines)]))
+    fields = shapely.get_parts(shapely.polygonize([union_of_walls(lines)]))
     return next(iter(fields[shapely.intersects_xy(fields, *place)]), None)

@@ -1,4 +1,4 @@
-"""A race as it stands at one time, though each car may have been driven further."""
+"""A race at the time that is on screen, while the cars are simulated ahead of it."""
 
 import math
 
@@ -6,39 +6,46 @@ from cornracer.challenges.race.racer import Moment, Racer, Result
 
 
 class Broadcast:
+    """The racers' states at one chosen time, `time_s`, and their `order` at that time."""
+
     def __init__(self, racers: list[Racer]) -> None:
         self.racers, self.period = racers, racers[0].fleet.world.car.period
         self.show(0.0)
 
     def show(self, time_s: float) -> None:
+        """Move to `time_s` seconds after the start, and sort the racers by their places then."""
         self.time_s = max(time_s, 0.0)
         self.order = sorted(self.racers, key=self._rank)
 
     def driven_s(self, racer: Racer) -> float:
+        """Return the seconds of the race for which this racer has been simulated."""
         return (len(racer.trail) - 1) * self.period
 
     @property
     def unfinished_rivals(self) -> list[Racer]:
+        """The racers, other than the user, whose runs are still being simulated."""
         return [racer for racer in self.racers if not (racer.result or racer.entrant.is_human)]
 
     @property
     def known_s(self) -> float:
-        """How far every rival has been driven."""
+        """The time in seconds up to which every rival has been simulated."""
         return min(map(self.driven_s, self.unfinished_rivals), default=math.inf)
 
     @property
     def end_s(self) -> float:
-        """When the last car stops; infinite until that is known."""
+        """The time in seconds at which the last car stops; infinite until that is known."""
         return max(self.driven_s(racer) if racer.result else math.inf for racer in self.racers)
 
     def moment(self, racer: Racer, later: int = 0) -> Moment:
-        """At the last decision, or a `later` one."""
+        """Return the racer's state at its latest decision by `time_s`, or `later` decisions on."""
         return racer.trail[min(int(self.time_s / self.period) + later, len(racer.trail) - 1)]
 
     def speed(self, racer: Racer) -> float:
+        """Return the racer's speed in m/s at `time_s`, which is 0 once its run has ended."""
         return 0.0 if self.result(racer) else self.moment(racer).speed
 
     def result(self, racer: Racer) -> Result | None:
+        """Return the racer's result if its run has ended by `time_s`, and otherwise None."""
         return racer.result if self.time_s >= self.driven_s(racer) else None
 
     def _rank(self, racer: Racer) -> tuple[bool, float, float]:

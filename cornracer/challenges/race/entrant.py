@@ -1,11 +1,11 @@
-"""Who is in a race, from the words that name them."""
+"""The entrants of a race, made from the names and files that the user gives."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from cornracer.base.errors import CornRacerError
-from cornracer.challenges.entrants import HUMAN, load_driver, named, script_path
+from cornracer.challenges.entrants import HUMAN, load_driver, script_path, with_unique_names
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.car import CarName
 from cornracer.store.home import Home
@@ -17,7 +17,7 @@ DriverLike = Autopilot | str | Path
 
 @dataclass(frozen=True)
 class Entrant:
-    """With neither an autopilot nor a script it is the user, or else the built-in rival."""
+    """A driver in a race: an autopilot, a Python file or, with neither, the user or `gap`."""
 
     name: str
     autopilot: Autopilot | None = None
@@ -25,16 +25,17 @@ class Entrant:
 
     @property
     def is_human(self) -> bool:
+        """Whether the user drives this car."""
         return self.name == HUMAN
 
 
 def entrants_of(
     drivers: Sequence[DriverLike], home: Home, present: Sequence[Entrant] = ()
 ) -> list[Entrant]:
-    """Their names differ from those of the entrants who are `present`."""
+    """Return an entrant for each driver, named differently from those already `present`."""
     if not drivers:
         raise CornRacerError("Name at least one driver.")
-    return [_entrant(name, driver, home) for name, driver in named(drivers, present)]
+    return [_entrant(name, driver, home) for name, driver in with_unique_names(drivers, present)]
 
 
 def _entrant(name: str, driver: DriverLike, home: Home) -> Entrant:
@@ -48,7 +49,10 @@ def _entrant(name: str, driver: DriverLike, home: Home) -> Entrant:
 
 
 def shared_car(entrants: Sequence[Entrant], car: CarName | None = None) -> CarName | None:
-    """The car that everyone drives: `car`, or the autopilots'. None leaves it to each track."""
+    """Return the car that everyone drives: `car`, else the autopilots', else None.
+
+    None leaves the choice to each track. An autopilot for another car is an error.
+    """
     for entrant in entrants:
         if entrant.autopilot:
             car = car or entrant.autopilot.car

@@ -20,6 +20,8 @@ POINTS = (25, 18, 15, 12, 10, 8, 6, 4, 2, 1)  # by place; any later finisher get
 
 
 class Standing(NamedTuple):
+    """One driver's row in the league table."""
+
     driver: str
     points: int
     wins: int
@@ -27,13 +29,18 @@ class Standing(NamedTuple):
 
 
 def points_for(result: Result, field: Sequence[Result]) -> int:
-    """Only finishers score. A dead heat gives both the better place."""
+    """Return the points for a result among all results of its race.
+
+    Only finishers score. A dead heat gives both drivers the better place.
+    """
     if result.time_s is None:
         return 0
     return POINTS[min(sum(other.rank < result.rank for other in field), len(POINTS) - 1)]
 
 
 class League:
+    """A series of races, one on each track, with the results so far."""
+
     def __init__(
         self,
         entrants: Sequence[Entrant],
@@ -43,7 +50,7 @@ class League:
         seed: int = 0,
         car: CarName | None = None,
     ) -> None:
-        """The first race has this seed, as a replay would, and each later one the next."""
+        """Plan the races. The first uses `seed`, as a replay would; each later one adds 1."""
         if not tracks:
             raise CornRacerError("Name at least one track.")
         if not 1 <= laps <= MAX_LAPS:
@@ -59,33 +66,37 @@ class League:
 
     @property
     def is_over(self) -> bool:
+        """Whether every race has been run."""
         return len(self.results) == len(self.fixtures)
 
     @property
     def progress(self) -> str:
+        """A phrase that says how many races have been run."""
         return f"After race {len(self.results)} of {len(self.fixtures)}"
 
     @property
     def next_fixture(self) -> Fixture:
+        """The track and settings of the next race."""
         return self.fixtures[len(self.results)]
 
     def again(self) -> "League":
-        """The same league, not yet run."""
+        """Return the same league with no race run yet."""
         league = copy.copy(self)
         league.results = []
         return league
 
     def line_up(self) -> list[Racer]:
-        """Everyone at the start of the next race."""
+        """Return a racer for each entrant, at the start of the next race."""
         return [Racer(entrant, self.next_fixture) for entrant in self.entrants]
 
     def score(self, racers: Sequence[Racer]) -> None:
+        """Record the results of the next race, from racers that have all ended their runs."""
         results = [racer.result for racer in racers if racer.result]
         assert len(results) == len(self.entrants)
         self.results.append(results)
 
     def finish(self) -> "League":
-        """Run every race that is left."""
+        """Run every remaining race, and return this league."""
         if any(entrant.is_human for entrant in self.entrants):
             raise CornRacerError("`me` drives in the window, so it cannot race headless.")
         while not self.is_over:
@@ -94,11 +105,11 @@ class League:
 
     @property
     def table(self) -> list[Standing]:
-        """Best first: by points, then wins, fewer forfeits, distance and time."""
+        """The standings, best first: by points, then wins, fewer forfeits, distance and time."""
         return sorted(map(self._standing, range(len(self.entrants))), key=_order)
 
     def fields(self) -> dict[str, Any]:
-        """For JSON."""
+        """Return the table, the tracks and the forfeits, as `--json` prints them."""
         table = [
             row._asdict() | {"results": [result._asdict() for result in row.results]}
             for row in self.table
@@ -106,13 +117,14 @@ class League:
         return {"table": table, "tracks": self._tracks_raced(), "forfeits": self.forfeits()}
 
     def rows(self) -> list[list[str]]:
-        """The table as text, under its headings."""
+        """Return the headings and then each driver's row, as text."""
         return [["place", "driver", "points", "wins", *self._tracks_raced()]] + [
             [str(place), row.driver, str(row.points), str(row.wins), *map(str, row.results)]
             for place, row in enumerate(self.table, 1)
         ]
 
     def forfeits(self) -> list[str]:
+        """Return a sentence for each forfeit, with its track and cause."""
         return [
             f"{entrant.name} forfeits on {track}. {result.message}"
             for track, results in zip(self._tracks_raced(), self.results, strict=True)
@@ -156,7 +168,11 @@ def race(
     car: CarName | None = None,
     home: Home | None = None,
 ) -> League:
-    """Run a league to its end. A driver is an autopilot, "gap", or the path of a .py file."""
+    """Run a league to its end and return it.
+
+    A driver is an autopilot, its name or path, "gap", or the path of a .py file. docs/race-day.md
+    describes every argument.
+    """
     home = home or Home()
     entrants = entrants_of(drivers, home)
     car = shared_car(entrants, car)

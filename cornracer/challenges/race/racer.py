@@ -10,7 +10,7 @@ import numpy as np
 from cornracer.challenges.entrants import Forfeit
 from cornracer.challenges.race.entrant import Entrant
 from cornracer.challenges.race.gap import FollowTheGap
-from cornracer.challenges.script import Script
+from cornracer.challenges.script import ScriptProcess
 from cornracer.model.car import CARS, Car, CarName
 from cornracer.model.conditions import Conditions
 from cornracer.sim.fleet import Fleet
@@ -31,7 +31,7 @@ _OUTCOMES: dict[int, Outcome] = {
 
 
 class Fixture(NamedTuple):
-    """What a race is, whoever takes part."""
+    """The track and settings of one race, which are the same for every entrant."""
 
     track: Track
     car: CarName
@@ -41,6 +41,8 @@ class Fixture(NamedTuple):
 
 
 class Moment(NamedTuple):
+    """A car's state at one decision, in metres, radians and m/s."""
+
     x: float
     y: float
     heading: float
@@ -51,6 +53,8 @@ class Moment(NamedTuple):
 
 
 class Result(NamedTuple):
+    """How one driver's race ended."""
+
     outcome: Outcome
     time_s: float | None  # with a finish only
     distance_m: float
@@ -58,7 +62,7 @@ class Result(NamedTuple):
 
     @property
     def rank(self) -> tuple[bool, float, float]:
-        """Smaller is better: the finishers by time, the rest by distance, and forfeits last."""
+        """A sort key, best first: finishers by time, others by distance, and forfeits last."""
         if self.time_s is not None:
             return False, self.time_s, 0.0
         return self.outcome == "forfeit", math.inf, -self.distance_m
@@ -70,12 +74,17 @@ class Result(NamedTuple):
 
 
 def beam_angles(car: Car) -> tuple[float, float]:
-    """The first beam's angle and the step to the next. A full circle has no beam twice."""
+    """Return the first beam's angle and the step to the next, in rad.
+
+    A scan of the full circle stops one step short, so that no direction is measured twice.
+    """
     gaps = BEAMS if car.field_of_view >= math.tau else BEAMS - 1
     return -car.field_of_view / 2, car.field_of_view / gaps
 
 
 class Racer:
+    """One entrant's car in one race, with its states so far and, at the end, its `result`."""
+
     def __init__(self, entrant: Entrant, fixture: Fixture, keep_trail: bool = True) -> None:
         track, car, laps, conditions, seed = fixture
         self.entrant, self._keep_trail = entrant, keep_trail
@@ -89,7 +98,7 @@ class Racer:
         self.trail = [self._moment()]  # the start, then one for each decision
 
     def step(self) -> None:
-        """One decision. A person's commands go to `fleet` first."""
+        """Simulate one decision. For the user's car, give the command first."""
         self.fleet.step()
         self.trail.append(self._moment())
         if not self._keep_trail:
@@ -98,31 +107,32 @@ class Racer:
             self.end(outcome)
 
     def end(self, outcome: Outcome, message: str | None = None) -> None:
+        """End the run with this outcome. `message` is the cause of a forfeit."""
         time_s = float(self._tally["lap_began_s"]) if outcome == "finished" else None
         self.result = Result(outcome, time_s, self.trail[-1].distance_m, message)
 
-    def run(self, go_on: Callable[[], bool] = lambda: True) -> None:
-        """Drive to the end, unless `go_on`, which is asked before each decision, says no."""
+    def run(self, keep_going: Callable[[], bool] = lambda: True) -> None:
+        """Drive to the end, or until `keep_going()`, asked before each decision, is false."""
         if self.entrant.autopilot:
-            while not self.result and go_on():
+            while not self.result and keep_going():
                 self.step()
         elif self.entrant.script:
-            with closing(Script(self.entrant.script)) as script:
-                self._run_script(script, go_on)
+            with closing(ScriptProcess(self.entrant.script)) as script:
+                self._run_script(script, keep_going)
         else:
-            self._follow(FollowTheGap(self.fleet.world.car), go_on)
+            self._follow(FollowTheGap(self.fleet.world.car), keep_going)
 
-    def _run_script(self, script: Script, go_on: Callable[[], bool]) -> None:
+    def _run_script(self, script: ScriptProcess, keep_going: Callable[[], bool]) -> None:
         try:
             script.begin()
-            self._follow(script, go_on)
+            self._follow(script, keep_going)
         except Forfeit as fault:
             self.end("forfeit", str(fault))
 
-    def _follow(self, driver: Any, go_on: Callable[[], bool]) -> None:
+    def _follow(self, driver: Any, keep_going: Callable[[], bool]) -> None:
         first, increment = beam_angles(self.fleet.world.car)
         angles = first + increment * np.arange(BEAMS)
-        while not self.result and go_on():
+        while not self.result and keep_going():
             ranges = self.fleet.scan(angles)
             self.fleet.command(*driver.plan(ranges, first, increment, self.trail[-1].speed))
             self.step()

@@ -11,7 +11,7 @@ import shapely
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import blamed_on
 from cornracer.challenges.route.bzflag import read_world
-from cornracer.challenges.tangles import joined
+from cornracer.challenges.wall_union import union_of_walls
 from cornracer.model.car import CARS, CarName
 from cornracer.track.line import Array, wall_segments
 from cornracer.track.model import Track
@@ -74,7 +74,7 @@ def map_of_world(path: Path, size_m: float | None = None) -> Map:
     half = world.size_m / 2
     bounds = (-half, -half, half, half)
     with blamed_on(path):
-        free = shapely.box(*bounds).difference(joined(world.obstacles))
+        free = shapely.box(*bounds).difference(union_of_walls(world.obstacles))
     ends = _journey(free, [base for _, base in world.bases], bounds)
     cell = world.size_m / WORLD_CELLS
     return Map(path.stem, free, bounds, cell, *ends, bases=tuple(world.bases), world_file=path)
