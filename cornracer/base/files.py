@@ -6,6 +6,8 @@ import itertools
 import os
 import re
 import secrets
+import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,6 +24,13 @@ MAX_FILE_BYTES = 200_000_000
 _LONGEST_STEM = 48  # characters, so at most 192 bytes
 _SAVED_WORK = re.compile(rb'\W*format"|# Corn Racer \S+ run ')
 _WINDOWS_RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]")
+
+
+_REPLACE_PAUSES_S = (0.01, 0.05, 0.25)
+
+
+class FileInUseError(CornRacerError):
+    """A file cannot be replaced now. Windows refuses while a virus scanner or editor holds it."""
 
 
 class _Header(msgspec.Struct):
@@ -83,25 +92,43 @@ def encode_json(item: object) -> bytes:
 
 
 @contextmanager
-def _staged(path: Path, data: bytes) -> Iterator[Path]:
-    """A hidden file beside `path` that holds all of `data`."""
+def _staged(path: Path, data: bytes, durable: bool = True) -> Iterator[Path]:
+    """Yield a hidden file beside `path` that has its permissions and holds all of `data`."""
     staged = path.parent / f".{secrets.token_hex(8)}.tmp"
     with blamed_on(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with staged.open("xb") as file:
+                with suppress(OSError):  # there is no earlier file, or the drive has no permissions
+                    shutil.copymode(path, staged)
                 file.write(data)
                 file.flush()
-                os.fsync(file.fileno())
+                if durable:
+                    os.fsync(file.fileno())
             yield staged
         finally:
             with suppress(OSError):
                 staged.unlink()
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    with _staged(path, data) as staged:
-        staged.replace(path)
+def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
+    """Write a file whole or not at all. A file that is replaced keeps its permissions.
+
+    Without `durable` it does not wait for the disk, so a power cut may leave the file empty.
+    Raises `FileInUseError` if replacing the file is still refused after a few tries.
+    """
+    with _staged(path, data, durable) as staged:
+        for pause_s in (0.0, *_REPLACE_PAUSES_S):
+            time.sleep(pause_s)
+            try:
+                staged.replace(path)
+            except PermissionError as error:
+                refusal = error
+            else:
+                return
+        raise FileInUseError(
+            f"{path}: {refusal.strerror or refusal}. Another program may have it open."
+        ) from refusal
 
 
 def write_output(path: Path, data: bytes) -> None:

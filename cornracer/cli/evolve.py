@@ -23,6 +23,7 @@ def add_commands(commands: options.Commands) -> None:
     parser = options.add_command(commands, "evolve", _evolve, "evolve an autopilot")
     parser.add_argument("tracks", nargs="*", metavar="TRACK", help="names or files")
     parser.add_argument("--resume", metavar="RUN", help="a run's name or file, or `last`")
+    parser.add_argument("--repeat", metavar="RUN", help="start a saved run afresh, from its file")
     parser.add_argument("--from", dest="origin", metavar="AUTOPILOT", help="start from this one")
     parser.add_argument("--pilot", choices=("classic", "net"), help="default: classic")
     whole = options.ranged(int, 1, 10**9)
@@ -74,23 +75,22 @@ def _settings(args: argparse.Namespace) -> "Settings":
 
 
 def _open_run(args: argparse.Namespace) -> "Run":
-    from cornracer.base.files import as_text
     from cornracer.evolve.run import Run
     from cornracer.model.conditions import IDEAL
 
     home = options.home_of(args)
     limits = {"workers": args.workers, "generations": args.generations, "seconds": args.seconds}
-    if args.resume:
+    if args.resume or args.repeat:
         changes = args.tracks or args.origin or options.conditions_of(args) != IDEAL
         if changes or any(getattr(args, name) is not None for name in _SETTINGS):
-            raise CornRacerError("A resumed run keeps its own tracks and settings; leave them out.")
-        return Run.resume(args.resume, home=home, **limits)
+            raise CornRacerError("A saved run keeps its own tracks and settings; leave them out.")
+        return (Run.resume if args.resume else Run.repeat)(
+            args.resume or args.repeat, home=home, **limits
+        )
     settings = _settings(args)
     origin = home.autopilots.load(args.origin) if args.origin else None
     tracks = [options.track_of(args, name, origin.car if origin else None) for name in args.tracks]
-    words = args.tracks + options.track_words(args) + (["--from", args.origin] if origin else [])
-    sources = [as_text(word) for word in words]
-    return Run.start(tracks, settings, origin=origin, home=home, sources=sources, **limits)
+    return Run.start(tracks, settings, origin=origin, home=home, **limits)
 
 
 def _step_with_progress(run: "Run") -> None:
@@ -121,6 +121,7 @@ def _test(run: "Run", track: "Track") -> tuple[dict[str, object], str]:
 def _report(run: "Run", unseen: "list[Track]") -> options.Report:
     lap, files = run.champion.lap_s if run.champion else None, run.files
     tests = [_test(run, track) for track in unseen if run.champion]
+    stuck = run.stuck()
     fields = {
         "autopilot": files.autopilot and str(files.autopilot),
         "log": str(files.log),
@@ -132,12 +133,14 @@ def _report(run: "Run", unseen: "list[Track]") -> options.Report:
         "memo_hits": run.memo_hits,
         "car_steps": run.car_steps,
         "evolve_s": run.evolve_s,
+        "stuck": stuck and {"place": stuck.place, "too_narrow_at": stuck.too_narrow_at},
         "tests": [fields for fields, _ in tests],
     }
     result = f"the champion laps in {lap:.3f} s" if lap else "no car has lapped yet"
     more = "" if run.share_done < 1 else f" --generations {2 * len(run.history)}"
     lines = [
         f"After {counted(len(run.history), 'generation')} ({run.evolve_s:.1f} s) {result}.",
+        *([stuck.message] if stuck else []),
         *(line for _, line in tests),
         f"Autopilot: {files.autopilot}",
         f"Log:       {files.log}",

@@ -136,9 +136,3 @@ def track_of(args: argparse.Namespace, name: str, car: CarName | None = None) ->
     for note in reading.notes:
         warn(f"{path.name}: {note}")
     return reading.track
-
-
-def track_words(args: argparse.Namespace) -> list[str]:
-    """The options that a repeat of this command needs to read its tracks alike."""
-    width = [] if args.width is None else ["--width", str(args.width)]
-    return width + (["--road-at", *map(str, args.road_at)] if args.road_at else [])

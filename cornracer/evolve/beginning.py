@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from cornracer.base.checks import checked
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import FORMAT
-from cornracer.evolve import log
 from cornracer.evolve.basis import first_guess, search_basis
 from cornracer.evolve.caution import caution_for
 from cornracer.evolve.checkpoint import Checkpoint
@@ -27,25 +26,28 @@ def first_checkpoint(
     tracks: Sequence[Track],
     settings: Settings | None,
     origin: Autopilot | None,
-    sources: list[str] | None,
 ) -> Checkpoint:
     settings = checked("settings", settings or Settings(), Settings)
     if not tracks and not settings.generated:
         raise CornRacerError("Name a track to evolve on.")
     settings = _filled_in(settings, tracks[0].car if tracks else "road", origin)
     assert settings.pilot and settings.car
-    if sources is None:
-        sources = [track.name for track in tracks] + (["--from", origin.name] if origin else [])
     if origin and origin.car != settings.car:
         raise CornRacerError(f"{origin.name} drives the {origin.car} car, not {settings.car}.")
     generated = training_tracks(settings.seed, settings.generated, settings.car)
     return Checkpoint(
         format=FORMAT,
         name="",
-        command=log.command_for(settings, sources),
         settings=settings,
         origin=(origin or blank_autopilot(settings.pilot, settings.car)).as_pilot(settings.pilot),
         tracks=[to_stored(track, track.name) for track in (*tracks, *generated)],
+    )
+
+
+def restarted(saved: Checkpoint) -> Checkpoint:
+    """Return the first checkpoint of a new run that will turn out as `saved` did."""
+    return Checkpoint(
+        format=FORMAT, name="", settings=saved.settings, origin=saved.origin, tracks=saved.tracks
     )
 
 

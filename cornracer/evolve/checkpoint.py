@@ -32,14 +32,13 @@ class Champion(NamedTuple):
 class Checkpoint(msgspec.Struct, kw_only=True):
     format: int
     name: str
-    command: str
+    command: str = ""  # repeats the run, once a number of generations is added
     settings: Settings
     origin: Autopilot  # its rays; and its genes, unless the run began at random
     generations_wanted: _Whole | None = None
     seconds_wanted: _Time | None = None
     car_steps: _Whole = 0
     evolve_s: _Time = 0.0
-    log_bytes: _Whole = 0
     champion: Champion | None = None
     failed: list[bytes] = []  # the float32 genes of the latest cars to fail their proof
     average: list[float] = []  # of the recent generations' first cars, where trials vary

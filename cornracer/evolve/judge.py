@@ -123,13 +123,16 @@ class Judge:
     def _crown(self, contenders: Floats, tallies: NDArray[np.void]) -> None:
         saved, proofs = self._saved, self._syllabus.proof.scores(self._counted(tallies))
         for genes, proof in zip(contenders, map(Score.of, proofs), strict=True):
-            if not saved.champion or self._merit(proof) > self._merit(saved.champion.score):
+            if not saved.champion or self.merit(proof) > self.merit(saved.champion.score):
                 saved.champion = Champion(genes.tolist(), proof)
             if not (proof.finished or self._syllabus.varies):
                 saved.failed = [*saved.failed, genes.tobytes()][-MOST_FAILURES:]
 
-    def _merit(self, proof: Score) -> tuple[float, float]:
-        """Among hundreds of varied starts, one crash must not outweigh every gain in speed."""
+    def merit(self, proof: Score) -> tuple[float, float]:
+        """Return the key that orders champions; larger is better.
+
+        Among hundreds of varied starts, one crash must not outweigh every gain in speed.
+        """
         return proof.crash is None if self._syllabus.varies else proof.distance_m, -proof.time_s
 
     def _mark_down(self, genomes: Floats, scores: Scores) -> None:

@@ -1,39 +1,82 @@
-"""The text of a run's log."""
+"""A run's log: a header with the command that repeats the run, then a line for each generation."""
 
-import shlex
+import re
 from importlib import metadata
-
-import msgspec
+from pathlib import Path
 
 from cornracer import __version__
+from cornracer.base.files import FileInUseError, blamed_on, write_atomically
 from cornracer.evolve.checkpoint import Checkpoint
 from cornracer.evolve.generation import Generation
-from cornracer.evolve.settings import Settings
+from cornracer.evolve.repeat import setting_words, with_generations
 from cornracer.model.car import RAYS
 from cornracer.track.model import Track
 
+_REPEAT = b"# Repeat it: "
+_GENERATION = re.compile(rb"generation +(\d+)  ")
+_CUT_SHORT = re.compile(rb"(?m)^g(?:[enratio]*|eneration .*)\Z")  # by a kill or a full disk
 
-def command_for(settings: Settings, sources: list[str]) -> str:
-    """The command line that starts such a run. `sources` name its tracks and its origin."""
-    values = msgspec.structs.asdict(settings)
-    values |= msgspec.structs.asdict(values.pop("conditions"))
-    words = ["cornracer", "evolve", *sources, "--headless"]
-    for name, value in values.items():
-        flag = "--" + name.replace("_", "-")
-        if value is True:
-            words.append(flag)
-        elif value or name in ("seed", "mutation", "crossover"):
-            words += [flag, str(value)]
-    return shlex.join(words)
+
+class RunLog:
+    """The log file of one run. Lines that the user adds to it are kept."""
+
+    def __init__(self, path: Path, command: str) -> None:
+        """`command` repeats the run, once a number of generations is added to it."""
+        self.path, self._command = path, command
+
+    def rewind(self, generations: int, header: str = "") -> None:
+        """Drop the lines of later generations, which are about to be written again.
+
+        A missing or empty log is begun with `header`.
+        """
+        with blamed_on(self.path):
+            before = self.path.read_bytes() if self.path.exists() else b""
+            kept = []
+            for text in _CUT_SHORT.sub(b"", before or header.encode()).splitlines():
+                generation = _GENERATION.match(text)
+                if text.startswith(_REPEAT):
+                    kept.append(self._repeat_line(generations))
+                elif not generation or int(generation[1]) <= generations:
+                    kept.append(text + b"\n")
+            after = b"".join(kept)
+            try:
+                if after != before:
+                    write_atomically(self.path, after)
+            except FileInUseError:
+                self.path.write_bytes(after)
+
+    def append(self, generation: Generation, champion_genes: list[float]) -> None:
+        """Add a generation's line, and count that generation in the header's command."""
+        repeat = self._repeat_line(generation.number)
+        with blamed_on(self.path):
+            self.path.touch()
+            with self.path.open("r+b", buffering=0) as log:
+                first, _, rest = log.read(4096).partition(b"\n")
+                second = rest[: rest.find(b"\n") + 1]
+                in_place = second.startswith(_REPEAT) and len(second) == len(repeat)
+                if in_place:
+                    log.seek(len(first) + 1)
+                    log.write(repeat)
+            with self.path.open("ab") as log:
+                log.write(_line(generation, champion_genes).encode())
+        if not in_place:  # the user has edited the header
+            self.rewind(generation.number)
+
+    def _repeat_line(self, generations: int) -> bytes:
+        """Padded to one length for any count, so that it can be updated in place."""
+        command = with_generations(self._command, max(generations, 1))
+        return _REPEAT + command.ljust(len(with_generations(self._command, 10**9))).encode() + b"\n"
 
 
 def header(saved: Checkpoint, tracks: list[Track]) -> str:
+    """Return the comment lines that begin a log. `RunLog` keeps the command's line up to date."""
     libraries = (
         f"{name} {metadata.version(name)}" for name in ("deap", "numpy", "numba", "shapely")
     )
     lines = [
         f"Corn Racer {__version__} run {saved.name} ({', '.join(libraries)})",
         f"Repeat it: {saved.command}",
+        f"Settings: {' '.join(setting_words(saved.settings))}",
         *(f"Track {t.name!r}: {t.length_m:.1f} m, fingerprint {t.fingerprint}" for t in tracks),
         "The checkpoint beside this file holds the tracks and any starting autopilot in full.",
         "Best, mean and spread are metres along the course; lap is the champion's, in seconds.",
@@ -41,7 +84,7 @@ def header(saved: Checkpoint, tracks: list[Track]) -> str:
     return "".join(f"# {' '.join(line.splitlines())}\n" for line in lines)
 
 
-def line(generation: Generation, champion_genes: list[float]) -> str:
+def _line(generation: Generation, champion_genes: list[float]) -> str:
     lap = "-" if generation.lap_s is None else f"{generation.lap_s:.3f}"
     coefficients = " ".join(f"{gene:+.3f}" for gene in champion_genes[:RAYS])
     return (

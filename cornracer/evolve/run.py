@@ -13,13 +13,15 @@ from msgspec.structs import replace
 from cornracer.base.checks import Count, Seconds, checked
 from cornracer.base.files import blamed_on
 from cornracer.evolve import log
-from cornracer.evolve.beginning import first_checkpoint, search_for
+from cornracer.evolve.beginning import first_checkpoint, restarted, search_for
 from cornracer.evolve.checkpoint import Checkpoint, find_run, read_checkpoint
 from cornracer.evolve.generation import Generation, summarise
 from cornracer.evolve.judge import Judge
+from cornracer.evolve.repeat import with_generations
 from cornracer.evolve.runfiles import RunFiles, claim_checkpoint
 from cornracer.evolve.score import SCORE
 from cornracer.evolve.settings import DEFAULT_GENERATIONS, Settings
+from cornracer.evolve.stuck import Stuck, explain_stop
 from cornracer.evolve.syllabus import Syllabus
 from cornracer.model.autopilot import Autopilot
 from cornracer.sim.fleet import Fleet
@@ -47,12 +49,10 @@ class Run:
         self._saved_champion = saved.champion
         self.last_genomes, self.last_scores = self._search.ask()[:0], np.zeros(0, SCORE)
         self._is_sound, self._checkpointed = True, time.monotonic()
-        self.files = RunFiles(home, path or claim_checkpoint(home, saved))
-        self.files.rewind_log(saved.log_bytes, log.header(saved, self.tracks))
-        if path:
-            self.files.find_champion(saved.name)
+        self.files = RunFiles(home, path or claim_checkpoint(home, saved), saved)
+        self.files.rewind_log(len(self.history), log.header(saved, self.tracks))
         if saved.champion:
-            self._save_champion()
+            self.files.resume_champion(*self._champion_and_merit())
 
     @classmethod
     def start(
@@ -65,15 +65,33 @@ class Run:
         workers: int | None = None,
         generations: int | None = None,
         seconds: float | None = None,
-        sources: list[str] | None = None,
     ) -> Self:
-        """`generations` and `seconds` are where `finish` stops.
-
-        `sources` are the command-line words for the tracks and `origin`, if not their names.
-        """
-        saved = first_checkpoint(tracks, settings, origin, sources)
+        """Return a new run. `generations` and `seconds` are where `finish` stops."""
+        saved = first_checkpoint(tracks, settings, origin)
         _limit(saved, generations, seconds)
         return cls(saved, home or Home(), workers, None)
+
+    @classmethod
+    def repeat(
+        cls,
+        run: str | Path = "last",
+        *,
+        home: Home | None = None,
+        workers: int | None = None,
+        generations: int | None = None,
+        seconds: float | None = None,
+    ) -> Self:
+        """Return a new run with the tracks, settings and starting autopilot of a saved one.
+
+        Without a limit, it stops after as many generations as the saved one has.
+        """
+        home = home or Home()
+        earlier = read_checkpoint(find_run(home, run))
+        if generations is None and seconds is None:
+            generations = len(earlier.history) or None
+        saved = restarted(earlier)
+        _limit(saved, generations, seconds)
+        return cls(saved, home, workers, None)
 
     @classmethod
     def resume(
@@ -131,7 +149,7 @@ class Run:
     def close(self) -> None:
         try:
             if self._is_sound:  # or else the last checkpoint is the sound one
-                self._checkpoint()
+                self._checkpoint(last_chance=True)
         finally:
             self._is_sound = False
             self._judge.close()
@@ -160,9 +178,16 @@ class Run:
             track_fingerprint=self.tracks[0].fingerprint,
             lap_s=crowned.lap_s,
             created=datetime.now().astimezone().isoformat(timespec="seconds"),
-            command=f"{self._saved.command} --generations {crowned.number}",
+            command=with_generations(self._saved.command, crowned.number),
             run=self._saved.name,
         )
+
+    def stuck(self) -> Stuck | None:
+        """Return where the champion stops on the first track, or None if it laps."""
+        champion = self._saved.champion
+        if not champion or champion.score.lap_s or not champion.score.crash:
+            return None
+        return explain_stop(self.tracks[0], self.showcase.world.car, champion.score.crash)
 
     @property
     def champion(self) -> Autopilot | None:
@@ -224,9 +249,10 @@ class Run:
         if not judge.is_proving:
             self._conclude_generation()
 
-    def _save_champion(self) -> None:
-        self.files.save_champion(self.champion_of(len(self.history)))
-        self._saved_champion = self._saved.champion
+    def _champion_and_merit(self) -> tuple[Autopilot, tuple[float, ...]]:
+        assert self._saved.champion
+        merit = self._judge.merit(self._saved.champion.score)
+        return self.champion_of(len(self.history)), tuple(map(float, merit))
 
     def _conclude_generation(self) -> None:
         """The latest generation's proofs are heard: save any new champion, and log it."""
@@ -235,14 +261,15 @@ class Run:
         if champion is not self._saved_champion:
             genes = np.array(champion.genes, np.float32).tobytes()
             self.history[-1] = replace(self.history[-1], lap_s=champion.score.lap_s, champion=genes)
-            self._save_champion()
-        self.files.append_log(log.line(self.history[-1], champion.genes))
+            self.files.save_champion(*self._champion_and_merit())
+            self._saved_champion = champion
+        self.files.append_log(self.history[-1], champion.genes)
 
-    def _checkpoint(self) -> None:
+    def _checkpoint(self, last_chance: bool = False) -> None:
         self.settle()
         with self._working():
             self._saved.search = self._search.state()
-            self.files.save_checkpoint(self._saved)
+            self.files.save_checkpoint(self._saved, last_chance)
         self._checkpointed = time.monotonic()
 
 

@@ -4,41 +4,46 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 
-import msgspec
 from filelock import FileLock, Timeout
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import (
+    FileInUseError,
     blamed_on,
     encode_json,
     file_stem,
+    is_file,
     numbered,
     write_atomically,
     write_new,
 )
+from cornracer.evolve.champion_file import ChampionFile, Merit, receipt_path
 from cornracer.evolve.checkpoint import SUFFIX, Checkpoint, read_checkpoint
+from cornracer.evolve.generation import Generation
+from cornracer.evolve.log import RunLog
+from cornracer.evolve.repeat import repeat_command
 from cornracer.model.autopilot import Autopilot
 from cornracer.store.home import Home
 
 
 def claim_checkpoint(home: Home, saved: Checkpoint) -> Path:
-    """Write a new run's first checkpoint under a name that no other run has."""
+    """Write a new run's first checkpoint under a name of its own, and return its path."""
     stem = f"{datetime.now():%Y%m%d-%H%M%S}-{file_stem(saved.tracks[0].name)}"
     for name in numbered(stem):
         saved.name, path = name, home.logs / (name + SUFFIX)
-        if write_new(path, encode_json(saved)):
+        was_used = is_file(_log_beside(path)) or is_file(receipt_path(home, name))
+        if not was_used and write_new(path, encode_json(saved)):
             break
     return path
 
 
 class RunFiles:
-    """Holds the run against other processes until it is closed."""
+    """The files of one run, locked against other processes until `close`."""
 
-    def __init__(self, home: Home, checkpoint: Path) -> None:
-        self._shelf, self.checkpoint = home.autopilots, checkpoint
-        self.log = checkpoint.with_name(checkpoint.name.removesuffix(SUFFIX) + ".log")
-        self.autopilot: Path | None = None
-        self.champion: Autopilot | None = None  # under the name that it has on disk
+    def __init__(self, home: Home, checkpoint: Path, saved: Checkpoint) -> None:
+        """`saved` is what was read from `checkpoint`. Its `command` is brought up to date."""
+        saved.command = repeat_command(saved, _log_beside(checkpoint).stem, home)
+        self.checkpoint, self._log = checkpoint, RunLog(_log_beside(checkpoint), saved.command)
         self._writer = ThreadPoolExecutor(1, "champion")
         self._saving: Future[None] | None = None
         self._lock = FileLock(self.log.with_name(f".{self.log.stem}.lock"), thread_local=False)
@@ -49,56 +54,77 @@ class RunFiles:
                 raise CornRacerError(
                     "This run is going on in another window or terminal."
                 ) from None
+        self._champion_file = ChampionFile(home, saved.name)
 
-    def rewind_log(self, size: int, header: str) -> None:
-        """Drop lines newer than the checkpoint: they are about to be written again."""
+    @property
+    def log(self) -> Path:
+        """The path of the log."""
+        return self._log.path
+
+    @property
+    def autopilot(self) -> Path | None:
+        """The path of the champion, or None before the first generation."""
+        return self._champion_file.path
+
+    @property
+    def champion(self) -> Autopilot | None:
+        """The latest champion, under the name that it has on disk."""
+        return self._champion_file.champion
+
+    def rewind_log(self, generations: int, header: str) -> None:
+        """Bring the log back to the checkpoint, which holds this many generations."""
         try:
-            if read_checkpoint(self.checkpoint).log_bytes != size:  # it was read before the lock
+            if len(read_checkpoint(self.checkpoint).history) != generations:  # read before the lock
                 raise CornRacerError("Another copy has just carried this run on. Resume it again.")
-            with blamed_on(self.log):
-                kept = self.log.read_bytes()[:size] if self.log.exists() else b""
-            write_atomically(self.log, kept or header.encode())
+            self._log.rewind(generations, header)
         except CornRacerError:
             self.close()
             raise
 
-    def append_log(self, text: str) -> None:
-        with blamed_on(self.log), self.log.open("ab") as log:
-            log.write(text.encode())
+    def append_log(self, generation: Generation, champion_genes: list[float]) -> None:
+        """Add a generation's line to the log."""
+        self._log.append(generation, champion_genes)
 
-    def save_checkpoint(self, saved: Checkpoint) -> None:
-        with blamed_on(self.log):
-            saved.log_bytes = self.log.stat().st_size
-        write_atomically(self.checkpoint, encode_json(saved))
+    def save_checkpoint(self, saved: Checkpoint, last_chance: bool = False) -> None:
+        """Replace the checkpoint. If it is in use, the `last_chance` saves under a new name."""
+        self._champion_file.retry()
+        data = encode_json(saved)
+        try:
+            write_atomically(self.checkpoint, data)
+        except FileInUseError:
+            if last_chance:
+                paths = (self.checkpoint.with_name(n + SUFFIX) for n in numbered(self.log.stem))
+                self.checkpoint = next(path for path in paths if write_new(path, data))
+                with blamed_on(self.log):
+                    write_new(_log_beside(self.checkpoint), self.log.read_bytes())
+                self._log.path = _log_beside(self.checkpoint)
 
-    def find_champion(self, run: str) -> None:
-        """After a restart: the file may have been renamed since."""
-        for entry in self._shelf.entries():
-            if entry.item and entry.item.run == run and not entry.shipped:
-                self.autopilot = entry.path
+    def resume_champion(self, champion: Autopilot, merit: Merit) -> None:
+        """Find the file that holds the checkpoint's champion, or else save it again."""
+        self._champion_file.resume(champion, merit)
 
-    def save_champion(self, champion: Autopilot) -> None:
-        """After the first, on a thread: waiting for the disk would hold up every worker."""
+    def save_champion(self, champion: Autopilot, merit: Merit) -> None:
+        """Save a new champion. After the first, a thread does it, so that no worker has to wait."""
         self.wait_for_champion()
         if self.champion:
-            self._saving = self._writer.submit(self._write_champion, champion)
+            self._saving = self._writer.submit(self._champion_file.save, champion, merit)
         else:
-            self._write_champion(champion)
+            self._champion_file.save(champion, merit)
 
     def wait_for_champion(self) -> None:
+        """Wait until the latest `save_champion` is done, and raise any error of it."""
         saving, self._saving = self._saving, None
         if saving:
             saving.result()
 
     def close(self) -> None:
+        """Save any champion that is still waiting, and release the run."""
         self._writer.shutdown()
-        self._lock.release()
+        try:
+            self._champion_file.retry(last_chance=True)
+        finally:
+            self._lock.release()
 
-    def _write_champion(self, champion: Autopilot) -> None:
-        held = self.autopilot and self._shelf.entry(self.autopilot).item
-        if self.autopilot and held and held.run == champion.run:
-            name = held.name
-            self._shelf.update(self.autopilot, champion, name)
-        else:
-            self.autopilot, name = self._shelf.add(champion, f"{champion.track}-{champion.pilot}")
-        self.champion = msgspec.structs.replace(champion, name=name)
+
+def _log_beside(checkpoint: Path) -> Path:
+    return checkpoint.with_name(checkpoint.name.removesuffix(SUFFIX) + ".log")

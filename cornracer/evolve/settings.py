@@ -13,6 +13,7 @@ from cornracer.model.conditions import IDEAL, Conditions
 SearchKind = Literal["tournament", "cma"]
 
 DEFAULT_GENERATIONS = 50
+GENETIC_SETTINGS = ("mutation", "crossover", "tournament")  # CMA-ES has no use for these
 LIMITS: dict[str, tuple[float, float]] = {
     "seed": (0, 2**32 - 1),
     "population": (4, 50_000),

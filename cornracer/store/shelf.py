@@ -43,7 +43,7 @@ class Shelf(Generic[T]):
 
     def find(self, name: str | Path) -> Path:
         """The file that a name or a path stands for."""
-        for path in (Path(name), self._path_of(str(name)), self.folder / f"{name}.json"):
+        for path in (Path(name), self.path_of(str(name)), self.folder / f"{name}.json"):
             if is_file(path):
                 return path
         paths = self.paths()
@@ -83,7 +83,7 @@ class Shelf(Generic[T]):
         name = tidy_name(name)
         for number in itertools.count(1):
             free = name if number == 1 else f"{name[: LONGEST_NAME - 6]}-{number}"
-            path = self._path_of(free)
+            path = self.path_of(free)
             taken = path in self.shipped.values() or self._is_stranger(path)
             if not taken and write_new(path, self.encode(item, free)):
                 break
@@ -96,7 +96,7 @@ class Shelf(Generic[T]):
     def rename(self, path: Path, name: str) -> tuple[Path, str]:
         self._refuse_shipped(path)
         name = tidy_name(name)
-        if self._path_of(name) == path:
+        if self.path_of(name) == path:
             self.update(path, self.read(path), name)
             return path, name
         renamed = self.add(self.read(path), name)
@@ -112,7 +112,8 @@ class Shelf(Generic[T]):
     def restore(self, trashed: Path) -> Path:
         return _move(trashed, self.folder)
 
-    def _path_of(self, name: str) -> Path:
+    def path_of(self, name: str) -> Path:
+        """Return the path that an item of this name has, or would have."""
         stem = file_stem(name)
         return self.shipped.get(stem, self.folder / f"{stem}.json")
 

@@ -170,8 +170,8 @@ class EvolveScreen(OnTrackScreen):
             return "The run has reached its limit, and its champion is saved."
         if not self.run.has_plateaued:
             return ""
-        if self.run.history[-1].lap_s is None:
-            remedy = "Widen the road there, or try another seed."
+        if stuck := self.run.stuck():
+            remedy = stuck.message if stuck.too_narrow_at else "Try another seed, or a wider road."
         else:
             remedy = "A net may go faster." * (self.run.settings.pilot == "classic")
         crashes = "Cars crash in the pink patches."
