@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from cornracer.model.autopilot import Autopilot
+from cornracer.store.collection import Entry
 from cornracer.store.home import Home
-from cornracer.store.shelf import Entry
 from cornracer.track.model import Track
 
 

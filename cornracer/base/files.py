@@ -38,7 +38,7 @@ class _Header(msgspec.Struct):
 
 
 @contextmanager
-def blamed_on(path: Path | str) -> Iterator[None]:
+def errors_naming(path: Path | str) -> Iterator[None]:
     """Turn trouble with a file into a message that names it."""
     try:
         yield
@@ -73,7 +73,7 @@ def is_file(path: Path) -> bool:
 
 def read_json(path: Path, schema: type[T], kind: str) -> T:
     """`kind` names the file's contents in messages: "a track"."""
-    with blamed_on(path):
+    with errors_naming(path):
         data = read_bytes(path).removeprefix(codecs.BOM_UTF8)
         try:
             version = msgspec.json.decode(data, type=_Header).format
@@ -95,7 +95,7 @@ def encode_json(item: object) -> bytes:
 def _staged(path: Path, data: bytes, durable: bool = True) -> Iterator[Path]:
     """Yield a hidden file beside `path` that has its permissions and holds all of `data`."""
     staged = path.parent / f".{secrets.token_hex(8)}.tmp"
-    with blamed_on(path):
+    with errors_naming(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with staged.open("xb") as file:
@@ -133,7 +133,7 @@ def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
 
 def write_output(path: Path, data: bytes) -> None:
     """Write a file that the user named. A slip of the hand cannot replace their saved work."""
-    with blamed_on(path):
+    with errors_naming(path):
         if path.is_file() and _SAVED_WORK.match(head(path, 64)):
             raise CornRacerError("That file is a saved track, autopilot or run. Choose another.")
         if path.exists() and not path.is_file():  # a pipe or a device is written, not replaced

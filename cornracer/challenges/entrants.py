@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import blamed_on
-from cornracer.store.shelf import Shelf
+from cornracer.base.files import errors_naming
+from cornracer.store.collection import FileCollection
 
 T = TypeVar("T")
 
@@ -26,18 +26,18 @@ def script_path(word: str) -> Path | None:
     path = Path(word)
     if path.suffix.lower() != ".py":
         return None
-    with blamed_on(word), path.open("rb"):
+    with errors_naming(word), path.open("rb"):
         return path.resolve()
 
 
-def load_driver(shelf: Shelf[T], name: str | Path, built_in: Sequence[str]) -> T:
+def load_driver(collection: FileCollection[T], name: str | Path, built_in: Sequence[str]) -> T:
     """Return the saved driver called `name`. If it is missing, the error lists `built_in` too."""
     try:
-        path = shelf.find(name)
+        path = collection.find(name)
     except CornRacerError as error:
         others = ", ".join([*built_in, HUMAN])
         raise CornRacerError(f"{error} A driver can also be {others} or a .py file.") from error
-    return shelf.read(path)
+    return collection.read(path)
 
 
 def with_unique_names(drivers: Sequence[Any], present: Sequence[Any]) -> list[tuple[str, Any]]:

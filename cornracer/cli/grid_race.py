@@ -32,12 +32,12 @@ def add_commands(commands: options.Commands) -> None:
 
 
 def _grid_race(args: argparse.Namespace) -> options.Report | None:
-    from cornracer.base.files import blamed_on
+    from cornracer.base.files import errors_naming
     from cornracer.challenges.grid_race.sources import load_problems, pick
 
     problems = load_problems(args.file, lambda name: options.track_of(args, name))
     in_window = not (args.headless or args.json)
-    with blamed_on(args.file or "The shipped problems"):
+    with errors_naming(args.file or "The shipped problems"):
         problem = problems[0] if in_window and not args.problem else pick(problems, args.problem)
         if not in_window:
             return _play(problem.doubled() if args.double else problem, args)

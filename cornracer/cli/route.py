@@ -61,11 +61,11 @@ def _add_penalties(parser: argparse.ArgumentParser) -> None:
 
 
 def _route(args: argparse.Namespace) -> options.Report | None:
-    from cornracer.base.files import blamed_on
+    from cornracer.base.files import errors_naming
     from cornracer.challenges.route.journey import Planner
 
     journey = _journey(args)
-    with blamed_on(args.map):
+    with errors_naming(args.map):
         planner = Planner(journey)
     if args.headless or args.json or args.save_track is not None:
         return _solve(planner, args)

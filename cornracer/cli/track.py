@@ -61,7 +61,7 @@ def _generate(args: argparse.Namespace) -> options.Report:
 
 
 def _read(args: argparse.Namespace) -> "Reading":
-    from cornracer.base.files import blamed_on
+    from cornracer.base.files import errors_naming
     from cornracer.track.readers import read_unfitted, refitted
     from cornracer.track.readers.reading import ReadOptions
 
@@ -69,7 +69,7 @@ def _read(args: argparse.Namespace) -> "Reading":
     reading = read_unfitted(path, ReadOptions(args.width, args.car, args.road_at))
     if args.reverse:
         reading = replace(reading, track=reading.track.reversed())
-    with blamed_on(path):
+    with errors_naming(path):
         return refitted(reading, args.scale, args.car)
 
 
@@ -84,10 +84,10 @@ def _save(reading: "Reading", args: argparse.Namespace) -> options.Report:
 def _draw(reading: "Reading", path: Path | None) -> None:
     if path is None:
         return
-    from cornracer.base.files import blamed_on, write_output
+    from cornracer.base.files import errors_naming, write_output
     from cornracer.track.preview import encode_preview, is_preview
 
-    with blamed_on(path):
+    with errors_naming(path):
         if path.is_file() and path.stat().st_size and not is_preview(path):
             raise CornRacerError("This exists and is not an earlier drawing. Choose another name.")
     write_output(path, encode_preview(reading.track, reading.original, PNG_SIZE))

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import blamed_on, is_file, read_json
+from cornracer.base.files import errors_naming, is_file, read_json
 from cornracer.evolve.cma import CmaState
 from cornracer.evolve.generation import Generation
 from cornracer.evolve.genetic import GeneticState
@@ -75,7 +75,7 @@ def _is_sound(search: CmaState) -> bool:
 
 def saved_runs(home: Home) -> list[Path]:
     """The most recently active first."""
-    with blamed_on(home.logs):
+    with errors_naming(home.logs):
         files = home.logs.iterdir() if home.logs.exists() else []  # `glob` would hide a refusal
         runs = [path for path in files if path.name.endswith(SUFFIX) and is_file(path)]
         return sorted(runs, key=lambda path: path.stat().st_mtime, reverse=True)

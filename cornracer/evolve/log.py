@@ -5,7 +5,7 @@ from importlib import metadata
 from pathlib import Path
 
 from cornracer import __version__
-from cornracer.base.files import FileInUseError, blamed_on, write_atomically
+from cornracer.base.files import FileInUseError, errors_naming, write_atomically
 from cornracer.evolve.checkpoint import Checkpoint
 from cornracer.evolve.generation import Generation
 from cornracer.evolve.repeat import setting_words, with_generations
@@ -29,7 +29,7 @@ class RunLog:
 
         A missing or empty log is begun with `header`.
         """
-        with blamed_on(self.path):
+        with errors_naming(self.path):
             before = self.path.read_bytes() if self.path.exists() else b""
             kept = []
             for text in _CUT_SHORT.sub(b"", before or header.encode()).splitlines():
@@ -48,7 +48,7 @@ class RunLog:
     def append(self, generation: Generation, champion_genes: list[float]) -> None:
         """Add a generation's line, and count that generation in the header's command."""
         repeat = self._repeat_line(generation.number)
-        with blamed_on(self.path):
+        with errors_naming(self.path):
             self.path.touch()
             with self.path.open("r+b", buffering=0) as log:
                 first, _, rest = log.read(4096).partition(b"\n")

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from cornracer.base.checks import Count, Seconds, checked
-from cornracer.base.files import blamed_on
+from cornracer.base.files import errors_naming
 from cornracer.evolve import log
 from cornracer.evolve.beginning import first_checkpoint, restarted, search_for
 from cornracer.evolve.checkpoint import Checkpoint, find_run, read_checkpoint
@@ -109,7 +109,7 @@ class Run:
         saved = read_checkpoint(path)
         if generations is not None or seconds is not None:
             _limit(saved, generations, seconds)
-        with blamed_on(path):
+        with errors_naming(path):
             return cls(saved, home, workers, path)
 
     def step(self, settle: bool = True) -> Generation:

@@ -9,8 +9,8 @@ from filelock import FileLock, Timeout
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import (
     FileInUseError,
-    blamed_on,
     encode_json,
+    errors_naming,
     file_stem,
     is_file,
     numbered,
@@ -47,7 +47,7 @@ class RunFiles:
         self._writer = ThreadPoolExecutor(1, "champion")
         self._saving: Future[None] | None = None
         self._lock = FileLock(self.log.with_name(f".{self.log.stem}.lock"), thread_local=False)
-        with blamed_on(checkpoint):
+        with errors_naming(checkpoint):
             try:
                 self._lock.acquire(blocking=False)
             except Timeout:
@@ -95,7 +95,7 @@ class RunFiles:
             if last_chance:
                 paths = (self.checkpoint.with_name(n + SUFFIX) for n in numbered(self.log.stem))
                 self.checkpoint = next(path for path in paths if write_new(path, data))
-                with blamed_on(self.log):
+                with errors_naming(self.log):
                     write_new(_log_beside(self.checkpoint), self.log.read_bytes())
                 self._log.path = _log_beside(self.checkpoint)
 

@@ -7,7 +7,7 @@ import platformdirs
 
 from cornracer.base.errors import CornRacerError
 from cornracer.model.autopilot import Autopilot, encode_autopilot, read_autopilot
-from cornracer.store.shelf import Shelf
+from cornracer.store.collection import FileCollection
 from cornracer.track.model import Track
 from cornracer.track.stored import encode_track, read_stored_track
 
@@ -29,18 +29,18 @@ class Home:
         except (RuntimeError, OSError) as error:  # an unknown ~user, or a loop of links
             raise CornRacerError(f"{folder}: This cannot be the home folder: {error}") from error
         self.logs = self.folder / "logs"
-        self.tracks: Shelf[Track] = Shelf(
+        self.tracks: FileCollection[Track] = FileCollection(
             "track",
             self.folder / "tracks",
             {name: SHIPPED / "tracks" / f"{name}.json" for name in PRESETS},
             read_stored_track,
             encode_track,
         )
-        self.autopilots: Shelf[Autopilot] = Shelf(
+        self.autopilots: FileCollection[Autopilot] = FileCollection(
             "autopilot",
             self.folder / "evolved",
             {name: SHIPPED / "evolved" / f"{name}.json" for name in SHIPPED_AUTOPILOTS},
             read_autopilot,
             encode_autopilot,
-            strangers=("duelist.json",),
+            ignored=("duelist.json",),
         )

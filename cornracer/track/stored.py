@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import FORMAT, as_text, blamed_on, encode_json, read_json
+from cornracer.base.files import FORMAT, as_text, encode_json, errors_naming, read_json
 from cornracer.model.car import CarName
 from cornracer.track.line import distances_along
 from cornracer.track.model import Track
@@ -66,5 +66,5 @@ def encode_track(track: Track, name: str) -> bytes:
 
 
 def read_stored_track(path: Path) -> Track:
-    with blamed_on(path):
+    with errors_naming(path):
         return from_stored(read_json(path, StoredTrack, "a track"))

@@ -155,8 +155,8 @@ def test_a_resume_that_was_cancelled_does_not_hold_the_run(window, home):
         assert len(run.history) == 1
 
 
-def add_altered(shelf, name, **changes):
-    path, _ = shelf.add(shelf.load(name), "odd")
+def add_altered(collection, name, **changes):
+    path, _ = collection.add(collection.load(name), "odd")
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
     return path
 
@@ -199,8 +199,8 @@ def test_a_file_whose_name_is_not_text_can_be_imported_and_chosen(window, home, 
 
 def test_a_folder_that_cannot_be_listed_is_shown_and_cannot_be_deleted(home):
     home.folder.mkdir()
-    for shelf in (home.tracks, home.autopilots):
-        shelf.folder.write_text("a file where the folder should be")
+    for collection in (home.tracks, home.autopilots):
+        collection.folder.write_text("a file where the folder should be")
     with closing(Window(home)) as window:
         window.press("left")
         assert "The tracks folder" in [now(getattr(w, "text", "")) for w in window.screen.widgets]

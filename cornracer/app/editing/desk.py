@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cornracer.app.editing.safe import Safe
-from cornracer.store.shelf import Shelf
+from cornracer.store.collection import FileCollection
 from cornracer.track.model import Track
 
 MOST_UNDOS = 200
@@ -23,7 +23,7 @@ class Desk:
     """Unsaved work goes to the safe after every edit, and is there at the next visit."""
 
     def __init__(
-        self, shelf: Shelf[Track], safe: Safe, track: Track | None, path: Path | None
+        self, shelf: FileCollection[Track], safe: Safe, track: Track | None, path: Path | None
     ) -> None:
         self._shelf, self._safe = shelf, safe
         left = None if track else safe.drawing()

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from cornracer.app.library import track_entries
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import blamed_on, write_atomically
+from cornracer.base.files import errors_naming, write_atomically
 from cornracer.store.home import Home
 from cornracer.track.model import Track
 from cornracer.track.stored import encode_track, read_stored_track
@@ -47,7 +47,7 @@ class Safe:
             write_atomically(self._path, encode_track(self._unwritten, self._unwritten.name))
             self._unwritten = None
         elif self._stored():
-            with blamed_on(self._path):
+            with errors_naming(self._path):
                 self._path.unlink(missing_ok=True)
 
     def _shelve_displaced(self) -> None:

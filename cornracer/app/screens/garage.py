@@ -19,10 +19,10 @@ from cornracer.app.ui.pickers import TrackPicker, kind_of
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Action, Label, Panel, caption, choice
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import blamed_on
+from cornracer.base.files import errors_naming
 from cornracer.base.text import counted
 from cornracer.model.autopilot import Autopilot
-from cornracer.store.shelf import Entry, Shelf
+from cornracer.store.collection import Entry, FileCollection
 from cornracer.track.model import Track
 
 if TYPE_CHECKING:
@@ -160,21 +160,23 @@ class GarageScreen(Screen):
         self.app.push(Prompt(self.app, "Rename the autopilot", name, rename, "Rename"))
 
     def _delete(self, path: Path) -> None:
-        shelf = self.app.home.autopilots
-        self._undo = partial(self._restore, shelf, shelf.delete(path))
+        collection = self.app.home.autopilots
+        self._undo = partial(self._restore, collection, collection.delete(path))
         self.refresh()
 
-    def _deleted(self, shelf: Shelf[Any]) -> list[Row]:
+    def _deleted(self, collection: FileCollection[Any]) -> list[Row]:
         def row(entry: Entry[Any]) -> Row:
-            restore = Deed("Restore", "undo", "", partial(self._restore, shelf, entry.path))
-            return Row(library.name_of(entry), shelf.noun.capitalize(), [restore])
+            restore = Deed("Restore", "undo", "", partial(self._restore, collection, entry.path))
+            return Row(library.name_of(entry), collection.noun.capitalize(), [restore])
 
-        return [row(shelf.entry(path)) for path in sorted(shelf.folder.glob("trash/*.json"))]
+        return [
+            row(collection.entry(path)) for path in sorted(collection.folder.glob("trash/*.json"))
+        ]
 
-    def _restore(self, shelf: Shelf[Any], trashed: Path) -> None:
+    def _restore(self, collection: FileCollection[Any], trashed: Path) -> None:
         self._undo = None
         self.refresh()
-        shelf.restore(trashed)
+        collection.restore(trashed)
 
     def _read_runs(self) -> list[Row]:
         from cornracer.evolve.checkpoint import saved_runs
@@ -192,7 +194,7 @@ class GarageScreen(Screen):
         from cornracer.evolve.checkpoint import read_checkpoint
 
         try:
-            with blamed_on(path):
+            with errors_naming(path):
                 saved, changed = read_checkpoint(path), path.stat().st_mtime
         except CornRacerError as error:
             return _damaged(path.name, library.cause(error, path), [])

@@ -27,7 +27,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.base.files import is_file
 from cornracer.evolve.settings import random_seed
 from cornracer.model.car import CarName
-from cornracer.store.shelf import Entry
+from cornracer.store.collection import Entry
 from cornracer.track.model import Track
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from cornracer.app.ui.painter import lap_time
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Label, Tile
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import blamed_on, is_file
+from cornracer.base.files import errors_naming, is_file
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.car import CarName
 from cornracer.track.model import Track
@@ -132,7 +132,7 @@ class FilePicker(Menu):
         option.action()
 
     def _open(self, path: Path) -> None:
-        with blamed_on(path):
+        with errors_naming(path):
             if path.is_file():
                 self.finish(partial(self._done, path))
                 return

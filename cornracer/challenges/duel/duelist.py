@@ -20,8 +20,8 @@ from cornracer.challenges.duel.arena import (
 )
 from cornracer.model.autopilot import LARGEST_GENE
 from cornracer.sim.state import Floats
+from cornracer.store.collection import FileCollection
 from cornracer.store.home import SHIPPED, Home
-from cornracer.store.shelf import Shelf
 
 SHIPPED_NAME = "duelist"
 CHOICE_INPUTS, INPUTS, HIDDEN = 9, 10, 6
@@ -45,9 +45,9 @@ class Duelist(msgspec.Struct, frozen=True, kw_only=True):
             raise ValueError(f"the genes must lie within ±{LARGEST_GENE:g}")
 
 
-def duelists(home: Home) -> Shelf[Duelist]:
+def duelists(home: Home) -> FileCollection[Duelist]:
     """Return the collection of saved duelists, the shipped one included."""
-    return Shelf(
+    return FileCollection(
         "duelist",
         home.autopilots.folder / "duel",
         {SHIPPED_NAME: SHIPPED / "evolved" / f"{SHIPPED_NAME}.json"},

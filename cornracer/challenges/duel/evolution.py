@@ -15,8 +15,8 @@ from cornracer.evolve.memo import Memo
 from cornracer.evolve.score import Scores, by_distance
 from cornracer.evolve.settings import Settings
 from cornracer.sim.state import Floats
+from cornracer.store.collection import tidy_name
 from cornracer.store.home import Home
-from cornracer.store.shelf import tidy_name
 
 GENERATIONS, POPULATION = 150, 64
 DUELS = 6  # against each rival, new ones in each generation

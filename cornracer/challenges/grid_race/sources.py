@@ -9,10 +9,10 @@ from typing import Any
 import msgspec
 
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import FORMAT, blamed_on
+from cornracer.base.files import FORMAT, errors_naming
 from cornracer.challenges.grid_race.problem import Problem
 from cornracer.challenges.grid_race.squared import problem_of_track
-from cornracer.store.shelf import tidy_name
+from cornracer.store.collection import tidy_name
 from cornracer.track.model import Track
 from cornracer.track.readers.reading import read_text
 
@@ -29,7 +29,7 @@ def load_problems(
     if isinstance(source, Track):
         return [problem_of_track(source)]
     path = SHIPPED_PROBLEMS if source is None else Path(source)
-    with blamed_on(path):
+    with errors_naming(path):
         if path.suffix.lower() == ".json":
             content = _parsed(path)
             if not (isinstance(content, dict) and content.keys() & _TRACK_KEYS):

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import blamed_on
+from cornracer.base.files import errors_naming
 from cornracer.challenges.route.bzflag import read_world
 from cornracer.challenges.wall_union import union_of_walls
 from cornracer.model.car import CARS, CarName
@@ -73,7 +73,7 @@ def map_of_world(path: Path, size_m: float | None = None) -> Map:
     world = read_world(path, size_m)
     half = world.size_m / 2
     bounds = (-half, -half, half, half)
-    with blamed_on(path):
+    with errors_naming(path):
         free = shapely.box(*bounds).difference(union_of_walls(world.obstacles))
     ends = _journey(free, [base for _, base in world.bases], bounds)
     cell = world.size_m / WORLD_CELLS
@@ -114,7 +114,7 @@ def _map_of_rooms(path: Path) -> Map:
     """A robot's map may hold no race track, and still have routes."""
     from cornracer.track.readers.ros_map import free_space
 
-    with blamed_on(path):
+    with errors_naming(path):
         free = free_space(path, ReadOptions())[0]
     left, bottom, right, top = free.bounds
     cell = float(f"{max(right - left, top - bottom) / WORLD_CELLS:.2g}")

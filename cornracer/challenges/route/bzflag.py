@@ -10,7 +10,7 @@ from typing import NamedTuple
 import shapely
 
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import blamed_on
+from cornracer.base.files import errors_naming
 from cornracer.track.readers.reading import read_text
 
 MIN_SIZE_M, MAX_SIZE_M = 1.0, 100_000.0
@@ -80,7 +80,7 @@ class _Block:
 
 
 def read_world(path: Path, size_m: float | None = None) -> World:
-    with blamed_on(path):
+    with errors_naming(path):
         blocks = list(_blocks(read_text(path, MAX_BYTES)))
         if not any(block.kind in _READ for block in blocks):
             raise CornRacerError("This is not a BZFlag world: it has no box, base or world.")

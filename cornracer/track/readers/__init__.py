@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import blamed_on, head
+from cornracer.base.files import errors_naming, head
 from cornracer.model.car import CARS, CarName
 from cornracer.track.model import Track
 from cornracer.track.readers.reading import Reading, ReadOptions, UnclearRoad, read_text
@@ -49,16 +49,16 @@ def read_file(
 ) -> Reading:
     """The track, with the original to draw it over and notes on what had to be decided."""
     reading = read_unfitted(path, ReadOptions(width, car, road_at))
-    with blamed_on(path):
+    with errors_naming(path):
         # Any car may try a saved track: it has been accepted once, and a crash is a result.
         return reading if scale == 1 and _is_stored(path) else refitted(reading, scale, car)
 
 
 def read_unfitted(path: Path, options: ReadOptions) -> Reading:
     """Before any check that the car suits the road."""
-    with blamed_on(path):
+    with errors_naming(path):
         path = _map_beside(path) or path
-    with blamed_on(path):
+    with errors_naming(path):
         options.check()
         return Reading(read_stored_track(path)) if _is_stored(path) else _read(path, options)
 

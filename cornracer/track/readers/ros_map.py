@@ -13,7 +13,7 @@ from PIL import Image
 from scipy import ndimage
 
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import blamed_on
+from cornracer.base.files import errors_naming
 from cornracer.model.car import F1TENTH, CarName
 from cornracer.track.line import Array, tangents
 from cornracer.track.readers import MAX_YAML_BYTES
@@ -53,7 +53,7 @@ def free_space(path: Path, options: ReadOptions) -> tuple[shapely.Polygon, Origi
     """The space that holds the road, in metres; the map; and the metres in a pixel."""
     spec = _parse(read_text(path, MAX_YAML_BYTES))
     image_path = _image_path(path, spec.image)
-    with blamed_on(f"Its image {image_path}"):
+    with errors_naming(f"Its image {image_path}"):
         image = open_image(image_path)
     original = Original(picture=image, from_pixels=_placement(spec, image.height), pickable=True)
     region = _road(_open_regions(_free(image, spec), spec.resolution), original, options)

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import (
-    blamed_on,
+    errors_naming,
     file_stem,
     is_file,
     write_atomically,
@@ -24,7 +24,7 @@ LONGEST_NAME = 80
 
 @dataclass(frozen=True)
 class Entry(Generic[T]):
-    """A file on a shelf: its contents, or why it cannot be opened."""
+    """A file on a collection: its contents, or why it cannot be opened."""
 
     path: Path
     shipped: bool
@@ -33,13 +33,13 @@ class Entry(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Shelf(Generic[T]):
+class FileCollection(Generic[T]):
     noun: str
     folder: Path
     shipped: dict[str, Path]
     read: Callable[[Path], T]
     encode: Callable[[T, str], bytes]  # the item under a name
-    strangers: tuple[str, ...] = ()  # patterns of other files in the folder
+    ignored: tuple[str, ...] = ()  # patterns of other files in the folder
 
     def find(self, name: str | Path) -> Path:
         """The file that a name or a path stands for."""
@@ -67,7 +67,7 @@ class Shelf(Generic[T]):
         except OSError:
             files = {self.folder}
         own = sorted(files - set(self.shipped.values()))
-        return [*self.shipped.values(), *(path for path in own if not self._is_stranger(path))]
+        return [*self.shipped.values(), *(path for path in own if not self._is_ignored(path))]
 
     def entry(self, path: Path) -> Entry[T]:
         try:
@@ -84,7 +84,7 @@ class Shelf(Generic[T]):
         for number in itertools.count(1):
             free = name if number == 1 else f"{name[: LONGEST_NAME - 6]}-{number}"
             path = self.path_of(free)
-            taken = path in self.shipped.values() or self._is_stranger(path)
+            taken = path in self.shipped.values() or self._is_ignored(path)
             if not taken and write_new(path, self.encode(item, free)):
                 break
         return path, free
@@ -100,7 +100,7 @@ class Shelf(Generic[T]):
             self.update(path, self.read(path), name)
             return path, name
         renamed = self.add(self.read(path), name)
-        with blamed_on(path):
+        with errors_naming(path):
             path.unlink()
         return renamed
 
@@ -117,8 +117,8 @@ class Shelf(Generic[T]):
         stem = file_stem(name)
         return self.shipped.get(stem, self.folder / f"{stem}.json")
 
-    def _is_stranger(self, path: Path) -> bool:
-        return any(map(path.match, self.strangers))
+    def _is_ignored(self, path: Path) -> bool:
+        return any(map(path.match, self.ignored))
 
     def _refuse_shipped(self, path: Path) -> None:
         if path in self.shipped.values():
@@ -134,7 +134,7 @@ def tidy_name(name: str) -> str:
 
 
 def _move(path: Path, folder: Path) -> Path:
-    with blamed_on(path):
+    with errors_naming(path):
         target = write_numbered(folder / path.name, path.read_bytes())
         path.unlink()
     return target
