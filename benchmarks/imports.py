@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from benchmarks.table import MAIN, Row, command, timed
-from cornracer.app.screens.importing_draft import Choices, Draft, prepare
+from cornracer.app.features.importing.draft import Choices, Draft, prepare
 from cornracer.track.line import Array
 from cornracer.track.readers import read_track
 

@@ -59,9 +59,9 @@ def _duels() -> Iterator[Row]:
 
 
 def _windows(home: api.Home) -> Iterator[Row]:
-    from cornracer.app.challenges.duel import DuelScreen
-    from cornracer.app.challenges.race import RaceScreen
-    from cornracer.app.launch import open_window
+    from cornracer.app.features.race_day.duel import DuelScreen
+    from cornracer.app.features.race_day.race import RaceScreen
+    from cornracer.app.main import open_window
     from cornracer.app.ui.dialogs import Loading
 
     league = race(["rookie", "gap"], "clover", conditions=api.Conditions(traffic=6)).again()

@@ -56,8 +56,8 @@ def _races(file: Path) -> Iterator[Row]:
 
 def _frames(maze: Path) -> Iterator[Row]:
     """The slowest frame while searches run flat out. It needs a display, or SDL's dummy one."""
-    from cornracer.app.challenges.route import RouteScreen
-    from cornracer.app.launch import open_window
+    from cornracer.app.features.search.route import RouteScreen
+    from cornracer.app.main import open_window
 
     for subject, cells, compare in (("deepening", 1600, False), ("six searches", 400, True)):
         with TemporaryDirectory() as folder:

@@ -20,8 +20,7 @@ os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 from harness import Window, blob
 
-from cornracer.app import modes
-from cornracer.app.shell import FRAME_RATE, THREAD_TURN_S
+from cornracer.app.window import FRAME_RATE, THREAD_TURN_S
 from cornracer.evolve.settings import Settings
 from cornracer.sim.state import Status
 from cornracer.store.home import Home
@@ -35,9 +34,9 @@ FRAMES = 600
 
 # The program as `main.py` starts it, up to the end of its first frame.
 _FIRST_FRAME = """
-import os, cornracer.app.shell as shell
+import os, cornracer.app.window as window
 from cornracer.cli import main
-shell.start_warming = lambda: os._exit(0)
+window.start_warming = lambda: os._exit(0)
 main([])
 """
 
@@ -88,7 +87,7 @@ def _editor_rows(window: Window) -> Iterator[Row]:
     window.button(stroke[0], down=True)
     yield _frame_row("drawing", "a loop", lambda number: window.move(stroke[number]), 16)
     released = timed(lambda: window.button(stroke[-1], down=False), repeats=1)
-    assert window.screen.desk.track
+    assert window.screen.document.track
     yield Row("stroke to drivable track", "window", "a loop", 1000 * released, "ms", 150)
     window.press("escape")
 
@@ -96,7 +95,7 @@ def _editor_rows(window: Window) -> Iterator[Row]:
 def _track_rows(window: Window, track: Track) -> Iterator[Row]:
     def drive(_: int) -> None:
         """Flat out, and again after each crash."""
-        if window.screen.stint.me.status != Status.DRIVING:
+        if window.screen.session.me.status != Status.DRIVING:
             window.screen.restart()
         window.frames()
 
@@ -105,14 +104,14 @@ def _track_rows(window: Window, track: Track) -> Iterator[Row]:
         window.frames(10)
         return _frame_row(feature, track.name, frame or (lambda _: window.frames()), goal_ms)
 
-    modes.drive(window.app, track, rival=window.app.home.autopilots.load("rookie"))
+    window.app.open("drive", track, rival=window.app.home.autopilots.load("rookie"))
     window.hold("up")
     yield row("driving", 16, drive)
     window.release("up")
-    modes.replay(window.app, track, instead=True)
+    window.app.open("replay", track, instead=True)
     yield row("replaying", 16)
     for cars, goal_ms in ((200, 16), (2000, 33)):
-        modes.evolve(window.app, track, Settings(seed=1, population=cars), instead=True)
+        window.app.open("evolve", track, Settings(seed=1, population=cars), instead=True)
         yield row(f"watching {cars:,} cars", goal_ms)
         window.press("t")
         yield row(f"Turbo with {cars:,} cars", 33)

@@ -11,10 +11,10 @@ import time
 import numpy as np
 import pygame
 
-from cornracer.app.launch import open_window
-from cornracer.app.screens.home import HomeScreen
+from cornracer.app.core.host import value_of
+from cornracer.app.main import open_window
 from cornracer.app.ui.dialogs import Loading
-from cornracer.app.ui.widgets import Button, now
+from cornracer.app.ui.widgets import Button
 
 STORM_KEYS = [*"abcdefghijklmnopqrstuvwxyz123-=[],.", "space", "return", "tab", "delete"]
 STORM_KEYS += ["left", "right", "up", "down", "backspace", "ctrl+z", "ctrl+y", "ctrl+s"]
@@ -30,7 +30,7 @@ def blob(size, share=0.99, points=70):
 class Window:
     def __init__(self, home, first=None, size=(1024, 640)):
         self.app = open_window(home, size)
-        self.app.push(HomeScreen(self.app))
+        self.app.open("home")
         if first:
             self.app.push(first(self.app))
         self.frames()
@@ -105,8 +105,8 @@ class Window:
 
     def find(self, words):
         widgets = self.screen.widgets
-        found = [w for w in widgets if isinstance(w, Button) and now(w.text) == words]
-        found += [w for w in widgets if w.solid and now(w.tip).startswith(words)]
+        found = [w for w in widgets if isinstance(w, Button) and value_of(w.text) == words]
+        found += [w for w in widgets if w.solid and value_of(w.tip).startswith(words)]
         assert found, f"{type(self.screen).__name__} has no {words!r}"
         return found[0]
 

@@ -83,11 +83,6 @@ def _evolve_headless(evolution: "DuelEvolution", home: "Home") -> None:
 
 
 def _open_window(args: argparse.Namespace, **what: Any) -> None:
-    from cornracer.app.launch import launch
+    from cornracer.app.main import launch
 
-    def first(app: Any) -> Any:
-        from cornracer.app.challenges.duel import DuelScreen
-
-        return DuelScreen(app, **what)
-
-    launch(options.home_of(args), first)
+    launch(options.home_of(args), "duel", **what)

@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING
 from cornracer.cli import options
 
 if TYPE_CHECKING:
-    from cornracer.app.screen import Screen
-    from cornracer.app.shell import App
     from cornracer.challenges.grid_race.problem import Problem
 
 
@@ -43,25 +41,11 @@ def _grid_race(args: argparse.Namespace) -> options.Report | None:
             return _play(problem.doubled() if args.double else problem, args)
         (problem.doubled() if args.double else problem).check()
 
-    from cornracer.app.launch import launch
+    from cornracer.app.main import launch
 
-    launch(options.home_of(args), lambda app: _screen(app, problems, problem, args))
+    game = problems, problem, args.opponent, args.double, args.seed
+    launch(options.home_of(args), "grid race", *game)
     return None
-
-
-def _screen(
-    app: "App", problems: "list[Problem]", problem: "Problem", args: argparse.Namespace
-) -> "Screen":
-    from cornracer.app.challenges.grid_race import GridRaceScreen
-
-    return GridRaceScreen(
-        app,
-        problems=problems,
-        problem=problem,
-        opponent=args.opponent,
-        doubled=args.double,
-        seed=args.seed,
-    )
 
 
 def _play(problem: "Problem", args: argparse.Namespace) -> options.Report:

@@ -8,8 +8,6 @@ from cornracer.base.errors import CornRacerError
 from cornracer.cli import options
 
 if TYPE_CHECKING:
-    from cornracer.app.screen import Screen
-    from cornracer.app.shell import App
     from cornracer.challenges.duel import Tournament
     from cornracer.challenges.race import League
 
@@ -41,18 +39,12 @@ def _race(args: argparse.Namespace) -> options.Report:
     if args.headless:
         league.finish()
     else:
-        from cornracer.app.launch import launch
+        from cornracer.app.main import launch
 
-        launch(options.home_of(args), lambda app: _screen(app, league))
+        launch(options.home_of(args), "race", league)
     if args.csv and league.results:
         _write_table(args.csv, league)
     return table_report(league)
-
-
-def _screen(app: "App", league: "League") -> "Screen":
-    from cornracer.app.challenges.race import RaceScreen
-
-    return RaceScreen(app, league)
 
 
 def _write_table(path: Path, league: "League") -> None:

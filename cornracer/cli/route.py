@@ -10,8 +10,6 @@ from cornracer.challenges.route.penalties import PLAIN, Penalties
 from cornracer.cli import options
 
 if TYPE_CHECKING:
-    from cornracer.app.screen import Screen
-    from cornracer.app.shell import App
     from cornracer.challenges.route.journey import Journey, Planner, Route
 
 
@@ -70,10 +68,10 @@ def _route(args: argparse.Namespace) -> options.Report | None:
     if args.headless or args.json or args.save_track is not None:
         return _solve(planner, args)
 
-    from cornracer.app.launch import launch
+    from cornracer.app.main import launch
 
     del planner  # it has checked the journey, and the screen makes its own
-    launch(options.home_of(args), lambda app: _screen(app, journey, args))
+    launch(options.home_of(args), "route", journey, args.search, args.compare)
     return None
 
 
@@ -112,12 +110,6 @@ def _penalties(args: argparse.Namespace) -> Penalties:
     if args.second_ring is not None:
         return replace(Penalties(*args.penalties), second_ring=args.second_ring)
     return Penalties(*args.penalties) if args.penalize or args.penalties else PLAIN
-
-
-def _screen(app: "App", journey: "Journey", args: argparse.Namespace) -> "Screen":
-    from cornracer.app.challenges.route import RouteScreen
-
-    return RouteScreen(app, journey=journey, method=args.search, compare=args.compare)
 
 
 def _fields(route: "Route") -> dict[str, object]:

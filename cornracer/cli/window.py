@@ -2,15 +2,12 @@
 
 import argparse
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cornracer.base.errors import CornRacerError
 from cornracer.cli import options
 
 if TYPE_CHECKING:
-    from cornracer.app.launch import Opener
-    from cornracer.app.screen import Screen
-    from cornracer.app.shell import App
     from cornracer.evolve.run import Run
     from cornracer.model.autopilot import Autopilot
     from cornracer.track.model import Track
@@ -31,16 +28,7 @@ def open_home(args: argparse.Namespace) -> None:
 
 
 def open_replay(args: argparse.Namespace, autopilot: "Autopilot", track: "Track") -> None:
-    conditions = options.conditions_of(args)
-
-    def prepare() -> "Opener":
-        from cornracer.app.playback import Playback
-        from cornracer.app.screens.replay import ReplayScreen
-
-        playback = Playback(autopilot, track, args.laps, conditions, args.seed)
-        return lambda app: ReplayScreen(app, playback)
-
-    _launch(args, prepare=prepare)
+    _launch(args, "replay", track, autopilot, options.conditions_of(args), args.seed, args.laps)
 
 
 def open_evolve(args: argparse.Namespace, open_run: Callable[[], "Run"]) -> "Run | None":
@@ -48,30 +36,13 @@ def open_evolve(args: argparse.Namespace, open_run: Callable[[], "Run"]) -> "Run
 
     With `--json` a script is waiting, so the window closes when a limit is reached.
     """
-    shown: list[Run] = []
-
-    def prepare() -> "Opener":
-        from cornracer.app.screens.evolve import EvolveScreen
-
-        run = open_run()
-
-        def show(app: "App") -> "Screen":
-            shown.append(run)
-            return EvolveScreen(app, run, bool(args.generations or args.seconds), args.json)
-
-        return show
-
-    _launch(args, prepare=prepare)
-    return shown[0] if shown else None
+    limited = bool(args.generations or args.seconds)
+    screen = _launch(args, "evolve", open_run=open_run, limited=limited, leave_at_limit=args.json)
+    return screen.run if screen else None
 
 
 def _draw(args: argparse.Namespace) -> None:
-    def first(app: "App") -> "Screen":
-        from cornracer.app.screens.editor import EditorScreen
-
-        return EditorScreen(app)
-
-    _launch(args, first)
+    _launch(args, "editor")
 
 
 def _drive(args: argparse.Namespace) -> None:
@@ -80,22 +51,10 @@ def _drive(args: argparse.Namespace) -> None:
     car = args.car or track.car
     if rival and rival.car != car:
         raise CornRacerError(f"{args.rival}: It drives the {rival.car} car, not {car}.")
-
-    def prepare() -> "Opener":
-        from cornracer.app.screens.drive import DriveScreen
-        from cornracer.app.stint import Stint
-
-        stint = Stint(track, car, rival, conditions, args.seed)
-        return lambda app: DriveScreen(app, stint)
-
-    _launch(args, prepare=prepare)
+    _launch(args, "drive", track, car, rival, conditions, args.seed)
 
 
-def _launch(
-    args: argparse.Namespace,
-    first: "Opener | None" = None,
-    prepare: "Callable[[], Opener] | None" = None,
-) -> None:
-    from cornracer.app.launch import launch
+def _launch(args: argparse.Namespace, /, *route: Any, **screen_options: Any) -> Any:
+    from cornracer.app.main import launch
 
-    launch(options.home_of(args), first, prepare)
+    return launch(options.home_of(args), *route, **screen_options)

@@ -6,11 +6,10 @@ import pygame
 import pytest
 from harness import Window
 
-from cornracer.app import modes
-from cornracer.app.controls import Controls
-from cornracer.app.profile import Profile
-from cornracer.app.sound import RATE, Sounds
-from cornracer.app.stint import Stint
+from cornracer.app.core.profile import Profile
+from cornracer.app.core.sound import RATE, Sounds
+from cornracer.app.features.drive.session import DriveSession
+from cornracer.app.ui.controls import Controls
 from cornracer.model.car import CARS, ROAD
 from cornracer.model.conditions import Conditions
 from cornracer.sim.fleet import Fleet
@@ -25,7 +24,7 @@ APRON = track_from_line([(0, 0), (1600, 0)], "apron", width=400)
 
 
 def drive(window, track, **options):
-    modes.drive(window.app, track, **options)
+    window.app.open("drive", track, **options)
     window.settle()
     return window.screen
 
@@ -36,7 +35,7 @@ def wait(window, seconds):
 
 def finish(window, screen):
     window.hold("up")
-    window.until(lambda: screen.stint.me.status == Status.FINISHED, dt=0.1)
+    window.until(lambda: screen.session.me.status == Status.FINISHED, dt=0.1)
     window.release("up")
 
 
@@ -49,17 +48,17 @@ class Pad:
 def test_the_clock_waits_for_the_throttle(window):
     screen = drive(window, STRAIGHT)
     wait(window, 1)
-    assert screen.stint.time_s == 0
+    assert screen.session.time_s == 0
     window.hold("w")
     wait(window, 1)
-    assert screen.stint.me.fleet["speed"][0] == pytest.approx(ROAD.drive, rel=0.06)
+    assert screen.session.me.fleet["speed"][0] == pytest.approx(ROAD.drive, rel=0.06)
 
 
 def test_the_brake_stops_the_car_and_then_reverses_it(window):
     screen = drive(window, APRON)
     window.hold("down")
     wait(window, 2)
-    assert screen.stint.me.pose[0] < -5
+    assert screen.session.me.pose[0] < -5
 
 
 @pytest.mark.parametrize(("key", "side"), [("left", 1), ("d", -1)])
@@ -68,21 +67,21 @@ def test_a_key_steers_to_its_side(window, key, side):
     window.hold("up")
     window.hold(key)
     wait(window, 1.5)
-    assert screen.stint.me.pose[1] * side > 1
+    assert screen.session.me.pose[1] * side > 1
 
 
 def test_the_car_steers_towards_the_pointer_while_the_button_is_held(window):
     screen = drive(window, APRON)
     window.send(pygame.MOUSEBUTTONDOWN, pos=(512, 90), button=1)
     wait(window, 4)
-    assert screen.stint.me.pose[2] == pytest.approx(math.pi / 2, abs=0.3)
+    assert screen.session.me.pose[2] == pytest.approx(math.pi / 2, abs=0.3)
 
 
 def test_a_gamepad_drives_with_its_stick_and_trigger(window):
     screen = drive(window, APRON)
     window.app.gamepads[0] = Pad(1, 0, -1, 0, 0, 1)
     wait(window, 1.5)
-    assert screen.stint.me.pose[1] < -1
+    assert screen.session.me.pose[1] < -1
 
 
 @pytest.mark.parametrize("pedal", [pygame.K_UP, pygame.K_DOWN, None])
@@ -109,17 +108,17 @@ def test_no_way_of_holding_the_keys_spins_the_car(speed, car, scale, pedal):
 def test_a_crash_ends_the_run_and_r_starts_again(window):
     screen = drive(window, STRAIGHT)
     window.hold("down")
-    window.until(lambda: screen.stint.me.status == Status.CRASHED, dt=0.1)
+    window.until(lambda: screen.session.me.status == Status.CRASHED, dt=0.1)
     window.release("down")
     window.press("r")
-    assert screen.stint.me.status == Status.DRIVING
-    assert screen.stint.me.pose == pytest.approx(STRAIGHT.start, abs=1e-4)
+    assert screen.session.me.status == Status.DRIVING
+    assert screen.session.me.pose == pytest.approx(STRAIGHT.start, abs=1e-4)
 
 
 def test_a_personal_best_and_its_ghost_outlive_the_window(window, home):
     screen = drive(window, STRAIGHT)
     finish(window, screen)
-    lap_s = screen.stint.lap_times[0]
+    lap_s = screen.session.lap_times[0]
     assert lap_s == pytest.approx(math.sqrt(2 * 150 / ROAD.drive), rel=0.1)
     again = Window(home)
     screen = drive(again, STRAIGHT)
@@ -129,7 +128,7 @@ def test_a_personal_best_and_its_ghost_outlive_the_window(window, home):
     again.release("up")
     wait(again, 1)
     finish(again, screen)
-    assert screen.stint.lap_times[0] > lap_s
+    assert screen.session.lap_times[0] > lap_s
     assert again.app.profile.best_laps(STRAIGHT, "road")[False].lap_s == lap_s
     again.close()
 
@@ -137,10 +136,10 @@ def test_a_personal_best_and_its_ghost_outlive_the_window(window, home):
 def test_each_lap_of_a_loop_gets_its_own_time_and_ghost():
     turn = np.linspace(0, math.tau, 200)
     ring = track_from_line(50 * np.column_stack([np.cos(turn), np.sin(turn)]))
-    stint, laps = Stint(ring, "road", None, Conditions(), 0), []
-    while len(laps) < 2 and stint.me.status == Status.DRIVING:
-        stint.me.fleet.command(ROAD.wheelbase / 49, 10)
-        laps += filter(None, [stint.step()])
+    session, laps = DriveSession(ring, "road", None, Conditions(), 0), []
+    while len(laps) < 2 and session.me.status == Status.DRIVING:
+        session.me.fleet.command(ROAD.wheelbase / 49, 10)
+        laps += filter(None, [session.step()])
     standing, flying = laps
     assert (standing.flying, flying.flying) == (False, True)
     assert flying.record.lap_s == pytest.approx(math.tau * 50 / 10, rel=0.05)
@@ -152,7 +151,7 @@ def test_the_gap_to_a_rival_is_how_long_ago_it_was_here(window, home):
     screen = drive(window, home.tracks.load("oval"), rival=home.autopilots.load("rookie"))
     window.press("up")
     wait(window, 3)
-    assert screen.stint.gap_s == pytest.approx(3, abs=0.3)
+    assert screen.session.gap_s == pytest.approx(3, abs=0.3)
 
 
 def test_tractors_are_drawn_where_they_are(window, home):
@@ -181,4 +180,4 @@ def test_no_sound_device_is_no_error(window, monkeypatch):
     screen = drive(window, STRAIGHT)
     finish(window, screen)
     assert pygame.mixer.get_init() is None
-    assert len(screen.stint.lap_times) == 1
+    assert len(screen.session.lap_times) == 1

@@ -6,7 +6,7 @@ import pytest
 import shapely
 from harness import Window, blob
 
-from cornracer.app.screens.editor import EditorScreen
+from cornracer.app.features.editor.screen import EditorScreen
 
 SIZE = (1024, 640)
 LOOP = blob(SIZE)
@@ -28,7 +28,7 @@ def own_tracks(home):
 
 def test_a_stroke_becomes_a_loop_that_lies_under_it(window, editor):
     window.drag(LOOP)
-    track = editor.desk.track
+    track = editor.document.track
     assert track.closed
     assert shapely.contains_xy(track.road, *editor.canvas.camera.to_world(LOOP).T).all()
 
@@ -42,24 +42,24 @@ def test_road_appears_under_the_mouse_before_the_button_is_let_go(window, editor
 
 def test_a_click_gets_a_friendly_message_and_keeps_the_drawing(window, editor):
     window.drag(LOOP)
-    drawn = editor.desk.track
+    drawn = editor.document.track
     window.click((500, 300))
     assert "too short" in window.messages[0]
-    assert editor.desk.track is drawn
+    assert editor.document.track is drawn
 
 
 def test_three_sides_of_a_box_drawn_quickly_stay_a_sprint(window, editor):
     window.drag([(200, 450), (200, 150), (500, 150), (500, 450)])
-    assert not editor.desk.track.closed
+    assert not editor.document.track.closed
 
 
 def test_a_sprint_can_be_carried_on_into_a_loop(window, editor):
     window.drag(LOOP[:40])
-    assert not editor.desk.track.closed
+    assert not editor.document.track.closed
     window.drag(LOOP[39:])
-    assert editor.desk.track.closed
+    assert editor.document.track.closed
     drawn = shapely.LinearRing(editor.canvas.camera.to_world(LOOP)).length
-    assert editor.desk.track.length_m == pytest.approx(drawn, rel=0.03)
+    assert editor.document.track.length_m == pytest.approx(drawn, rel=0.03)
 
 
 def test_dragging_moves_the_road_there_and_leaves_the_far_side(window, editor):
@@ -67,28 +67,28 @@ def test_dragging_moves_the_road_there_and_leaves_the_far_side(window, editor):
     window.click("Reshape")
     target = (LOOP[35][0] - 90, LOOP[35][1])
     window.drag([LOOP[35], target])
-    middle = shapely.LinearRing(editor.desk.track.centre)
+    middle = shapely.LinearRing(editor.document.track.centre)
     for pixel in (target, LOOP[5]):
         assert middle.distance(shapely.Point(editor.canvas.camera.to_world(pixel))) < 3
 
 
 def test_width_direction_and_start_can_be_changed_undone_and_redone(window, editor):
     window.drag(LOOP)
-    first = editor.desk.track
+    first = editor.document.track
     window.press("]")
     window.press("r")
     window.press("s")
     window.click(LOOP[30])
-    last = editor.desk.track
+    last = editor.document.track
     assert last.road.area / last.length_m == pytest.approx(18, rel=0.02)
     assert shapely.LinearRing(last.centre).is_ccw != shapely.LinearRing(first.centre).is_ccw
     assert np.hypot(*(last.centre[0] - editor.canvas.camera.to_world(LOOP[30]))) < 3
     for _ in range(3):
         window.press("ctrl+z")
-    assert editor.desk.track is first
+    assert editor.document.track is first
     for _ in range(3):
         window.press("ctrl+y")
-    assert editor.desk.track is last
+    assert editor.document.track is last
 
 
 def test_a_wall_of_bales_is_marked_where_it_stands_until_a_gap_is_made(window, editor):
@@ -103,15 +103,15 @@ def test_a_wall_of_bales_is_marked_where_it_stands_until_a_gap_is_made(window, e
     assert np.hypot(*(editor.canvas.tight[0] - middle)) < 5
     window.click(pixel_of(editor, wall[2]))
     window.settle()
-    assert (len(editor.desk.track.bales), len(editor.canvas.tight)) == (4, 0)
+    assert (len(editor.document.track.bales), len(editor.canvas.tight)) == (4, 0)
 
 
 def test_a_drawing_survives_closing_the_window(window, editor, home):
     window.drag(LOOP)
-    drawn = editor.desk.track.fingerprint
+    drawn = editor.document.track.fingerprint
     window.send(pygame.QUIT)
     again = Window(home, EditorScreen)
-    assert again.screen.desk.track.fingerprint == drawn
+    assert again.screen.document.track.fingerprint == drawn
     again.drag(LOOP[:30])  # drawing over it puts it on the shelf
     assert [track.fingerprint for track in own_tracks(home)] == [drawn]
     again.close()
@@ -122,7 +122,7 @@ def test_going_to_a_mode_saves_once_and_a_new_drawing_gets_its_own_file(window, 
         window.drag(stroke) if stroke else window.press("r")
         window.press("1")
         window.settle()
-        assert window.screen.track.fingerprint == editor.desk.track.fingerprint
+        assert window.screen.track.fingerprint == editor.document.track.fingerprint
         window.press("escape")
     assert {(t.name, t.closed) for t in own_tracks(home)} == {
         ("drawing", True),
@@ -156,14 +156,14 @@ def test_a_traced_track_takes_bales_but_keeps_its_shape(window, home):
     editor = window.screen
     window.press("]")
     window.click(pixel_of(editor, oval.centre[40]))
-    assert len(editor.desk.track.bales) == 1
-    assert editor.desk.track.tarmac.equals(oval.tarmac)
+    assert len(editor.document.track.bales) == 1
+    assert editor.document.track.tarmac.equals(oval.tarmac)
 
 
 def test_a_drawing_stays_in_view_when_the_window_shrinks_and_grows(window):
     window.press("d")
     window.drag(blob((1024, 640)))
-    camera, line = window.screen.canvas.camera, window.screen.desk.track.centre
+    camera, line = window.screen.canvas.camera, window.screen.document.track.centre
     drawn = camera.to_pixels(line)
     window.resize((2048, 1280))
     assert camera.to_pixels(line) == pytest.approx(2 * drawn, abs=3)

@@ -2,7 +2,8 @@ from itertools import combinations
 
 import pytest
 
-from cornracer.app.ui.widgets import Button, now
+from cornracer.app.core.host import value_of
+from cornracer.app.ui.widgets import Button
 
 # The keys that lead to each screen from home.
 SCREENS = {
@@ -32,7 +33,7 @@ def test_no_button_is_clipped_or_covered_at_any_size(window, name):
         buttons = [widget for widget in window.screen.widgets if isinstance(widget, Button)]
         for button in buttons:
             assert ui.surface.get_rect().contains(button.rect)
-            assert button.shown_width(ui) <= button.rect.width, (size, now(button.text))
+            assert button.shown_width(ui) <= button.rect.width, (size, value_of(button.text))
         assert not any(a.rect.colliderect(b.rect) for a, b in combinations(buttons, 2))
 
 

@@ -5,9 +5,8 @@ from harness import Window
 from PIL import Image
 
 from cornracer import api
-from cornracer.app import modes
-from cornracer.app.evolving.brain import explain, ray_at
-from cornracer.app.screens.evolve import EvolveScreen
+from cornracer.app.features.evolve.genome_view import explain, ray_at
+from cornracer.app.features.evolve.screen import EvolveScreen
 from cornracer.evolve.run import Run
 from cornracer.evolve.settings import Settings
 
@@ -15,18 +14,18 @@ SMALL = {"seed": 3, "population": 40}
 
 
 def evolve(window, home, generations=1, **settings):
-    modes.evolve(window.app, home.tracks.load("oval"), Settings(**SMALL | settings))
+    window.app.open("evolve", home.tracks.load("oval"), Settings(**SMALL | settings))
     window.settle()
     return watch_until(window, generations)
 
 
 def watch_until(window, generations):
     screen = window.screen
-    window.until(lambda: screen.heat)
-    while screen.heat.number < generations:
-        shown = screen.heat
+    window.until(lambda: screen.population)
+    while screen.population.number < generations:
+        shown = screen.population
         window.press("n")
-        window.until(lambda shown=shown: screen.heat is not shown)
+        window.until(lambda shown=shown: screen.population is not shown)
     return screen
 
 
@@ -58,8 +57,8 @@ def test_a_run_closed_with_the_window_resumes_from_the_garage_as_if_never_stoppe
 def test_a_resumed_run_that_is_already_at_its_limit_shows_its_champion(window, home):
     done = api.evolve("oval", generations=3, **SMALL)
     window.app.push(EvolveScreen(window.app, Run.resume(home=home), limited=True))
-    window.until(lambda: window.screen.heat)
-    assert window.screen.heat.genomes.tolist() == [done.champion.genes]
+    window.until(lambda: window.screen.population)
+    assert window.screen.population.genomes.tolist() == [done.champion.genes]
 
 
 def test_a_log_that_cannot_be_written_stops_the_run_with_a_message(window, home):
@@ -73,19 +72,19 @@ def test_a_log_that_cannot_be_written_stops_the_run_with_a_message(window, home)
 
 def test_watching_moves_on_by_itself_and_pause_holds_it(window, home):
     screen = evolve(window, home)
-    window.until(lambda: screen.heat.number == 2, dt=0.1)
+    window.until(lambda: screen.population.number == 2, dt=0.1)
     window.press("space")
-    held = screen.heat.time_s
+    held = screen.population.time_s
     window.frames(10, dt=0.1)
-    assert (screen.heat.time_s, len(screen.run.history)) == (held, 2)
+    assert (screen.population.time_s, len(screen.run.history)) == (held, 2)
 
 
 def test_the_pace_is_simulated_seconds_to_each_real_one(window, home):
     screen = evolve(window, home, 5)
     window.press("-")
-    before = screen.heat.time_s
+    before = screen.population.time_s
     window.frames(10, dt=0.1)
-    assert screen.heat.time_s - before == pytest.approx(4)
+    assert screen.population.time_s - before == pytest.approx(4)
 
 
 def test_clicking_the_chart_shows_that_generations_champion(window, home):
@@ -93,19 +92,21 @@ def test_clicking_the_chart_shows_that_generations_champion(window, home):
     window.until(lambda: screen.sidebar.chart.generations == 6, dt=0)
     box = window.find("Generation").rect
     window.click((round(box.x + screen.sidebar.chart.x_of(2)), box.centery))
-    assert screen.heat.genomes.tolist() == [screen.run.champion_of(2).genes]
+    assert screen.population.genomes.tolist() == [screen.run.champion_of(2).genes]
     window.click("Live")
-    window.until(lambda: screen.heat.fleet.size == 40)
+    window.until(lambda: screen.population.fleet.size == 40)
 
 
 def test_clicking_a_car_follows_it(window, home):
     screen = evolve(window, home, 5)
     window.frames(6, dt=0.1)
     window.press("space")
-    heat = screen.heat
-    last = np.where(heat.fleet.driving, heat.fleet.tallies["distance_m"], np.inf).argmin()
-    window.click(screen.camera.to_pixel(heat.poses[last]))
-    assert np.hypot(*(screen.chased_pose() - heat.poses[last])[:2]) < 1
+    population = screen.population
+    last = np.where(
+        population.fleet.driving, population.fleet.tallies["distance_m"], np.inf
+    ).argmin()
+    window.click(screen.camera.to_pixel(population.poses[last]))
+    assert np.hypot(*(screen.chased_pose() - population.poses[last])[:2]) < 1
     assert screen.chasing
 
 

@@ -6,7 +6,8 @@ import pygame
 import pytest
 from harness import Window
 
-from cornracer.app.ui.widgets import Label, now
+from cornracer.app.core.host import value_of
+from cornracer.app.ui.widgets import Label
 
 ROOT = Path(__file__).parents[2]
 GRID_RACE = """{"start": [2, 2], "finish": [[7, 1], [7, 4]],
@@ -16,8 +17,8 @@ GRID_RACE = """{"start": [2, 2], "finish": [[7, 1], [7, 4]],
 def test_the_home_screen_is_drawn_without_loading_the_compiler():
     script = (
         "import sys\n"
-        "from cornracer.app.launch import open_window\n"
-        "from cornracer.app.screens.home import HomeScreen\n"
+        "from cornracer.app.main import open_window\n"
+        "from cornracer.app.features.home.screen import HomeScreen\n"
         "from cornracer.store.home import Home\n"
         "app = open_window(Home()); app.push(HomeScreen(app)); app.frame(0, [])\n"
         "print(sorted({'numba', 'scipy', 'deap'} & set(sys.modules)))"
@@ -27,7 +28,7 @@ def test_the_home_screen_is_drawn_without_loading_the_compiler():
 
 
 def test_home_says_where_the_files_are(window, home):
-    labels = [now(w.text) for w in window.screen.widgets if isinstance(w, Label)]
+    labels = [value_of(w.text) for w in window.screen.widgets if isinstance(w, Label)]
     assert any(str(home.folder) in label for label in labels)
 
 
@@ -87,7 +88,7 @@ def test_damaged_profile_files_count_as_missing(home):
         (home.folder / "profile" / name).write_text('{"format": 1, "track": 5')
     window = Window(home)
     window.press("d")
-    assert window.screen.desk.track is None
+    assert window.screen.document.track is None
     window.close()
 
 

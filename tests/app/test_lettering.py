@@ -2,8 +2,8 @@ import numpy as np
 import pygame
 import pytest
 
-from cornracer.app.ui import lettering
-from cornracer.app.ui.fonts import face_for
+from cornracer.app.core import typesetting
+from cornracer.app.core.fonts import face_for
 from cornracer.base.text import counted
 
 WHITE = (255, 255, 255)
@@ -20,7 +20,7 @@ def ink(picture):
 
 
 def written(text, style="Regular"):
-    return ink(lettering.line(text, 30, WHITE, style))
+    return ink(typesetting.line(text, 30, WHITE, style))
 
 
 def begins_with(whole, part):
@@ -37,7 +37,7 @@ def test_two_letters_of_a_script_are_not_the_same_box(pair, style):
 def test_an_emoji_is_in_colour_and_as_tall_as_the_line():
     if not pygame.font.match_font("Segoe UI Emoji,Apple Color Emoji,Noto Color Emoji"):
         pytest.skip("this system has no emoji font")
-    picture = lettering.line("🌽", 30, WHITE)
+    picture = typesetting.line("🌽", 30, WHITE)
     red, _, blue, _ = pygame.transform.average_color(picture, consider_alpha=True)
     assert red > blue + 50
     assert 25 <= picture.get_bounding_rect().height <= 36
@@ -46,7 +46,7 @@ def test_an_emoji_is_in_colour_and_as_tall_as_the_line():
 def test_a_joined_emoji_is_one_picture():
     if not face_for("👩", "Regular").is_emoji:
         pytest.skip("this system has no emoji font")
-    assert lettering.width_of("👩\u200d🌾", 30) < 1.5 * lettering.width_of("👩", 30)
+    assert typesetting.width_of("👩\u200d🌾", 30) < 1.5 * typesetting.width_of("👩", 30)
 
 
 def test_arabic_letters_join():
@@ -62,21 +62,23 @@ def test_hebrew_reads_from_the_right_and_its_numbers_from_the_left():
 
 @pytest.mark.parametrize("text", ["W" * 80, "玉米" * 40, "حلبة " * 16, "🌽e\u0301" * 40])
 def test_long_text_is_cut_or_wrapped_to_its_room(text):
-    assert 160 < lettering.line(text, 16, WHITE, width=200).width <= 200
-    wrapped, whole = lettering.paragraph(text, 16, WHITE, 200), lettering.line(text, 16, WHITE)
+    assert 160 < typesetting.line(text, 16, WHITE, width=200).width <= 200
+    wrapped, whole = typesetting.paragraph(text, 16, WHITE, 200), typesetting.line(text, 16, WHITE)
     assert wrapped.width <= 200
     assert ink(wrapped).sum() == pytest.approx(ink(whole).sum(), rel=0.05)
 
 
 def test_a_paragraph_breaks_between_words():
-    room = lettering.width_of("corn corn co", 30)
-    wrapped = lettering.paragraph("corn corn corn", 30, WHITE, room)
-    assert np.array_equal(ink(wrapped), ink(lettering.paragraph("corn corn\ncorn", 30, WHITE, 999)))
+    room = typesetting.width_of("corn corn co", 30)
+    wrapped = typesetting.paragraph("corn corn corn", 30, WHITE, room)
+    assert np.array_equal(
+        ink(wrapped), ink(typesetting.paragraph("corn corn\ncorn", 30, WHITE, 999))
+    )
 
 
 @pytest.mark.parametrize("text", ["", "\u200d", "\u0301", "\ufe0f", "\udce9\0", "א\u200c(", "1️⃣"])
 def test_text_with_little_to_show_still_makes_a_line(text):
-    assert lettering.line(text, 30, WHITE).height == lettering.line("x", 30, WHITE).height
+    assert typesetting.line(text, 30, WHITE).height == typesetting.line("x", 30, WHITE).height
 
 
 def test_a_name_in_any_script_can_be_typed_and_seen(window, home):

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 from PIL import Image
 
 from cornracer import api
-from cornracer.app import library
+from cornracer.app.core import library
 
 
 @pytest.fixture
@@ -97,9 +97,9 @@ def test_evolving_further_starts_from_its_genes_on_its_track(window, home, mine)
     window.click("Evolve")
     window.settle()
     screen = window.screen
-    window.until(lambda: screen.heat)
+    window.until(lambda: screen.population)
     assert screen.track.name == "clover"
-    assert home.autopilots.load(mine).genes in screen.heat.genomes.tolist()
+    assert home.autopilots.load(mine).genes in screen.population.genomes.tolist()
 
 
 def test_a_damaged_autopilot_is_listed_with_its_fault_beside_the_rest(window, mine):

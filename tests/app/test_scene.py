@@ -5,9 +5,9 @@ import pygame
 import pytest
 import shapely
 
+from cornracer.app.core.painter import lap_time
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.view import TrackView
-from cornracer.app.ui.painter import lap_time
 from cornracer.track.stroke import track_from_line
 
 TURN = np.linspace(0, 2 * np.pi, 400)

@@ -12,12 +12,11 @@ import pytest
 from harness import Window, blob
 
 from cornracer import api
-from cornracer.app import modes
-from cornracer.app.challenges.liveries import Livery
-from cornracer.app.profile import BestLap, Profile
-from cornracer.app.screens.editor import EditorScreen
-from cornracer.app.screens.rescue import RescueDialog
-from cornracer.app.ui.widgets import now
+from cornracer.app.core.host import value_of
+from cornracer.app.core.profile import BestLap, Profile
+from cornracer.app.features.editor.rescue import RescueDialog
+from cornracer.app.features.editor.screen import EditorScreen
+from cornracer.app.features.race_day.liveries import Livery
 from cornracer.evolve.run import Run
 from cornracer.track.stored import read_stored_track
 
@@ -41,7 +40,7 @@ def draw(window, stroke=LOOP):
     if not isinstance(window.screen, EditorScreen):
         window.press("d")
     window.drag(stroke)
-    return window.screen.desk.track.fingerprint
+    return window.screen.document.track.fingerprint
 
 
 def kept(home):
@@ -61,7 +60,7 @@ def test_a_drawing_that_cannot_be_written_is_still_there_at_the_next_visit(block
     drawn = draw(window)
     window.press("escape")
     window.press("d")
-    assert window.screen.desk.track.fingerprint == drawn
+    assert window.screen.document.track.fingerprint == drawn
 
 
 def test_closing_on_unwritten_drawings_offers_another_folder(blocked, window, tmp_path):
@@ -80,7 +79,7 @@ def test_closing_on_unwritten_drawings_offers_another_folder(blocked, window, tm
 
 def test_a_rescued_drawing_comes_back_when_it_is_dropped_on_the_window(window, home, tmp_path):
     drawn = draw(window)
-    path, _ = replace(home.tracks, folder=tmp_path).add(window.screen.desk.track, "rescued")
+    path, _ = replace(home.tracks, folder=tmp_path).add(window.screen.document.track, "rescued")
     window.send(pygame.DROPFILE, file=str(path))
     window.settle()
     window.press("return")
@@ -107,7 +106,7 @@ def test_a_checkpoint_that_fails_as_the_window_closes_is_reported(window):
     window.press("3")
     window.settle()
     checkpoint = window.screen.run.files.checkpoint
-    window.until(lambda: window.screen.heat)
+    window.until(lambda: window.screen.population)
     checkpoint.unlink()
     checkpoint.mkdir()
     window.send(pygame.QUIT)
@@ -128,7 +127,7 @@ def test_saving_does_not_replace_what_another_window_put_under_that_name(window,
     home.tracks.update(home.tracks.find("drawing"), other, "drawing")
     for key in ("r", "ctrl+s", "return"):
         window.press(key)
-    assert kept(home) == sorted([other.fingerprint, window.screen.desk.track.fingerprint])
+    assert kept(home) == sorted([other.fingerprint, window.screen.document.track.fingerprint])
 
 
 def test_a_slower_lap_from_another_window_does_not_replace_the_best(home):
@@ -147,7 +146,7 @@ def test_a_resume_that_was_cancelled_does_not_hold_the_run(window, home):
         opened.set()
         return run
 
-    modes.watch_run(window.app, resume)
+    window.app.open("evolve", open_run=resume)
     assert opened.wait(120)
     window.press("escape")
     window.settle()
@@ -203,11 +202,17 @@ def test_a_folder_that_cannot_be_listed_is_shown_and_cannot_be_deleted(home):
         collection.folder.write_text("a file where the folder should be")
     with closing(Window(home)) as window:
         window.press("left")
-        assert "The tracks folder" in [now(getattr(w, "text", "")) for w in window.screen.widgets]
-        assert not now(window.find("Delete").enabled)
+        assert "The tracks folder" in [
+            value_of(getattr(w, "text", "")) for w in window.screen.widgets
+        ]
+        assert not value_of(window.find("Delete").enabled)
         window.press("g")
         row = window.screen.rows()[0]
-        assert (row.name, row.damaged, row.deeds[0].enabled) == ("The evolved folder", True, False)
+        assert (row.name, row.damaged, row.buttons[0].enabled) == (
+            "The evolved folder",
+            True,
+            False,
+        )
         assert str(home.folder) not in row.detail
 
 
@@ -224,8 +229,8 @@ def test_a_name_that_is_cut_short_shows_whole_when_pointed_at(window, home):
         home.tracks.add(home.tracks.load("oval"), name)
         window.screen.resume()
         window.frames()
-        title = next(w for w in window.screen.widgets if now(getattr(w, "text", "")) == name)
-        assert now(title.tip) == ("" if name == "short" else name)
+        title = next(w for w in window.screen.widgets if value_of(getattr(w, "text", "")) == name)
+        assert value_of(title.tip) == ("" if name == "short" else name)
 
 
 def test_a_winner_with_a_long_name_is_still_said_to_win():

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from cornracer import api
-from cornracer.app.profile import BestLap, Preferences
+from cornracer.app.core.profile import BestLap, Preferences
 from cornracer.base.files import read_json
 from cornracer.challenges.duel import duel
 

@@ -140,7 +140,7 @@ def test_a_table_that_cannot_be_written_is_shown_with_the_message(capsys, tmp_pa
 
 
 def test_a_window_closed_before_any_finish_leaves_the_old_table(capsys, tmp_path, monkeypatch):
-    monkeypatch.setattr("cornracer.app.launch.launch", lambda *_: None)
+    monkeypatch.setattr("cornracer.app.main.launch", lambda *_, **__: None)
     (table := tmp_path / "table.csv").write_text("last week's")
     assert main(["race", "rookie", "--track", "oval", "--csv", str(table)]) == 0
     assert table.read_text() == "last week's"

@@ -7,13 +7,13 @@ from harness import Window
 from shapes import ring
 
 from cornracer import api
-from cornracer.app.challenges.duel import DuelScreen
-from cornracer.app.challenges.duel_evolve import DuelEvolveScreen
-from cornracer.app.challenges.duel_live import LiveDuel
-from cornracer.app.challenges.liveries import liveries_of
-from cornracer.app.challenges.race import RaceScreen
-from cornracer.app.challenges.race_live import LiveRace
-from cornracer.app.challenges.table import TableScreen
+from cornracer.app.features.race_day.duel import DuelScreen
+from cornracer.app.features.race_day.duel_evolve import DuelEvolveScreen
+from cornracer.app.features.race_day.duel_live import LiveDuel
+from cornracer.app.features.race_day.liveries import liveries_of
+from cornracer.app.features.race_day.race import RaceScreen
+from cornracer.app.features.race_day.race_live import LiveRace
+from cornracer.app.features.race_day.table import TableScreen
 from cornracer.app.ui.widgets import Button
 from cornracer.challenges.duel import Tournament, duel
 from cornracer.challenges.duel.duelist import duelists
@@ -101,7 +101,7 @@ def test_a_watched_round_robin_ends_with_the_headless_table(home, manuals_driver
         window.until(lambda: live.outcome, dt=0.1)
         window.click("Next duel")
         live = reach(window, LiveDuel)
-        window.until(lambda: live.yard.steps > 5, dt=0.1)
+        window.until(lambda: live.arena_view.steps > 5, dt=0.1)
         window.click("Skip ahead")
         assert reach(window, TableScreen).contest.table == headless.table
 
@@ -133,13 +133,13 @@ def test_a_person_scores_by_pointing_at_the_waypoints(home):
         window.screen.add("heuristic")
         window.press("return")
         live = reach(window, LiveDuel)
-        window.click(live.yard.camera.viewport.center)
-        while live.yard.scores[0] < 2 and not live.outcome:
+        window.click(live.arena_view.camera.viewport.center)
+        while live.arena_view.scores[0] < 2 and not live.outcome:
             goal = live.bout.arena.waypoints[0].item()
-            window.app.mouse = live.yard.camera.to_pixel((goal.real, goal.imag))
+            window.app.mouse = live.arena_view.camera.to_pixel((goal.real, goal.imag))
             window.app.held = {ord("w")} if live.bout.arena.cars["speed"][0] < 10 else set()
             window.frames(dt=0.1)
-        assert live.yard.scores[0] == 2
+        assert live.arena_view.scores[0] == 2
 
 
 def test_a_duelist_evolved_in_the_window_is_saved_and_entered(home):

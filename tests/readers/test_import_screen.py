@@ -5,7 +5,7 @@ import shapely
 from harness import Window
 from readers.scenes import GRASS, GREY, ellipse, painted, ring_map, saved, write_map, written
 
-from cornracer.app.screens.importing import ImportScreen
+from cornracer.app.features.importing.screen import ImportScreen
 from cornracer.track.readers import read_track
 from cornracer.track.readers.reading import transformed
 

@@ -256,6 +256,6 @@ def test_the_command_prices_a_corridor(world, tmp_path, capsys, words, cost):
 )
 @pytest.mark.parametrize("headless", [["--headless"], []])
 def test_bad_input_is_a_message_and_opens_no_window(capsys, monkeypatch, words, cause, headless):
-    monkeypatch.setattr("cornracer.app.launch.launch", lambda *_: None)
+    monkeypatch.setattr("cornracer.app.main.launch", lambda *_, **__: None)
     assert main(["route", *words.split(), *headless]) == 2
     assert cause in capsys.readouterr().err

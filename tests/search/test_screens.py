@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 from harness import Window
 
-from cornracer.app.challenges.grid_race import GridRaceScreen
-from cornracer.app.challenges.route import RouteScreen
-from cornracer.app.challenges.route_dialogs import NewTrack
+from cornracer.app.features.search.grid_race import GridRaceScreen
+from cornracer.app.features.search.route import RouteScreen
+from cornracer.app.features.search.route_dialogs import NewTrack
 from cornracer.app.ui.widgets import Tile
 from cornracer.challenges.grid_race.game import Result
 from cornracer.challenges.route.finder import find_route, load_map

@@ -5,12 +5,12 @@ import pygame
 from numpy.typing import ArrayLike
 from pygame import Rect, Surface
 
+from cornracer.app.core import theme
+from cornracer.app.core.painter import Painter, rounded
+from cornracer.app.core.theme import Colour
+from cornracer.app.core.typesetting import shortened
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.sprites import draw_cars
-from cornracer.app.ui import theme
-from cornracer.app.ui.lettering import brief
-from cornracer.app.ui.painter import Painter, rounded
-from cornracer.app.ui.theme import Colour
 from cornracer.model.car import Car
 from cornracer.track.line import Array, traced
 from cornracer.track.model import Track
@@ -53,7 +53,7 @@ def draw_marks(ui: Painter, camera: Camera, places: ArrayLike, sprite: Surface) 
     ui.surface.fblits([(sprite, (spot.real, spot.imag)) for spot in spots.tolist()])
 
 
-def draw_star_car(ui: Painter, camera: Camera, pose: ArrayLike, car: Car) -> None:
+def draw_main_car(ui: Painter, camera: Camera, pose: ArrayLike, car: Car) -> None:
     """The car that matters. Where it is small, a ring makes it easy to find."""
     x, y = camera.to_pixel(pose)
     if car.length * camera.scale < ui.px(20) and camera.viewport.collidepoint(x, y):
@@ -66,7 +66,7 @@ def draw_tag(ui: Painter, camera: Camera, pose: ArrayLike, text: str, colour: Co
     """A name over a car."""
     x, y = camera.to_pixel(pose)
     if camera.viewport.collidepoint(x, y):
-        ui.pill(brief(text), (x, y - ui.px(26)), colour, "midbottom", 12)
+        ui.pill(shortened(text), (x, y - ui.px(26)), colour, "midbottom", 12)
 
 
 def pose_between(before: Array, after: Array, share: float) -> Array:

@@ -8,9 +8,9 @@ import pygame
 from numpy.typing import ArrayLike
 from pygame import Surface
 
+from cornracer.app.core import theme
+from cornracer.app.core.theme import Colour
 from cornracer.app.scene.camera import Camera
-from cornracer.app.ui import theme
-from cornracer.app.ui.theme import Colour
 from cornracer.model.car import Car
 
 SHORTEST_CAR = 17  # pixels at a viewport 800 high; a car is never drawn too small to see

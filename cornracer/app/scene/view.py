@@ -14,11 +14,11 @@ import pygame
 from numpy.typing import ArrayLike
 from pygame import Rect, Surface
 
+from cornracer.app.core import theme
 from cornracer.app.scene.camera import Bounds, Camera
-from cornracer.app.scene.roadworks import Roadworks
+from cornracer.app.scene.road_shapes import RoadShapes
 from cornracer.app.scene.sprites import draw_bales
 from cornracer.app.scene.tiles import TILE, paint_tile
-from cornracer.app.ui import theme
 from cornracer.track.model import Track
 
 BARE_FIELD: Bounds = (-260, -150, 260, 150)
@@ -46,7 +46,7 @@ class TrackView:
     def __init__(self, track: Track | None) -> None:
         self.track = track
         self.bounds: Bounds = track.tarmac.bounds if track else BARE_FIELD
-        self._works: dict[int, Roadworks] = {}  # by how many times too wide the road is drawn
+        self._shapes: dict[int, RoadShapes] = {}  # by how many times too wide the road is drawn
         self._tiles: dict[Key, Surface] = {}
         self._seen: Camera | None = None
         self._stand_in: tuple[Surface, Camera] | None = None
@@ -103,19 +103,19 @@ class TrackView:
             self._tiles = {key: self._tiles[key] for key in around if key in self._tiles}
 
     def _paint(self, key: Key, scale: float) -> None:
-        self._tiles[key] = paint_tile(self._works_at(scale), *key, scale)
+        self._tiles[key] = paint_tile(self._shapes_at(scale), *key, scale)
         if self._skids:
             self._paint_skids(key, np.array(self._skids), scale)
 
-    def _works_at(self, scale: float) -> Roadworks | None:
+    def _shapes_at(self, scale: float) -> RoadShapes | None:
         """From far off a road would vanish, so it is drawn wider, as on a map."""
         track = self.track
         if track is None:
             return None
         times = 1 if track.outline else math.ceil(NARROWEST_ROAD / (track.width_m * scale))
-        if times not in self._works:
-            self._works[times] = Roadworks(_widened(track, times) if times > 1 else track, times)
-        return self._works[times]
+        if times not in self._shapes:
+            self._shapes[times] = RoadShapes(_widened(track, times) if times > 1 else track, times)
+        return self._shapes[times]
 
     def _paint_skids(self, key: Key, marks: np.ndarray, scale: float) -> None:
         ends = marks[:, :4].reshape(-1, 2, 2) * (scale, -scale) - np.multiply(key, TILE)

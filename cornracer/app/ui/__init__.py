@@ -1,1 +1,1 @@
-"""Colours, text, icons, widgets and dialogs."""
+"""What screens are built from: base classes, widgets and dialogs."""

@@ -5,10 +5,10 @@ from functools import lru_cache
 import pygame
 from pygame import Rect, Surface
 
+from cornracer.app.core import theme
+from cornracer.app.core.painter import Painter, distance, lap_time, rounded
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.view import TrackView
-from cornracer.app.ui import theme
-from cornracer.app.ui.painter import Painter, distance, lap_time, rounded
 from cornracer.track.model import Track
 
 

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 
+from cornracer.app.core.host import Host
+from cornracer.app.core.layout import Space
 from cornracer.app.ui.dialogs import Dialog
-from cornracer.app.ui.layout import Space
 from cornracer.app.ui.widgets import choice, stepper
 from cornracer.base.text import counted
 from cornracer.model.conditions import MAX_TRACTORS, Conditions
-
-if TYPE_CHECKING:
-    from cornracer.app.shell import App
 
 _NOISES_M = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0)
 _ERRORS = {None: "None", "random": "Random", "adversarial": "Adversary"}
@@ -73,9 +71,9 @@ def describe_conditions(conditions: Conditions) -> str:
 
 class ConditionsDialog(Dialog):
     def __init__(
-        self, app: "App", conditions: Conditions, done: Callable[[Conditions], object]
+        self, host: Host, conditions: Conditions, done: Callable[[Conditions], object]
     ) -> None:
-        super().__init__(app)
+        super().__init__(host)
         self.conditions, self._done = conditions, done
 
     def layout(self) -> None:

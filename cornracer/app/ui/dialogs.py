@@ -3,35 +3,33 @@
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import pygame
 from pygame import Event, Rect, Surface
 
-from cornracer.app.screen import Screen
-from cornracer.app.ui import theme
+from cornracer.app.core import theme
+from cornracer.app.core.host import Action, Host, Live
+from cornracer.app.core.layout import Space
+from cornracer.app.core.painter import Painter
 from cornracer.app.ui.inputs import TextField
-from cornracer.app.ui.layout import Space
 from cornracer.app.ui.pager import Pager
-from cornracer.app.ui.painter import Painter
+from cornracer.app.ui.screen import Screen
 from cornracer.app.ui.toolbar import Toolbar
-from cornracer.app.ui.widgets import Action, Button, Label, Live, Tile
+from cornracer.app.ui.widgets import Button, Label, Tile
 from cornracer.base.errors import CornRacerError
-
-if TYPE_CHECKING:
-    from cornracer.app.shell import App
 
 
 class Dialog(Screen):
     """The screen below stands still and dimmed. Begin `layout` with `frame`."""
 
-    def __init__(self, app: "App") -> None:
-        super().__init__(app)
-        below = app.screens[-1] if app.screens else None
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        below = host.screens[-1] if host.screens else None
         if isinstance(below, Dialog):
             self._dimmed: Surface = below._dimmed
         else:
-            self._dimmed = app.picture()
+            self._dimmed = host.picture()
             self._dimmed.fill((95, 105, 100), special_flags=pygame.BLEND_RGB_MULT)
         self._backdrop = self._dimmed
 
@@ -60,7 +58,7 @@ class Dialog(Screen):
         return foot
 
     def finish(self, action: Action) -> None:
-        self.app.pop()
+        self.host.pop()
         action()
 
     def draw(self, surface: Surface) -> None:
@@ -70,22 +68,22 @@ class Dialog(Screen):
 
 
 class Loading(Dialog):
-    """See `App.load`."""
+    """See `Host.load`."""
 
     def __init__(
         self,
-        app: "App",
+        host: Host,
         words: str,
         work: Callable[[], Any],
         done: Callable[[Any], object],
         failed: Callable[[CornRacerError], object],
-        core: threading.Event | None,
+        compiled: threading.Event | None,
     ) -> None:
-        super().__init__(app)
-        self._words, self._core, self._cancelled = words, core, False
+        super().__init__(host)
+        self._words, self._compiled, self._cancelled = words, compiled, False
 
         def when_ready() -> Any:
-            while core and not core.wait(0.05) and not self._cancelled:
+            while compiled and not compiled.wait(0.05) and not self._cancelled:
                 pass
             return None if self._cancelled else work()
 
@@ -103,7 +101,7 @@ class Loading(Dialog):
         Label(self, inside.rect, self._detail, colour=theme.MUTED)
 
     def _detail(self) -> str:
-        if self._core and not self._core.is_set():
+        if self._compiled and not self._compiled.is_set():
             return "Warming up the engine. Only slow the first time."
         return "One moment…"
 
@@ -123,8 +121,8 @@ class Menu(Dialog):
 
     ROWS = 8
 
-    def __init__(self, app: "App", title: str, options: Sequence[Option]) -> None:
-        super().__init__(app)
+    def __init__(self, host: Host, title: str, options: Sequence[Option]) -> None:
+        super().__init__(host)
         self.title, self.options, self.pager = title, options, Pager(self)
 
     def layout(self) -> None:
@@ -158,9 +156,9 @@ class Prompt(Dialog):
     """Asks for one line of text."""
 
     def __init__(
-        self, app: "App", title: str, text: str, done: Callable[[str], object], verb: str = "Save"
+        self, host: Host, title: str, text: str, done: Callable[[str], object], verb: str = "Save"
     ) -> None:
-        super().__init__(app)
+        super().__init__(host)
         self._title, self.text, self._done, self._verb = title, text, done, verb
 
     def layout(self) -> None:

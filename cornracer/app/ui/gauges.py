@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import pygame
 from pygame import Rect, Vector2
 
-from cornracer.app.ui import theme
-from cornracer.app.ui.painter import Painter
-from cornracer.app.ui.theme import Colour
+from cornracer.app.core import theme
+from cornracer.app.core.painter import Painter
+from cornracer.app.core.theme import Colour
 
 TICKS = 30
 SWEEP = 250  # degrees
@@ -47,7 +47,7 @@ def draw_board(
         ui.text(name, (inside.x, y), 14, theme.MUTED, anchor="midleft", width=room)
 
 
-def draw_verdict(ui: Painter, viewport: Rect, title: str, detail: str, colour: Colour) -> None:
+def draw_result(ui: Painter, viewport: Rect, title: str, detail: str, colour: Colour) -> None:
     box = Rect(0, 0, max(ui.px(340), ui.text_width(detail) + ui.px(60)), ui.px(104))
     box.midtop = viewport.centerx, viewport.y + viewport.height // 7
     ui.panel(box, theme.NIGHT, 16, alpha=235)

@@ -3,20 +3,16 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pygame
 from pygame import Color, Event, Rect, Surface
 from pygame_gui.core.gui_font_pygame import GUIFontPygame
 from pygame_gui.elements import UITextEntryLine
 
-from cornracer.app.ui import lettering, theme
-from cornracer.app.ui.fonts import plain_face
-from cornracer.app.ui.painter import Painter
-from cornracer.app.ui.widgets import Action, Widget
-
-if TYPE_CHECKING:
-    from cornracer.app.screen import Screen
+from cornracer.app.core import theme, typesetting
+from cornracer.app.core.fonts import plain_face
+from cornracer.app.core.host import Action, BaseScreen, Widget
+from cornracer.app.core.painter import Painter
 
 _NOT_FOR_TEXT = {pygame.K_ESCAPE, pygame.K_PAGEUP, pygame.K_PAGEDOWN, pygame.K_F11, pygame.K_F12}
 
@@ -26,7 +22,7 @@ class Slider(Widget):
 
     def __init__(
         self,
-        screen: "Screen",
+        screen: BaseScreen,
         rect: Rect,
         value: Callable[[], float],
         change: Callable[[float], object],
@@ -55,14 +51,14 @@ class Slider(Widget):
 
 
 class _AnyScript(GUIFontPygame):
-    """Lends pygame_gui our lettering, because it would set a whole field in one font."""
+    """Lends pygame_gui our typesetting, because it would set a whole field in one font."""
 
     def __init__(self, pixels: int) -> None:
         super().__init__(plain_face("Regular").file, pixels)
         self._box = super().get_rect(" ")  # its top is the ascent
 
     def get_rect(self, text: str) -> Rect:
-        return Rect(0, self._box.y, lettering.width_of(text, self.point_size), self._box.height)
+        return Rect(0, self._box.y, typesetting.width_of(text, self.point_size), self._box.height)
 
     def get_metrics(self, text: str) -> object:
         """A character without metrics would be refused."""
@@ -76,7 +72,7 @@ class _AnyScript(GUIFontPygame):
         surf_position: tuple[int, int],
     ) -> Surface:
         picture, (x, baseline) = Surface(surf_size, pygame.SRCALPHA), surf_position
-        words = lettering.line(text, self.point_size, tuple(text_colour)[:3])
+        words = typesetting.line(text, self.point_size, tuple(text_colour)[:3])
         picture.blit(words, (x, baseline - self._box.y))
         return picture.premul_alpha()
 
@@ -86,7 +82,7 @@ class TextField(Widget):
 
     def __init__(
         self,
-        screen: "Screen",
+        screen: BaseScreen,
         rect: Rect,
         text: str,
         change: Callable[[str], object],
@@ -97,15 +93,15 @@ class TextField(Widget):
         tip: str = "",
     ) -> None:
         super().__init__(screen, rect, tip)
-        text = lettering.printable(text)
+        text = typesetting.printable(text)
         self._text, self._change, self._submit = text, change, submit
-        self._element = UITextEntryLine(self.rect, screen.app.gui)
+        self._element = UITextEntryLine(self.rect, screen.host.gui)
         self._element.font = _AnyScript(screen.px(16))
         self._element.rebuild()
         self._element.set_text_length_limit(max(longest, len(text)))
         self._element.set_text(text)
         if focus:
-            screen.app.gui.set_focus_set(self._element)
+            screen.host.gui.set_focus_set(self._element)
             self._element.select_range = [0, len(text)]
 
     def handle(self, event: Event) -> bool:
@@ -116,7 +112,7 @@ class TextField(Widget):
         if not (self._element.is_focused and event.type == pygame.KEYDOWN):
             return False
         if event.key in (pygame.K_RETURN, pygame.K_KP_ENTER):
-            self.screen.app.gui.set_focus_set(None)
+            self.screen.host.gui.set_focus_set(None)
             if self._submit:
                 self._submit()
         return event.key not in _NOT_FOR_TEXT

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pygame import Rect
 from pygame.typing import Point
 
-from cornracer.app.ui import theme
-from cornracer.app.ui.painter import Painter
+from cornracer.app.core import theme
+from cornracer.app.core.painter import Painter
 
 TIP_DELAY_S = 0.35
 MOST_TOASTS = 3

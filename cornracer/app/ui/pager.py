@@ -6,7 +6,7 @@ from typing import Any
 import pygame
 from pygame import Event, Rect
 
-from cornracer.app.screen import Screen
+from cornracer.app.ui.screen import Screen
 from cornracer.app.ui.widgets import stepper
 
 

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pygame import Event
 
-from cornracer.app.library import track_entries
-from cornracer.app.ui import theme
+from cornracer.app.core import theme
+from cornracer.app.core.host import Host
+from cornracer.app.core.library import track_entries
+from cornracer.app.core.painter import lap_time
 from cornracer.app.ui.cards import paint_track_card
 from cornracer.app.ui.dialogs import Dialog, Menu, Option
 from cornracer.app.ui.inputs import TextField, typed_path
 from cornracer.app.ui.pager import Pager
-from cornracer.app.ui.painter import lap_time
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Label, Tile
 from cornracer.base.errors import CornRacerError
@@ -22,23 +22,20 @@ from cornracer.model.autopilot import Autopilot
 from cornracer.model.car import CarName
 from cornracer.track.model import Track
 
-if TYPE_CHECKING:
-    from cornracer.app.shell import App
-
 
 class TrackPicker(Dialog):
     """The presets and the user's tracks; with `car`, only those scaled for it."""
 
     def __init__(
         self,
-        app: "App",
+        host: Host,
         done: Callable[[Track], object],
         title: str = "Choose a track",
         car: CarName | None = None,
     ) -> None:
-        super().__init__(app)
+        super().__init__(host)
         self._title, self._done, self._pager = title, done, Pager(self)
-        tracks = (entry.item for entry in track_entries(app.home))
+        tracks = (entry.item for entry in track_entries(host.home))
         self._tracks = [track for track in tracks if track and car in (None, track.car)]
 
     def layout(self) -> None:
@@ -57,20 +54,20 @@ class TrackPicker(Dialog):
 
 
 def autopilot_picker(
-    app: "App",
+    host: Host,
     done: Callable[[Autopilot], object],
     title: str = "Choose an autopilot",
     car: CarName | None = None,
     first: Sequence[Option] = (),
 ) -> Menu:
     """A menu of the saved autopilots, after the options in `first`."""
-    pilots = (entry.item for entry in app.home.autopilots.entries())
+    pilots = (entry.item for entry in host.home.autopilots.entries())
     options = [
         Option(pilot.name, partial(done, pilot), describe(pilot), "wheel")
         for pilot in pilots
         if pilot and car in (None, pilot.car)
     ]
-    return Menu(app, title, [*first, *options])
+    return Menu(host, title, [*first, *options])
 
 
 def describe(autopilot: Autopilot) -> str:
@@ -90,20 +87,20 @@ class FilePicker(Menu):
 
     def __init__(
         self,
-        app: "App",
+        host: Host,
         done: Callable[[Path], object],
         suffixes: Collection[str] = (),
         title: str = "Open a file",
         folder: Path | None = None,
     ) -> None:
-        super().__init__(app, title, [])
+        super().__init__(host, title, [])
         self._done, self._suffixes = done, suffixes
         self.folder = folder or Path.cwd()
         self._typed = str(self.folder)
         try:
             self._open(self.folder)
         except CornRacerError as error:
-            app.warn(error)
+            host.warn(error)
 
     def layout(self) -> None:
         inside = self.frame(self.title, 720, 640)

@@ -1,12 +1,10 @@
 """A row of buttons, each as wide as what it shows."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from cornracer.app.ui.layout import Space
-from cornracer.app.ui.widgets import Action, Button, Live, key_label, now
-
-if TYPE_CHECKING:
-    from cornracer.app.screen import Screen
+from cornracer.app.core.host import Action, BaseScreen, Live, value_of
+from cornracer.app.core.layout import Space
+from cornracer.app.ui.widgets import Button, key_label
 
 GAP, GROUP_GAP = 4, 12
 
@@ -14,7 +12,9 @@ GAP, GROUP_GAP = 4, 12
 class Toolbar:
     """Cuts its buttons off the right of `room`, or off the left."""
 
-    def __init__(self, screen: "Screen", room: Space, left: bool = False, size: float = 15) -> None:
+    def __init__(
+        self, screen: BaseScreen, room: Space, left: bool = False, size: float = 15
+    ) -> None:
         self._screen, self._size = screen, size
         self._cut = room.left if left else room.right
         self._square = min(room.rect.height / screen.ui.scale + 4, 44)
@@ -23,7 +23,7 @@ class Toolbar:
         self, words: str, icon: Live[str], key: str, action: Action, tip: str = "", **more: Any
     ) -> None:
         """Any of `words`, `icon` and `key` may be empty. `more` is as for `Button`."""
-        box = self._cut(self._width(words, now(icon), key), GAP)
+        box = self._cut(self._width(words, value_of(icon), key), GAP)
         Button(
             self._screen, box, words, action, icon=icon, key=key, tip=tip, size=self._size, **more
         )

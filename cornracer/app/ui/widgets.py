@@ -6,57 +6,27 @@ widget follows the screen's state without being told.
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import Any
 
 import pygame
 from pygame import Event, Rect
 from pygame_gui.elements import UIButton
 
-from cornracer.app.ui import theme
-from cornracer.app.ui.painter import Painter
-from cornracer.app.ui.theme import Colour
-
-if TYPE_CHECKING:
-    from cornracer.app.screen import Screen
-
-T = TypeVar("T")
-Live: TypeAlias = T | Callable[[], T]
-Action: TypeAlias = Callable[[], object]
+from cornracer.app.core import theme
+from cornracer.app.core.host import Action, BaseScreen, Live, Widget, value_of
+from cornracer.app.core.painter import Painter
+from cornracer.app.core.theme import Colour
 
 _KEY_LABELS = {"escape": "Esc", "return": "Enter", "delete": "Del"}
-
-
-def now(value: Live[T]) -> T:
-    return value() if callable(value) else value
 
 
 def key_label(key: str) -> str:
     return _KEY_LABELS.get(key, key.title())
 
 
-class Widget:
-    """A place that the mouse does not reach through."""
-
-    solid = True
-
-    def __init__(self, screen: "Screen", rect: Rect, tip: Live[str] = "") -> None:
-        self.screen, self.rect, self.tip = screen, Rect(rect), tip
-        screen.widgets.append(self)
-
-    def handle(self, event: Event) -> bool:
-        """Says whether the event was used."""
-        return False
-
-    def draw_under(self, ui: Painter) -> None:
-        """Before pygame_gui draws its elements."""
-
-    def draw(self, ui: Painter) -> None:
-        """After pygame_gui has drawn its elements."""
-
-
 class Panel(Widget):
     def __init__(
-        self, screen: "Screen", rect: Rect, colour: Colour = theme.PANEL, radius: float = 12
+        self, screen: BaseScreen, rect: Rect, colour: Colour = theme.PANEL, radius: float = 12
     ) -> None:
         super().__init__(screen, rect)
         self._colour, self._radius = colour, radius
@@ -75,7 +45,7 @@ class Label(Widget):
 
     def __init__(
         self,
-        screen: "Screen",
+        screen: BaseScreen,
         rect: Rect,
         text: Live[str],
         size: float = 15,
@@ -86,17 +56,21 @@ class Label(Widget):
         wrap: bool = False,
         tip: Live[str] = "",
     ) -> None:
-        super().__init__(screen, rect, lambda: now(tip) or self._whole_if_cut())
+        super().__init__(screen, rect, lambda: value_of(tip) or self._whole_if_cut())
         self.text, self._size, self._colour = text, size, colour
         self._bold, self._anchor, self._wrap = bold, anchor, wrap
 
     def _whole_if_cut(self) -> str:
-        text = "" if self._wrap else now(self.text)
+        text = "" if self._wrap else value_of(self.text)
         fits = self.screen.ui.text_width(text, self._size, self._bold) <= self.rect.width
         return "" if fits else text
 
     def draw(self, ui: Painter) -> None:
-        text, colour, at = now(self.text), now(self._colour), getattr(self.rect, self._anchor)
+        text, colour, at = (
+            value_of(self.text),
+            value_of(self._colour),
+            getattr(self.rect, self._anchor),
+        )
         if self._wrap:
             ui.paragraph(text, self.rect, self._size, colour)
             return
@@ -104,9 +78,17 @@ class Label(Widget):
         ui.text(text, at, self._size, colour, bold=self._bold, anchor=self._anchor, width=width)
 
 
-def caption(screen: "Screen", rect: Rect, words: str, anchor: str = "midleft") -> None:
+class _Caption(Label):
+    def draw(self, ui: Painter) -> None:
+        ui.caption(value_of(self.text), self.rect, self._anchor)
+
+    def _whole_if_cut(self) -> str:
+        return ""
+
+
+def caption(screen: BaseScreen, rect: Rect, words: str, anchor: str = "midleft") -> None:
     """A small heading in capitals."""
-    Label(screen, rect, words.upper(), 11, theme.MUTED, bold=True, anchor=anchor)
+    _Caption(screen, rect, words, anchor=anchor)
 
 
 class _Face(UIButton):
@@ -125,7 +107,7 @@ class Button(Widget):
 
     def __init__(
         self,
-        screen: "Screen",
+        screen: BaseScreen,
         rect: Rect,
         text: Live[str],
         action: Action,
@@ -139,33 +121,37 @@ class Button(Widget):
         size: float = 15,
     ) -> None:
         super().__init__(
-            screen, rect, lambda: now(tip) + f"  ({key_label(key)})" * bool(key and now(tip))
+            screen,
+            rect,
+            lambda: value_of(tip) + f"  ({key_label(key)})" * bool(key and value_of(tip)),
         )
         self.text, self._icon, self._key, self._style, self._size = text, icon, key, style, size
         self._action, self.enabled, self._selected = action, enabled, selected
         self._state = "normal"
-        pressed = partial(screen.app.defer, self.press)
-        self._element = _Face(self.rect, "", screen.app.gui, object_id=f"#{style}", command=pressed)
+        pressed = partial(screen.host.defer, self.press)
+        self._element = _Face(
+            self.rect, "", screen.host.gui, object_id=f"#{style}", command=pressed
+        )
         if key:
             screen.shortcuts[key] = self.press
 
     def shown_width(self, ui: Painter) -> int:
         """The pixels that it needs to show its icon and all of its words."""
-        text, icon = now(self.text), now(self._icon)
+        text, icon = value_of(self.text), value_of(self._icon)
         words = ui.text_width(text, self._size, True) + ui.px(16) if text else 0
         return words + (ui.px(self._size * 1.25) + ui.px(8) * bool(text) if icon else 0)
 
     def press(self) -> None:
-        if now(self.enabled):
+        if value_of(self.enabled):
             self._action()
 
     def draw_under(self, ui: Painter) -> None:
         element = self._element
-        if now(self.enabled) != element.is_enabled:
+        if value_of(self.enabled) != element.is_enabled:
             element.disable() if element.is_enabled else element.enable()
         states = {
             "disabled": not element.is_enabled,
-            "selected": now(self._selected),
+            "selected": value_of(self._selected),
             "active": element.held,
             "hovered": element.hovered,
             "normal": True,
@@ -177,7 +163,12 @@ class Button(Widget):
     def draw(self, ui: Painter) -> None:
         colour = theme.NIGHT if self._state == "selected" else theme.BUTTON_STYLES[self._style][2]
         colour = colour if self._element.is_enabled else theme.FAINT
-        text, icon, key, gap = now(self.text), now(self._icon), key_label(self._key), ui.px(8)
+        text, icon, key, gap = (
+            value_of(self.text),
+            value_of(self._icon),
+            key_label(self._key),
+            ui.px(8),
+        )
         room, icon_size = self.rect.width - ui.px(16), self._size * 1.25
         icon_width = ui.px(icon_size) + gap * bool(text) if icon else 0
         text_width = min(ui.text_width(text, self._size, True), room - icon_width) if text else 0
@@ -195,7 +186,7 @@ class Button(Widget):
 
 
 def choice(
-    screen: "Screen",
+    screen: BaseScreen,
     rect: Rect,
     options: Mapping[Any, str],
     value: Callable[[], Any],
@@ -222,7 +213,7 @@ def choice(
 
 
 def stepper(
-    screen: "Screen",
+    screen: BaseScreen,
     rect: Rect,
     steps: Sequence[Any],
     value: Callable[[], Any],
@@ -245,7 +236,7 @@ def stepper(
             icon=icon,
             key=key,
             tip=tip,
-            enabled=lambda: now(enabled) and bool(onward()),
+            enabled=lambda: value_of(enabled) and bool(onward()),
         )
 
     Panel(screen, rect, theme.NIGHT, 8)
@@ -260,7 +251,7 @@ class Tile(Widget):
 
     def __init__(
         self,
-        screen: "Screen",
+        screen: BaseScreen,
         rect: Rect,
         paint: Callable[[Painter, Rect, bool], object],
         action: Action,
@@ -275,8 +266,8 @@ class Tile(Widget):
         on_top = self.screen.widget_at(event.pos) is self
         clicked, self._held = self._held and on_top, on_top and event.type == pygame.MOUSEBUTTONDOWN
         if clicked and event.type == pygame.MOUSEBUTTONUP:
-            self.screen.app.defer(self._action)
+            self.screen.host.defer(self._action)
         return False
 
     def draw_under(self, ui: Painter) -> None:
-        self._paint(ui, self.rect, self.rect.collidepoint(self.screen.app.mouse))
+        self._paint(ui, self.rect, self.rect.collidepoint(self.screen.host.mouse))

@@ -1,0 +1,74 @@
+"""What the screens ask of the shelves."""
+
+import math
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from cornracer.app.core.profile import Profile
+from cornracer.model.autopilot import Autopilot
+from cornracer.store.collection import Entry
+from cornracer.store.home import Home
+from cornracer.track.model import Track
+
+
+def track_entries(home: Home) -> list[Entry[Track]]:
+    """An unchanged file gives the same object again, so its thumbnail and world stay cached."""
+    return [_entry(home, path, _version(path)) for path in home.tracks.paths()]
+
+
+def chosen_entry(entries: list[Entry[Track]], profile: Profile) -> Entry[Track]:
+    """Return the entry of the track that is chosen on the home screen."""
+    return next((e for e in entries if e.path.name == profile.preferences.track), entries[0])
+
+
+def name_of(entry: Entry[Any]) -> str:
+    """A damaged file goes by its own name, and so does a folder that cannot be listed."""
+    if entry.item:
+        return entry.item.name
+    return entry.path.stem if is_one_file(entry) else f"The {entry.path.name} folder"
+
+
+def is_one_file(entry: Entry[Any]) -> bool:
+    return entry.path.match("*.json")
+
+
+def cause(problem: object, path: Path) -> str:
+    """Without the path, which would crowd it out."""
+    return str(problem).removeprefix(f"{path}: ")
+
+
+def home_track_of(home: Home, autopilot: Autopilot) -> Track | None:
+    """The track that it evolved on, under any name, or else the one that now has that name."""
+    tracks = [entry.item for entry in track_entries(home) if entry.item]
+    same = [track for track in tracks if track.fingerprint == autopilot.track_fingerprint]
+    return next(iter(same + [track for track in tracks if track.name == autopilot.track]), None)
+
+
+def evolved_on(track: Track, pilots: list[Entry[Autopilot]]) -> list[Entry[Autopilot]]:
+    """Those that evolved on the track as it is now, the quickest first."""
+    current = [e for e in pilots if e.item and e.item.track_fingerprint == track.fingerprint]
+    return sorted(current, key=lambda entry: (entry.item and entry.item.lap_s) or math.inf)
+
+
+def best_autopilot(home: Home, track: Track) -> Autopilot | None:
+    """The user's quickest on this track, or on an earlier shape of it, or the ablest shipped."""
+    pilots = [e for e in home.autopilots.entries() if e.item and e.item.car == track.car]
+    own = [entry for entry in pilots if not entry.shipped]
+    earlier = [entry for entry in own if entry.item and entry.item.track == track.name]
+    shipped = [entry for entry in pilots if entry.shipped]
+    shipped.sort(key=lambda entry: bool(entry.item and entry.item.pilot == "classic"))
+    return next((entry.item for entry in evolved_on(track, own) + earlier + shipped), None)
+
+
+@lru_cache(maxsize=512)
+def _entry(home: Home, path: Path, version: object) -> Entry[Track]:
+    return home.tracks.entry(path)
+
+
+def _version(path: Path) -> tuple[int, ...]:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_size, status.st_ino, status.st_mode

@@ -1,0 +1,47 @@
+"""A file that is dropped on the window goes to the screen that can read it."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from cornracer.app.core.host import Host
+from cornracer.app.ui.dialogs import Dialog
+from cornracer.app.ui.screen import Screen
+from cornracer.base.files import head
+
+
+def open_dropped(host: Host, path: Path) -> None:
+    """One file after another leaves one screen, not a pile of them."""
+
+    from cornracer.app.features.importing.screen import ImportScreen
+
+    def show(screen: Screen) -> None:
+        while isinstance(host.screens[-1], Dialog):
+            host.pop()
+        same = isinstance(host.screens[-1], ImportScreen | type(screen))
+        (host.replace if same else host.push)(screen)
+
+    if path.suffix.lower() == ".bzw":
+        from cornracer.app.features.search.route import RouteScreen
+        from cornracer.challenges.route.finder import load_map
+        from cornracer.challenges.route.journey import Journey
+
+        host.load(
+            "Reading the map",
+            lambda: Journey.across(load_map(path)),
+            lambda journey: show(RouteScreen(host, journey)),
+            needs_simulator=False,
+        )
+    elif _holds_grid_races(path):
+        from cornracer.app.features.search.grid_race import GridRaceScreen
+        from cornracer.app.features.search.grid_race_state import read_problems
+
+        show(GridRaceScreen(host, read_problems(path)))
+    else:
+        show(ImportScreen(host, path))
+
+
+def _holds_grid_races(path: Path) -> bool:
+    with suppress(OSError):  # the import screen says what is wrong
+        if path.suffix.lower() == ".json":
+            return b'"walls"' in head(path, 1 << 16).replace(b"\0", b"")  # UTF-16 too
+    return False

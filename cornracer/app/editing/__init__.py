@@ -1,1 +1,0 @@
-"""What the editor does to a track, apart from its screen."""

@@ -1,0 +1,1 @@
+"""The screens, in one folder for each group. The folders do not import each other."""

@@ -1,0 +1,102 @@
+"""A person's time at the wheel: the car, the clock, the laps and any rival."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+import numpy as np
+
+from cornracer.app.core.profile import BestLap
+from cornracer.base.files import FORMAT
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.car import CARS, CarName
+from cornracer.model.conditions import Conditions
+from cornracer.sim.fleet import Fleet
+from cornracer.sim.rules import pack_rules
+from cornracer.sim.state import Status
+from cornracer.sim.world import world_of
+from cornracer.track.model import Track
+
+
+class TrackedCar:
+    """One car, with where it was a decision ago and how far it had come at each."""
+
+    def __init__(self, fleet: Fleet) -> None:
+        self.fleet, self.tally = fleet, fleet.tallies[0]
+        self.before = self.pose = fleet.poses[0]
+        self.furthest = [0.0]
+
+    @property
+    def status(self) -> Status:
+        return Status(self.tally["status"])
+
+    def step(self) -> None:
+        self.fleet.step()
+        self.before, self.pose = self.pose, self.fleet.poses[0]
+        self.furthest.append(max(self.furthest[-1], float(self.tally["distance_m"])))
+
+    def decisions_since(self, distance: float) -> float:
+        """How long ago it came this far."""
+        after = max(bisect_left(self.furthest, distance), 1)
+        if after >= len(self.furthest):
+            return 0.0
+        near, far = self.furthest[after - 1 : after + 1]
+        return len(self.furthest) - after - (distance - near) / max(far - near, 1e-9)
+
+
+class Lap(NamedTuple):
+    flying: bool
+    record: BestLap
+
+
+class DriveSession:
+    def __init__(
+        self, track: Track, car: CarName, rival: Autopilot | None, conditions: Conditions, seed: int
+    ) -> None:
+        self.world = world_of(track, car, CARS[car].ray_range)
+        self.rival_pilot, self.conditions, self.seed = rival, conditions, seed
+        self._rules = pack_rules(self.world, conditions, seed, retire=False)
+        if rival:
+            self._rival_world = world_of(track, rival.car, rival.ray_range)
+            self._rival_rules = pack_rules(self._rival_world, conditions, seed)
+        self.restart()
+
+    def restart(self) -> None:
+        start = self.world.start(laps=None, luck=self.seed)
+        self.me = TrackedCar(Fleet(self.world, rules=self._rules, start=start))
+        self.rival: TrackedCar | None = None
+        if self.rival_pilot:
+            self.rival = TrackedCar(
+                Fleet(self._rival_world, self.rival_pilot, rules=self._rival_rules, start=start)
+            )
+        self.lap_times: list[float] = []
+        self.lap_began_s = 0.0
+        self._trail = [(0.0, *self.me.pose.tolist())]
+
+    @property
+    def time_s(self) -> float:
+        return int(self.me.tally["decisions"]) * self.world.car.period
+
+    def step(self) -> Lap | None:
+        """One decision. Returns the lap that it completed, if any."""
+        self.me.step()
+        if self.rival:
+            self.rival.step()
+        self._trail.append((self.time_s, *self.me.pose.tolist()))
+        return self._close_lap() if self.me.tally["laps"] > len(self.lap_times) else None
+
+    @property
+    def gap_s(self) -> float | None:
+        """Seconds behind the rival; negative when ahead."""
+        if self.rival is None:
+            return None
+        behind = self.rival.decisions_since(self.me.furthest[-1])
+        ahead = self.me.decisions_since(self.rival.furthest[-1])
+        leads = self.me.furthest[-1] > self.rival.furthest[-1]
+        return (-ahead if leads else behind) * self.world.car.period
+
+    def _close_lap(self) -> Lap:
+        began, self.lap_began_s = self.lap_began_s, float(self.me.tally["lap_began_s"])
+        ghost = (np.array(self._trail) - (began, 0, 0, 0)).round(3)
+        self._trail = self._trail[-2:]
+        self.lap_times.append(self.lap_began_s - began)
+        return Lap(len(self.lap_times) > 1, BestLap(FORMAT, self.lap_times[-1], ghost.tolist()))

@@ -1,0 +1,94 @@
+"""The drawing in hand: its history, and its place among the tracks."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cornracer.app.core.drawing_backup import DrawingBackup
+from cornracer.store.collection import FileCollection
+from cornracer.track.model import Track
+
+MOST_UNDOS = 200
+
+
+@dataclass(eq=False)
+class Drawing:
+    """One drawing through all of its edits."""
+
+    name: str = "drawing"
+    path: Path | None = None
+    saved: Track | None = None  # the version that is on the collection
+
+
+class Document:
+    """Unsaved work goes to the backup after every edit, and is there at the next visit."""
+
+    def __init__(
+        self,
+        collection: FileCollection[Track],
+        backup: DrawingBackup,
+        track: Track | None,
+        path: Path | None,
+    ) -> None:
+        self._collection, self._backup = collection, backup
+        left = None if track else backup.drawing()
+        first = track or left
+        drawing = Drawing(first.name, path, track) if first else Drawing()
+        self._states: list[tuple[Track | None, Drawing]] = [(first, drawing)]
+        self._left_over = drawing if left else None  # from the last visit, and untouched since
+        self._at = 0
+
+    @property
+    def track(self) -> Track | None:
+        return self._states[self._at][0]
+
+    @property
+    def drawing(self) -> Drawing:
+        return self._states[self._at][1]
+
+    @property
+    def unsaved(self) -> bool:
+        return self.track is not None and self.track is not self.drawing.saved
+
+    def can_step(self, by: int) -> bool:
+        return 0 <= self._at + by < len(self._states)
+
+    def step(self, by: int) -> None:
+        """Undo with -1, redo with 1."""
+        if self.can_step(by):
+            self._at += by
+            self._keep()
+
+    def change(self, track: Track | None, fresh: bool = False) -> None:
+        """A `fresh` track is another drawing, which will not replace this one's file."""
+        state = track, Drawing() if fresh else self.drawing
+        self._states = [*self._states[: self._at + 1], state][-MOST_UNDOS:]
+        self._at = len(self._states) - 1
+        self._keep()
+
+    def save(self, name: str | None = None) -> Track:
+        """Put it on the collection, and return it under the name that it has there."""
+        track, drawing = self.track, self.drawing
+        assert track
+        if drawing.path and self._is_unchanged_on_disk(drawing.path, drawing.saved):
+            if self.unsaved:
+                self._collection.update(drawing.path, track, drawing.name)
+                drawing.saved = track
+            if name and name != drawing.name:
+                drawing.path, drawing.name = self._collection.rename(drawing.path, name)
+        elif self.unsaved or name or drawing.path:
+            drawing.path, drawing.name = self._collection.add(track, name or drawing.name)
+        drawing.saved = track
+        self._keep()
+        return track if track.name == drawing.name else replace(track, name=drawing.name)
+
+    def _is_unchanged_on_disk(self, path: Path, saved: Track | None) -> bool:
+        """Another window may have changed the file, or given its name to another track."""
+        held = self._collection.entry(path).item
+        return bool(held and saved and held.fingerprint == saved.fingerprint)
+
+    def _keep(self) -> None:
+        """Starting over replaces this visit's drawing, but not one from the last."""
+        spared = None if self.drawing is self._left_over else self._left_over
+        versions = {t.fingerprint for t, drawing in self._states if t and drawing is not spared}
+        self._left_over, unsaved = None, self.track if self.unsaved else None
+        self._backup.keep(unsaved and replace(unsaved, name=self.drawing.name), versions)

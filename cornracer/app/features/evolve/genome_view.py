@@ -1,0 +1,109 @@
+"""What a car thinks with: its coefficients round a circle, and a net's units as they fire."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pygame
+from pygame import Rect, Vector2
+from pygame.typing import Point
+
+from cornracer.app.core import theme
+from cornracer.app.core.painter import Painter
+from cornracer.app.scene.camera import Camera
+from cornracer.app.scene.sprites import draw_cars
+from cornracer.model.car import RAYS, ROAD
+from cornracer.sim.state import NET_HIDDEN, NET_INPUTS, NET_OUTPUTS, Floats
+from cornracer.track.line import Array
+
+PULL, PUSH = theme.GOLD, theme.SKY
+STRONGEST_LINKS = 44
+NEGLIGIBLE = 0.05  # of the largest coefficient
+
+
+def draw_coefficients(
+    ui: Painter, box: Rect, angles: Array, genes: Floats, lit: int | None
+) -> None:
+    """Each ray's bar starts on the middle ring: outwards if it pulls, inwards if it pushes."""
+    centre, radius, surface = Vector2(box.center), min(box.size) / 2 - ui.px(4), ui.surface
+    pygame.draw.circle(surface, theme.NIGHT, centre, radius)
+    pygame.draw.aacircle(surface, theme.RAISED, centre, radius, 1)
+    pygame.draw.aacircle(surface, theme.FAINT, centre, radius * 0.6, 1)
+    shares = genes[:RAYS] / abs(genes[:RAYS]).max(initial=1e-9)
+    for ray, (angle, share) in enumerate(zip(angles.tolist(), shares.tolist(), strict=True)):
+        spoke = Vector2(-math.sin(angle), -math.cos(angle)) * radius
+        colour = theme.WHITE if ray == lit else PULL if share > 0 else PUSH
+        faint = theme.WHITE if ray == lit else theme.PANEL
+        pygame.draw.aaline(surface, faint, centre + spoke * 0.2, centre + spoke)
+        tip = centre + spoke * (0.6 + 0.35 * share)
+        pygame.draw.aaline(surface, colour, centre + spoke * 0.6, tip, ui.px(4))
+        pygame.draw.aacircle(surface, colour, tip, ui.px(3.5))
+    camera = Camera()
+    camera.viewport, camera.scale = box, radius * 0.32 / ROAD.length
+    draw_cars(surface, camera, (0, 0, math.pi / 2), ROAD, theme.WHITE)
+    ui.text("pulls", box.topleft, 12, PULL, bold=True)
+    ui.text("pushes", box.move(0, ui.px(16)).topleft, 12, PUSH, bold=True)
+
+
+def ray_at(box: Rect, angles: Array, pointer: Point) -> int | None:
+    offset = Vector2(pointer) - box.center
+    if offset.length() > min(box.size) / 2:
+        return None
+    return int(np.argmax(np.cos(angles - math.atan2(-offset.x, -offset.y))))
+
+
+def explain(angles: Array, genes: Floats, ray: int) -> str:
+    """One plain line on what a coefficient does."""
+    angle, gene = math.remainder(angles[ray], math.tau), float(genes[ray])
+    degrees, side = abs(round(math.degrees(angle))), "left" if angle > 0 else "right"
+    where = {0: "straight ahead", 180: "behind"}.get(degrees, f"{degrees}° {side}")
+    effects = []
+    if abs(math.sin(angle)) > 0.05:
+        effects.append(f"steers it {'left' if gene * math.sin(angle) > 0 else 'right'}")
+    if abs(math.cos(angle)) > 0.05:
+        effects.append("speeds it up" if gene * math.cos(angle) > 0 else "slows it")
+    matters = abs(gene) > NEGLIGIBLE * abs(genes[:RAYS]).max()
+    return (
+        f"{gene:+.2f}: open road {where} {' and '.join(effects) if matters else 'hardly matters'}."
+    )
+
+
+def draw_network(ui: Painter, box: Rect, genes: Floats, inputs: Floats, hidden: Floats) -> None:
+    """Only the links that carry the most at this moment are drawn."""
+    ui.panel(box, theme.NIGHT, 8)
+    weights = genes[RAYS:].reshape(NET_HIDDEN, NET_INPUTS + NET_OUTPUTS)
+    into, out_of = weights[:, :NET_INPUTS] * inputs, weights[:, NET_INPUTS:] * hidden[:, None]
+    senses = _column(box, 0.17, NET_INPUTS, 0.9)
+    units, outputs = _column(box, 0.52, NET_HIDDEN, 0.8), _column(box, 0.82, NET_OUTPUTS, 0.3)
+    _draw_links(ui, into, units, senses)
+    _draw_links(ui, out_of, units, outputs)
+    for places, values, size in (
+        (senses, inputs / 2, 3),
+        (units, hidden, 7),
+        (outputs, out_of.sum(axis=0), 9),
+    ):
+        for place, value in zip(places, values.tolist(), strict=True):
+            pygame.draw.aacircle(ui.surface, _signal(value, theme.HOVER), place, ui.px(size))
+    for words, (x, y) in zip(("steer", "speed"), outputs, strict=False):
+        ui.text(words, (x + ui.px(14), y), 12, theme.MUTED, anchor="midleft")
+    for words, (x, y) in (("rays", senses[RAYS // 2]), ("state", senses[(RAYS + NET_INPUTS) // 2])):
+        ui.text(words, (x - ui.px(10), y), 12, theme.MUTED, anchor="midright")
+
+
+def _draw_links(
+    ui: Painter, signals: Floats, units: Sequence[Point], ends: Sequence[Point]
+) -> None:
+    shares = signals / abs(signals).max(initial=1e-9)
+    for link in np.argsort(abs(shares), axis=None)[-STRONGEST_LINKS:].tolist():
+        unit, end = divmod(link, len(ends))
+        colour = _signal(shares[unit, end], theme.NIGHT)
+        pygame.draw.aaline(ui.surface, colour, units[unit], ends[end])
+
+
+def _column(box: Rect, across: float, count: int, span: float) -> list[tuple[float, float]]:
+    heights = box.centery + box.height * np.linspace(-span / 2, span / 2, count)
+    return [(box.x + box.width * across, y) for y in heights.tolist()]
+
+
+def _signal(value: float, rest: theme.Colour) -> theme.Colour:
+    return theme.mix(rest, PULL if value > 0 else PUSH, min(abs(float(value)), 1))

@@ -1,0 +1,77 @@
+"""Decides which generation is on show, and when to move on to the next."""
+
+import numpy as np
+
+from cornracer.app.features.evolve.population import ShownPopulation
+from cornracer.app.features.evolve.worker import RunWorker, ScoredGeneration
+
+LINGER_S = 0.4  # on a generation's last picture
+SHORTEST_SHOW_S = 1.5  # of a generation that Turbo has left far behind
+MOST_REFERENCE_LAPS = 2.5  # reference laps that a generation is watched for at most
+
+
+class GenerationPlayer:
+    def __init__(self, worker: RunWorker, turbo: bool) -> None:
+        self._worker, self._run = worker, worker.run
+        self.population: ShownPopulation | None = None
+        self.revisited: int | None = None  # the generation whose champion is on show
+        self.turbo, self.paused = turbo, False
+        self._shown, self._lingered_s = len(self._run.history), LINGER_S
+
+    def play(self, dt: float, pace: float, reference_s: float) -> None:
+        if self.paused:
+            return
+        if self.turbo:
+            self._worker.keep_turbo()
+        if self.population and not self._is_over(self.population, pace, reference_s):
+            self.population.advance(dt * pace)
+        else:
+            self._lingered_s += dt
+        if self._lingered_s >= LINGER_S:
+            self._move_on()
+
+    def show_champion(self, generation: int) -> None:
+        if generation:
+            champion = self._run.champion_of(generation)
+            genomes = np.array([champion.genes], np.float32)
+            self.population = ShownPopulation(self._run, genomes, generation)
+            self.revisited, self._lingered_s, self.paused = generation, 0.0, False
+
+    def skip(self) -> None:
+        if not self.revisited:
+            self._worker.lift_limit()
+        self.revisited, self._lingered_s, self.paused = None, LINGER_S, False
+
+    def set_turbo(self, turbo: bool) -> None:
+        self.turbo, self.paused = turbo, False
+
+    def toggle_pause(self) -> None:
+        self.paused = not self.paused
+
+    def _is_over(self, population: ShownPopulation, pace: float, reference_s: float) -> bool:
+        too_slow = population.time_s > MOST_REFERENCE_LAPS * reference_s
+        out_of_date = (
+            len(self._run.history) > 2 * population.number + 2
+            and population.time_s > SHORTEST_SHOW_S * pace
+        )
+        watched = self.revisited or population.followed is not None
+        return (
+            self._lingered_s > 0
+            or population.is_decided
+            or ((too_slow or out_of_date) and not watched)
+        )
+
+    def _move_on(self) -> None:
+        latest, finished = self._worker.latest, self._worker.finished
+        if self.revisited:
+            self.show_champion(self.revisited)
+        elif latest and (latest.number > self._shown or finished):
+            self._show(latest)
+        elif finished:
+            self.show_champion(self._shown)
+        else:
+            self._worker.ask_for(self._shown + 1)
+
+    def _show(self, scored: ScoredGeneration) -> None:
+        self.population = ShownPopulation(self._run, scored.genomes, scored.number)
+        self._shown, self._lingered_s = scored.number, 0.0

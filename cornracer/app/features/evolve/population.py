@@ -1,0 +1,91 @@
+"""One generation's cars as they are watched."""
+
+import numpy as np
+import pygame
+
+from cornracer.app.core import theme
+from cornracer.app.core.icons import icon
+from cornracer.app.core.painter import Painter
+from cornracer.app.scene.camera import Camera
+from cornracer.app.scene.overlays import draw_arrow, draw_main_car, draw_marks, pose_between
+from cornracer.app.scene.sprites import draw_cars
+from cornracer.evolve.run import Run
+from cornracer.sim.state import Floats, Status
+from cornracer.track.line import Array
+
+MOST_STEPS = 12_000  # car steps a frame; beyond it the picture runs slow rather than jerky
+_RAY = (255, 236, 170)
+
+
+class ShownPopulation:
+    def __init__(self, run: Run, genomes: Floats, number: int) -> None:
+        self.fleet, self.genomes, self.number = run.watch(genomes), genomes, number
+        self.angles = np.array(run.champion_of(number).ray_angles)
+        self.followed: int | None = None
+        self._car, self._owed = self.fleet.world.car, 1.0  # decisions
+        self._before = self.poses = self.fleet.poses
+
+    @property
+    def time_s(self) -> float:
+        return max(self.fleet.decisions - 1 + self._owed, 0) * self._car.period
+
+    @property
+    def alive(self) -> int:
+        return int(np.count_nonzero(self.fleet.driving))
+
+    @property
+    def is_decided(self) -> bool:
+        """Every car has stopped, or the one in focus has done its lap."""
+        return not self.alive or bool(self.fleet.tallies["laps"][self.focus])
+
+    @property
+    def focus(self) -> int:
+        """The car being followed while it lasts, else the leader."""
+        tallies, driving = self.fleet.tallies, self.fleet.driving
+        if self.followed is not None and driving[self.followed]:
+            return self.followed
+        running = driving | (tallies["status"] == Status.FINISHED)
+        return int(np.argmax(tallies["distance_m"] + 1e9 * running))
+
+    def advance(self, seconds: float) -> None:
+        owed = self._owed + seconds / self._car.period
+        decisions, self._owed = min(int(owed), max(MOST_STEPS // max(self.alive, 1), 1)), owed % 1
+        if decisions:
+            self.fleet.step(decisions - 1)
+            self._before = self.fleet.poses
+            self.fleet.step()
+        self.poses = pose_between(self._before, self.fleet.poses, self._owed)
+
+    def car_near(self, place: Array, reach: float) -> int | None:
+        apart = np.where(self.fleet.driving, np.hypot(*(self.poses[:, :2] - place).T), np.inf)
+        return int(apart.argmin()) if apart.min() <= reach else None
+
+    def draw(self, ui: Painter, camera: Camera, lit_ray: int | None = None) -> None:
+        status, focus = self.fleet.tallies["status"], self.focus
+        out = (status == Status.CRASHED) | (status == Status.STALLED)
+        draw_marks(ui, camera, self.poses[out, :2], icon("close", ui.px(14), theme.PINK))
+        draw_cars(ui.surface, camera, self.poses[~out], self._car, theme.SKY)
+        if status[focus] == Status.DRIVING:
+            self._draw_rays(ui, camera, focus, lit_ray)
+        draw_main_car(ui, camera, self.poses[focus], self._car)
+
+    def _draw_rays(self, ui: Painter, camera: Camera, car: int, lit_ray: int | None) -> None:
+        x, y, heading = self.poses[car]
+
+        def pixels(offsets: np.ndarray) -> Array:
+            """From complex metres ahead and to the left of the car."""
+            places = complex(x, y) + offsets * np.exp(1j * heading)
+            return camera.to_pixels(np.stack([places.real, places.imag], axis=-1))
+
+        centre = camera.to_pixel((x, y))
+        hits = pixels(self.fleet.scan(self.angles, car) * np.exp(1j * self.angles))
+        for ray, hit in enumerate(hits.tolist()):
+            lit = ray == lit_ray
+            pygame.draw.aaline(
+                ui.surface, theme.WHITE if lit else _RAY, centre, hit, ui.px(4) if lit else 1
+            )
+            pygame.draw.circle(ui.surface, _RAY, hit, ui.px(2.5))
+        resultant = complex(self.fleet["forward"][car], self.fleet["leftward"][car])
+        ahead = resultant * self._car.classic_gain  # as far as the target speed goes in a second
+        ahead *= min(1, ui.px(160) / camera.scale / max(abs(ahead), 1e-9))
+        draw_arrow(ui.surface, centre, pixels(np.array(ahead)), theme.GOLD, ui.px(3))

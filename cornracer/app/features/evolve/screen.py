@@ -1,0 +1,236 @@
+"""Evolve: the whole population on the track, generation after generation."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+import pygame
+from msgspec.structs import replace
+from pygame import Event, Surface
+
+from cornracer.app.core import theme
+from cornracer.app.core.host import Host
+from cornracer.app.core.layout import Space
+from cornracer.app.core.painter import Painter, lap_time, rounded
+from cornracer.app.core.pictures import save_png
+from cornracer.app.features.evolve.exports import chart_picture, evolution_frames
+from cornracer.app.features.evolve.player import GenerationPlayer
+from cornracer.app.features.evolve.population import ShownPopulation
+from cornracer.app.features.evolve.run_settings import RunSettingsDialog
+from cornracer.app.features.evolve.sidebar import Sidebar
+from cornracer.app.features.evolve.worker import RunWorker
+from cornracer.app.scene.overlays import draw_marks
+from cornracer.app.ui.conditions import describe_conditions
+from cornracer.app.ui.dialogs import Option
+from cornracer.app.ui.on_track import OnTrackScreen
+from cornracer.app.ui.playback_controls import pause_button
+from cornracer.app.ui.toolbar import Toolbar
+from cornracer.app.ui.widgets import Button, choice
+from cornracer.base.text import counted
+from cornracer.evolve.run import PLATEAU_GENERATIONS, Run
+from cornracer.evolve.settings import Settings
+from cornracer.model.autopilot import Autopilot
+from cornracer.track.line import Array
+from cornracer.track.model import Track
+
+PACES = (1, 2, 4, 8, 16, 32, 64)
+
+
+class EvolveScreen(OnTrackScreen):
+    def __init__(
+        self, host: Host, run: Run, limited: bool = False, leave_at_limit: bool = False
+    ) -> None:
+        """A `limited` run heads for its limit in Turbo and stops there."""
+        super().__init__(host, run.showcase.world, run.settings.conditions, run.settings.seed)
+        self.run, self.worker, self._leave_at_limit = run, RunWorker(run, limited), leave_at_limit
+        self.player, self.pace = GenerationPlayer(self.worker, turbo=limited), 8
+        self.sidebar = Sidebar(self, run, self.player)
+        self._had_lap = run.first_lap_generation is not None
+        self._stopped = False
+        self._pressed_at: tuple[int, int] | None = None
+
+    @classmethod
+    def prepare(
+        cls,
+        host: Host,
+        tracks: Track | Sequence[Track] = (),
+        settings: Settings | None = None,
+        origin: Autopilot | None = None,
+        open_run: Callable[[], Run] | None = None,
+        limited: bool = False,
+        leave_at_limit: bool = False,
+    ) -> Callable[[], "EvolveScreen"]:
+        """Start a run on `tracks`, or else take the run that `open_run` returns."""
+        if open_run:
+            run = open_run()
+        else:
+            several = [tracks] if isinstance(tracks, Track) else tracks
+            run = Run.start(several, settings, origin=origin, home=host.home)
+        return partial(cls, host, run, limited, leave_at_limit)
+
+    @property
+    def population(self) -> ShownPopulation | None:
+        return self.player.population
+
+    def window_title(self) -> str:
+        return f"Evolve {self.track.name}"
+
+    def layout(self) -> None:
+        settings = self.run.settings
+        facts = [
+            f"{settings.pilot} pilot",
+            counted(settings.population, "car"),
+            describe_conditions(self.conditions) or f"seed {self.seed}",
+        ]
+        others = len(self.run.tracks) - 1 + settings.generated
+        title = self.track.name + f" and {others} more" * bool(others)
+        bar, body = self.header(title, " · ".join(facts))
+        self._lay_out_actions(Toolbar(self, bar))
+        self.sidebar.layout(self.panel(body.right(370), pad=16, radius=0))
+        self._lay_out_paces(self.panel(body.bottom(60), pad=10, radius=0))
+        self.show_track(body.rect)
+
+    def _lay_out_actions(self, tools: Toolbar) -> None:
+        add = partial(tools.add, enabled=lambda: self.population is not None)
+        add("Replay the best", "play", "2", self._replay, style="primary")
+        add("Race it", "wheel", "1", self._race, "Drive against the champion")
+        tools.gap()
+        add("Export", "camera", "e", self._ask_export, "Save a GIF, the chart or a screenshot")
+        tools.add(
+            "Settings", "settings", "s", self._ask_settings, "Start a run with other settings"
+        )
+        if self.run.settings.pilot == "classic":
+            tip = "Add a small neural network to the champion, and evolve that"
+            add("Promote to net", "up", "", self._promote, tip)
+
+    def _lay_out_paces(self, bar: Space) -> None:
+        player, speeds = self.player, {False: "Watch", True: "Turbo"}
+        tip = "Watch shows every generation. Turbo evolves at full speed and shows the latest  (T)"
+        choice(self, bar.left(190, gap=16), speeds, lambda: player.turbo, player.set_turbo, tip)
+        self.shortcuts["t"] = lambda: player.set_turbo(not player.turbo)
+        pause_button(Toolbar(self, bar, left=True), lambda: player.paused, player.toggle_pause)
+        self.pace_stepper(bar.left(130, gap=4), PACES)
+        tip = "On to the next generation"
+        Button(self, bar.left(150), self._skip_words, player.skip, icon="skip", key="n", tip=tip)
+        self.view_buttons(bar, "Follow the leader. Click any car to follow that one")
+
+    def close(self) -> None:
+        self.worker.close()
+        if self.run.champion:
+            self.host.toast(f"The champion is in the garage as {self.run.champion.name}.")
+
+    def handle(self, event: Event) -> None:
+        super().handle(event)
+        if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            self._pressed_at = event.pos
+        elif event.type == pygame.MOUSEBUTTONUP and self._pressed_at:
+            if pygame.Vector2(event.pos).distance_to(self._pressed_at) < self.px(6):
+                self._follow_car_at(event.pos)
+            self._pressed_at = None
+
+    def _follow_car_at(self, pixel: tuple[int, int]) -> None:
+        reach = max(self.px(24) / self.camera.scale, self.world.car.length)
+        car = (
+            self.population.car_near(self.camera.to_world(pixel), reach)
+            if self.population
+            else None
+        )
+        if self.population and car is not None:
+            self.population.followed = car
+            self.set_chasing(True)
+
+    def update(self, dt: float) -> None:
+        if (error := self.worker.error) and not self._stopped:
+            self._stopped = True
+            raise error
+        if self.worker.finished and self._leave_at_limit:
+            self.host.quit()
+            return
+        self.player.play(dt, self.pace, self.reference.time_s if self.reference else math.inf)
+        self.chase(0.0, dt, self.pace)
+        if not self._had_lap and self.run.history and self.run.history[-1].lap_s:
+            self._had_lap = True
+            self.host.toast(f"First full lap, in generation {self.run.first_lap_generation}!")
+
+    def _skip_words(self) -> str:
+        if self.player.revisited:
+            return "Live"
+        return "Carry on" if self.worker.finished else "Skip"
+
+    def chased_pose(self) -> Array:
+        return (
+            self.population.poses[self.population.focus]
+            if self.population
+            else np.array(self.track.start)
+        )
+
+    def draw(self, surface: Surface) -> None:
+        self.draw_track(surface, self.population.time_s if self.population else 0.0)
+        if self.run.has_plateaued and self.worker.latest and not self.player.revisited:
+            glow = rounded((self.px(36),) * 2, self.px(18), theme.PINK, 60)
+            draw_marks(self.ui, self.camera, self.worker.latest.crashes[:300], glow)
+        if self.population:
+            self.population.draw(self.ui, self.camera, self.sidebar.lit_ray)
+
+    def draw_hud(self, ui: Painter) -> None:
+        self.sidebar.draw(ui)
+        box = self.camera.viewport.inflate(-ui.px(24), -ui.px(20))
+        ui.pill(self._caption(), box.topleft, anchor="topleft", size=14)
+        if advice := self.advice():
+            ui.pill(advice, box.midbottom, theme.GOLD, "midbottom", 14)
+
+    def _caption(self) -> str:
+        if self.population is None:
+            return "Driving the first generation…"
+        if past := self.player.revisited:
+            lap_s = self.run.history[past - 1].lap_s
+            timed = f" · {lap_time(lap_s)} · {self.of_reference(lap_s)}" if lap_s else ""
+            return f"The champion after generation {past}{timed}"
+        paused = " · paused" if self.player.paused else ""
+        return f"Generation {self.population.number} · {self.population.time_s:.0f} s{paused}"
+
+    def advice(self) -> str:
+        if self._stopped:
+            return "The run has stopped on an error. It can be resumed from the garage."
+        if self.worker.finished:
+            return "The run has reached its limit, and its champion is saved."
+        if not self.run.has_plateaued:
+            return ""
+        if stuck := self.run.stuck():
+            remedy = stuck.message if stuck.too_narrow_at else "Try another seed, or a wider road."
+        else:
+            remedy = "A net may go faster." * (self.run.settings.pilot == "classic")
+        crashes = "Cars crash in the pink patches."
+        return f"No better for {PLATEAU_GENERATIONS} generations. {crashes} {remedy}"
+
+    def _replay(self) -> None:
+        past = self.player.revisited
+        champion = self.run.champion_of(past) if past else self.run.champion
+        self.host.open("replay", self.track, champion, conditions=self.conditions, seed=self.seed)
+
+    def _race(self) -> None:
+        self.open_drive(self.run.champion, self.conditions, instead=False)
+
+    def _promote(self) -> None:
+        settings = replace(self.run.settings, pilot="net", search=None)
+        self.host.open("evolve", self.run.tracks, settings, self.run.champion, instead=True)
+
+    def _ask_settings(self) -> None:
+        self.host.push(RunSettingsDialog(self.host, self.run.tracks, self.run.settings, True))
+
+    def _ask_export(self) -> None:
+        self.ask_export(
+            Option(
+                "GIF of the evolution", self._save_gif, "From first to latest generation", "film"
+            ),
+            Option("Chart", self._save_chart, "Distance and lap time by generation", "chart"),
+        )
+
+    def _save_gif(self) -> None:
+        frames = evolution_frames(self.run, self.worker.snapshots.scenes())
+        self.export_gif(f"{self.track.name} evolution", frames)
+
+    def _save_chart(self) -> None:
+        path = save_png(self.host.home, f"{self.track.name} chart", chart_picture(self.run))
+        self.host.toast(f"Saved {path}")

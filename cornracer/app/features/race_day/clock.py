@@ -1,0 +1,58 @@
+"""The clock of a race or a duel, with its buttons and its countdown."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import pygame
+from pygame import Event, Rect
+
+from cornracer.app.core import theme
+from cornracer.app.core.layout import Space
+from cornracer.app.core.painter import Painter
+from cornracer.app.ui.playback_controls import pace_stepper, pause_button
+from cornracer.app.ui.screen import Screen
+from cornracer.app.ui.toolbar import Toolbar
+
+COUNTDOWN_S = 3.0
+SPEEDS = (0.25, 0.5, 1, 2, 4, 8)
+
+
+class Clock:
+    """Counts down and then up. With a person at the wheel it runs at life speed."""
+
+    def __init__(self, is_driven: Callable[[], bool]) -> None:
+        self._is_driven, self.speed, self.paused = is_driven, 1.0, False
+        self.time_s = -COUNTDOWN_S if is_driven() else -COUNTDOWN_S / 3
+
+    def advance(self, dt: float, limit_s: float = math.inf) -> None:
+        if not self.paused:
+            self.time_s = min(self.time_s + dt * self.pace, limit_s)
+
+    @property
+    def pace(self) -> float:
+        return 1 if self.time_s < 0 or self._is_driven() else self.speed
+
+    def handle(self, event: Event) -> None:
+        if event.type == pygame.WINDOWFOCUSLOST and self._is_driven():
+            self.paused = True
+
+    def layout(self, screen: Screen, bar: Space) -> None:
+        def pace() -> float:
+            return 1 if self._is_driven() else self.speed
+
+        change = partial(setattr, self, "speed")
+        pace_stepper(screen, bar.right(132), SPEEDS, pace, change, lambda: not self._is_driven())
+        pause_button(Toolbar(screen, bar), lambda: self.paused, self._toggle_pause)
+
+    def _toggle_pause(self) -> None:
+        self.paused = not self.paused
+
+    def draw(self, ui: Painter, view: Rect) -> None:
+        at = view.centerx, view.y + view.height // 5
+        if self.paused:
+            ui.pill("Paused  ·  Space carries on", at, size=20)
+        elif self.time_s < 0:
+            ui.pill(str(math.ceil(-self.time_s)), at, theme.GOLD, size=56)
+        elif self.time_s < 0.6:
+            ui.pill("Go!", at, theme.GREEN, size=56)

@@ -1,0 +1,103 @@
+"""Sets up a race or a league: the drivers, the tracks and the conditions."""
+
+from functools import partial
+
+from pygame import Rect
+
+from cornracer.app.core import theme
+from cornracer.app.core.host import Host
+from cornracer.app.core.layout import Space
+from cornracer.app.core.painter import Painter
+from cornracer.app.features.race_day.line_up import LineUpScreen
+from cornracer.app.features.race_day.race_live import start_race
+from cornracer.app.ui.cards import paint_track_card
+from cornracer.app.ui.conditions import ConditionsDialog, describe_conditions
+from cornracer.app.ui.dialogs import Option
+from cornracer.app.ui.pager import Pager
+from cornracer.app.ui.pickers import TrackPicker, autopilot_picker, describe
+from cornracer.app.ui.widgets import Button, Label, Tile, stepper
+from cornracer.challenges.entrants import HUMAN
+from cornracer.challenges.race import League
+from cornracer.challenges.race.entrant import DriverLike, Entrant, entrants_of, shared_car
+from cornracer.store.home import Home
+from cornracer.track.model import Track
+
+LAPS = (1, 2, 3, 5, 10, 20)
+_GAP = "The built-in rival: it follows the gap", "target"
+
+
+class RaceScreen(LineUpScreen):
+    def __init__(self, host: Host, league: League | None = None) -> None:
+        """A `league` that is given starts at once."""
+        plan = league or _usual_league(host.home)
+        first = partial(start_race, host, league) if league else None
+        super().__init__(host, list(plan.entrants), first)
+        self.tracks, self._pager = [fixture.track for fixture in plan.fixtures], Pager(self)
+        self.laps, self.car = plan.laps, plan.car
+        self.conditions, self.seed = plan.fixtures[0].conditions, plan.fixtures[0].seed
+
+    def layout(self) -> None:
+        bar, room = self.page("Races and leagues", "One track is a race, more a league")
+        self._lay_out_settings(bar)
+        self._lay_out_tracks(room)
+
+    def add(self, driver: DriverLike) -> None:
+        self.entrants += entrants_of([driver], self.host.home, self.entrants)
+
+    def about(self, entrant: Entrant) -> tuple[str, str]:
+        return (describe(entrant.autopilot), "wheel") if entrant.autopilot else _GAP
+
+    def pick_driver(self) -> None:
+        first = [*self.own_drivers(), Option("gap", partial(self.add, "gap"), *_GAP)]
+        car = shared_car(self.entrants, self.car)
+        self.host.push(autopilot_picker(self.host, self.add, "Add a driver", car, first))
+
+    def _lay_out_tracks(self, box: Rect) -> None:
+        inside = self.panel(box, pad=20)
+        top = self.space(inside.top(36, gap=12))
+        Button(self, top.right(180), "Add a track", self._pick_track, icon="plus", key="t")
+        shown = self._pager.shown(list(enumerate(self.tracks)), 6, top.right(150))
+        Label(self, top.rect, "Tracks", 20, bold=True)
+        shape = (2, 1) if len(shown) <= 2 else (2, 2) if len(shown) <= 4 else (3, 2)
+        cards = self.space(inside.rect, gap=12).grid(*shape)
+        for card, (index, track) in zip(cards, shown, strict=False):
+            drop = partial(self._drop_track, index)
+            Tile(self, card, partial(_paint_fixture, index, track), drop, "Click to take it out")
+        if not shown:
+            Label(self, inside.rect, "Add a track to race on.", 17, theme.MUTED, anchor="center")
+
+    def _lay_out_settings(self, bar: Space) -> None:
+        laps, conditions = self.setting(bar, "Laps", 140), self.setting(bar, "Conditions", 420)
+        stepper(self, laps, LAPS, lambda: self.laps, partial(setattr, self, "laps"))
+        words = describe_conditions(self.conditions) or "Ideal"
+        Button(self, conditions, words, self._pick_conditions, icon="settings", key="c")
+        words = "Start the league" if len(self.tracks) > 1 else "Start the race"
+        self.start_button(bar, words, self._start, bool(self.entrants and self.tracks))
+
+    def _pick_track(self) -> None:
+        car = shared_car(self.entrants, self.car)
+        self.host.push(TrackPicker(self.host, self.tracks.append, "Add a track", car))
+
+    def _drop_track(self, index: int) -> None:
+        del self.tracks[index]
+        self.refresh()
+
+    def _pick_conditions(self) -> None:
+        done = partial(setattr, self, "conditions")
+        self.host.push(ConditionsDialog(self.host, self.conditions, done))
+
+    def _start(self) -> None:
+        league = League(self.entrants, self.tracks, self.laps, self.conditions, self.seed, self.car)
+        start_race(self.host, league)
+
+
+def _usual_league(home: Home) -> League:
+    tracks = [home.tracks.load(name) for name in ("oval", "clover")]
+    return League(entrants_of([HUMAN, "rookie", "gap"], home), tracks)
+
+
+def _paint_fixture(index: int, track: Track, ui: Painter, box: Rect, hovered: bool) -> None:
+    picture = paint_track_card(track, ui, box, hovered).inflate(-ui.px(16), -ui.px(16))
+    ui.pill(f"Race {index + 1}", picture.topleft, anchor="topleft", size=13)
+    if hovered:
+        ui.pill("Take out", picture.topright, theme.RED, "topright", 13)

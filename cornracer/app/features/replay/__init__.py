@@ -1,0 +1,1 @@
+"""The screen that replays an autopilot's lap."""

@@ -1,0 +1,186 @@
+"""Replay: an autopilot's run, to be paused, scrubbed and read."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pygame
+from pygame import Rect, Surface
+
+from cornracer.app.core import library, theme
+from cornracer.app.core.host import Host
+from cornracer.app.core.layout import Space
+from cornracer.app.core.painter import Painter, distance, lap_time
+from cornracer.app.core.typesetting import shortened
+from cornracer.app.features.replay.playback import Playback
+from cornracer.app.features.replay.traces import Traces
+from cornracer.app.scene.overlays import draw_main_car, draw_path
+from cornracer.app.ui.conditions import describe_conditions
+from cornracer.app.ui.dialogs import Option
+from cornracer.app.ui.inputs import Slider
+from cornracer.app.ui.on_track import OnTrackScreen
+from cornracer.app.ui.pickers import TrackPicker, autopilot_picker
+from cornracer.app.ui.playback_controls import pause_button
+from cornracer.app.ui.toolbar import Toolbar
+from cornracer.base.errors import CornRacerError
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.conditions import IDEAL, Conditions
+from cornracer.sim.state import Status
+from cornracer.track.line import Array
+from cornracer.track.model import Track
+
+PACES = (0.25, 0.5, 1, 2, 4, 8, 16)
+JUMP_S = 2.0
+
+
+class ReplayScreen(OnTrackScreen):
+    def __init__(self, host: Host, playback: Playback) -> None:
+        super().__init__(host, playback.world, playback.conditions, playback.seed)
+        self.playback, self.time_s, self.playing = playback, 0.0, True
+
+    @classmethod
+    def prepare(
+        cls,
+        host: Host,
+        track: Track,
+        autopilot: Autopilot | None = None,
+        conditions: Conditions = IDEAL,
+        seed: int = 0,
+        laps: int = 1,
+    ) -> Callable[[], "ReplayScreen"]:
+        """Record the laps of `autopilot`, or else of the best one that there is for the track."""
+        driver = autopilot or library.best_autopilot(host.home, track)
+        if driver is None:
+            raise CornRacerError(
+                f"No autopilot drives the {track.car} car yet. Press 3 to evolve one."
+            )
+        return partial(cls, host, Playback(driver, track, laps, conditions, seed))
+
+    def window_title(self) -> str:
+        return f"Replay {self.playback.autopilot.name} on {self.track.name}"
+
+    def layout(self) -> None:
+        where = filter(
+            None, [f"on {shortened(self.track.name)}", describe_conditions(self.conditions)]
+        )
+        bar, body = self.header(self.playback.autopilot.name, " · ".join(where))
+        self._lay_out_actions(Toolbar(self, bar))
+        deck = self.panel(body.bottom(196), pad=12, radius=0)
+        self._lay_out_transport(self.space(deck.top(44, gap=6)))
+        self._lay_out_timeline(deck)
+        self.show_track(body.rect)
+
+    def _lay_out_actions(self, tools: Toolbar) -> None:
+        race = partial(self.open_drive, self.playback.autopilot, self.conditions, instead=True)
+        tools.add("Race it", "wheel", "1", race, "Drive against this autopilot", style="primary")
+        tools.gap()
+        tools.add("Export", "camera", "e", self._ask_export, "Save a GIF or a screenshot")
+        self.conditions_button(tools, lambda conditions: self._reopen(conditions=conditions))
+        tools.add("Track", "flag", "t", self._ask_track, "Try it on another track")
+        tools.add("Autopilot", "garage", "a", self._ask_pilot, "Watch another autopilot")
+        self.shortcuts["3"] = partial(self.host.open, "evolve", self.track, instead=True)
+
+    def _lay_out_transport(self, row: Space) -> None:
+        tools = Toolbar(self, row, left=True)
+        pause_button(tools, lambda: not self.playing, self._toggle)
+        tools.add("", "restart", "r", partial(self.seek, 0), "Back to the start")
+        self.pace_stepper(row.left(132, gap=24), PACES)
+        self.view_buttons(row, "Follow the car")
+        self._legend = row.right(190, gap=20)
+        self._figures = self.space(row.rect).columns(4)
+
+    def _lay_out_timeline(self, deck: Space) -> None:
+        names, rail = deck.left(74), deck.top(22, gap=2)
+        duration = self.playback.duration_s
+        self._slider = Slider(self, rail, self._share, lambda share: self.seek(share * duration))
+        box = Rect(self._slider.rail.x, deck.rect.y, self._slider.rail.width, deck.rect.height)
+        self._traces = Traces(self.ui, box, names.x + self.px(4), self.playback.rows)
+        self.shortcuts["left"] = lambda: self.seek(self.time_s - JUMP_S)
+        self.shortcuts["right"] = lambda: self.seek(self.time_s + JUMP_S)
+
+    def seek(self, time_s: float) -> None:
+        self.time_s = min(max(time_s, 0.0), self.playback.duration_s)
+
+    def update(self, dt: float) -> None:
+        if self.playing and not self._slider.held:
+            self.seek(self.time_s + dt * self.pace)
+            self.playing = self.time_s < self.playback.duration_s
+        self.chase(self.playback.value("speed", self.time_s), dt, self.pace)
+
+    def chased_pose(self) -> Array:
+        return self.playback.pose(self.time_s)
+
+    def draw(self, surface: Surface) -> None:
+        playback = self.playback
+        self.draw_track(surface, self.time_s)
+        lap = playback.rows_of_lap(playback.lap_at(self.time_s)[0])
+        draw_path(surface, self.camera, playback.poses[lap, :2], playback.colours[lap], self.px(3))
+        if playback.recording.status != Status.FINISHED:
+            x, y = self.camera.to_pixel(playback.poses[-1])
+            self.ui.icon("close", (x, y), 30, theme.RED)
+            self.ui.pill(self._ending(), (x, y - self.px(22)), anchor="midbottom", size=13)
+        draw_main_car(self.ui, self.camera, self.chased_pose(), self.world.car)
+
+    def draw_hud(self, ui: Painter) -> None:
+        playback = self.playback
+        lap, into_s = playback.lap_at(self.time_s)
+        lap_s = next(iter(playback.recording.lap_s[lap:]), None)
+        figures = (
+            (f"Lap {lap + 1}" if self.track.closed else "Time", lap_time(into_s), theme.TEXT),
+            ("Speed", f"{playback.value('speed', self.time_s) * 3.6:.0f} km/h", theme.TEXT),
+            ("Lap time", lap_time(lap_s), theme.GOLD),
+            ("Of reference", self.of_reference(lap_s), theme.GOLD),
+        )
+        for box, (label, value, colour) in zip(self._figures, figures, strict=True):
+            ui.stat(label, value, box, colour)
+        self._draw_legend(ui)
+        self._traces.draw(ui, self._share())
+
+    def _draw_legend(self, ui: Painter) -> None:
+        ramp = pygame.surfarray.make_surface(theme.ramp(np.linspace(0, 1, 64))[:, None])
+        ramp = pygame.transform.scale(ramp, (self._legend.width, ui.px(8)))
+        under = ui.place(ramp, self._legend.move(0, ui.px(8)).topleft).move(0, ui.px(11))
+        top = f"{self.playback.top_speed * 3.6:.0f} km/h"
+        ui.text("0", under.topleft, 12, theme.MUTED)
+        ui.text(top, under.topright, 12, theme.MUTED, anchor="topright")
+
+    def _share(self) -> float:
+        return self.time_s / max(self.playback.duration_s, 1e-9)
+
+    def _ending(self) -> str:
+        recording = self.playback.recording
+        return f"{recording.status.name.capitalize()} after {distance(recording.distance_m)}"
+
+    def _toggle(self) -> None:
+        self.playing = not self.playing
+        if self.playing and self.time_s >= self.playback.duration_s:
+            self.seek(0)
+
+    def _ask_pilot(self) -> None:
+        self.host.push(autopilot_picker(self.host, self._reopen, car=self.world.car_name))
+
+    def _ask_track(self) -> None:
+        car = self.world.car_name
+        self.host.push(TrackPicker(self.host, lambda track: self._reopen(track=track), car=car))
+
+    def _ask_export(self) -> None:
+        def save() -> None:
+            self.export_gif(self.playback.autopilot.name, self.playback.film())
+
+        self.ask_export(Option("GIF of the lap", save, "In ten seconds at most", "film"))
+
+    def _reopen(
+        self,
+        autopilot: Autopilot | None = None,
+        track: Track | None = None,
+        conditions: Conditions | None = None,
+    ) -> None:
+        self.host.open(
+            "replay",
+            track or self.track,
+            autopilot or self.playback.autopilot,
+            conditions=conditions or self.conditions,
+            seed=self.seed,
+            laps=self.playback.laps,
+            instead=True,
+        )

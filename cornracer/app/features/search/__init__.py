@@ -1,0 +1,1 @@
+"""The screens of route search and the grid race."""

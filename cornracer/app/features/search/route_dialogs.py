@@ -1,0 +1,103 @@
+"""The route screen's dialogs: its finer settings, and the track made from a route."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from pygame import Rect
+
+from cornracer.app.core.host import Host
+from cornracer.app.core.layout import Space
+from cornracer.app.core.painter import Painter
+from cornracer.app.ui.cards import paint_track_card
+from cornracer.app.ui.dialogs import Dialog
+from cornracer.app.ui.modes import mode_buttons
+from cornracer.app.ui.widgets import Tile, choice, stepper
+from cornracer.challenges.route.atlas import Map, map_of_world
+from cornracer.challenges.route.journey import Journey
+from cornracer.challenges.route.penalties import Penalties
+from cornracer.track.model import Track
+
+_FACTORS = (*(tenths / 10 for tenths in range(10, 21)), 2.5, 3, 4, 5, 10, 20, 50, 100)
+_WORLD_SIZES_M = (50, 100, 200, 300, 400, 500, 600, 800, 1000, 1200, 1600, 2000, 4000)
+_PENALTIES = {
+    "along": ("Along a wall", "Between two cells that both touch an obstacle"),
+    "leaving": ("Leaving a wall", "Out of a cell that touches an obstacle"),
+    "entering": ("Reaching a wall", "Into a cell that touches an obstacle"),
+    "second_ring": ("Second ring", "Into or between cells that are two from an obstacle"),
+}
+
+
+class RouteSettings(Dialog):
+    """`done` gets the journey, and the penalties to use whenever penalised mode is on."""
+
+    def __init__(
+        self,
+        host: Host,
+        journey: Journey,
+        penalties: Penalties,
+        done: Callable[[Journey, Penalties], object],
+    ) -> None:
+        super().__init__(host)
+        self.journey, self.penalties, self._done = journey, penalties, done
+        self.world_size_m = journey.area.width_m
+
+    def layout(self) -> None:
+        is_world = self.journey.area.world_file is not None
+        inside = self.frame("Route settings", 540, 372 + 44 * is_world)
+        for field in _PENALTIES:
+            self._add_penalty(inside, field)
+        tip = "Whether a diagonal move may brush the corner of a blocked cell"
+        choice(
+            self,
+            self.row(inside, "Corners", tip),
+            {False: "Go round", True: "Cut"},
+            lambda: self.journey.cut_corners,
+            lambda cut: setattr(self, "journey", replace(self.journey, cut_corners=cut)),
+            tip,
+        )
+        if is_world:
+            stepper(
+                self,
+                self.row(inside, "World size", "The side of the square world"),
+                _WORLD_SIZES_M,
+                lambda: self.world_size_m,
+                partial(setattr, self, "world_size_m"),
+                "{:,g} m".format,
+            )
+        self.main_button(inside, "Apply", self._apply)
+
+    def _add_penalty(self, inside: Space, field: str) -> None:
+        def change(factor: float) -> None:
+            self.penalties = replace(self.penalties, **{field: factor})
+            self.journey = replace(self.journey, penalties=self.penalties)
+
+        label, tip = _PENALTIES[field]
+        box, value = self.row(inside, label, tip), lambda: getattr(self.penalties, field)
+        stepper(self, box, _FACTORS, value, change, "cost × {:g}".format, tip=tip)
+
+    def _apply(self) -> None:
+        self.host.pop()
+        area = self.journey.area
+        if area.world_file and self.world_size_m != area.width_m:
+            resize = partial(map_of_world, area.world_file, self.world_size_m)
+            self.host.load("Reading the world", resize, self._resized, needs_simulator=False)
+        else:
+            self._done(self.journey, self.penalties)
+
+    def _resized(self, area: Map) -> None:
+        self._done(self.journey.moved_to(area), self.penalties)
+
+
+class NewTrack(Dialog):
+    def __init__(self, host: Host, track: Track) -> None:
+        super().__init__(host)
+        self.track = track
+
+    def layout(self) -> None:
+        inside = self.frame("Saved with your tracks", 620, 560)
+        mode_buttons(self, self.space(inside.bottom(48, gap=14)).columns(3), lambda: self.track)
+        Tile(self, inside.rect, self._paint, lambda: None)
+
+    def _paint(self, ui: Painter, box: Rect, _: bool) -> None:
+        paint_track_card(self.track, ui, box, hovered=False)
