@@ -132,9 +132,8 @@ def _plan(
         even = np.arange(share) + phase + number / 2
         parts = np.sort((even + rng.uniform(-START_JITTER, START_JITTER, share)) / share % 1)
         if lane.closed:
-            onward = np.arange(share) + max(
-                round(widest_spacing * -(-trip_m // widest_spacing) * share / lane.length), 1
-            )
+            round_m = widest_spacing * -(-trip_m // widest_spacing)  # rounded up to whole spacings
+            onward = np.arange(share) + max(round(round_m * share / lane.length), 1)
             successors += (len(trips) + onward % share).tolist()
             starts = free[(parts * len(free)).astype(int)]
             trips += _queued_trips(

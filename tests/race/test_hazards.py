@@ -72,8 +72,8 @@ def test_random_pushes_fill_a_disc_evenly(car, reach):
 
 def test_the_adversary_pushes_ten_centimetres_towards_the_nearest_wall_or_bale():
     track = replace(ring(), bales=np.array([(0.0, 80.0)]))
-    world, draw = World(track), np.random.default_rng(0)
-    for angle, radius in [(1.52, 80), (1.62, 81), *draw.uniform((2, 75), (7, 85), (30, 2))]:
+    world, rng = World(track), np.random.default_rng(0)
+    for angle, radius in [(1.52, 80), (1.62, 81), *rng.uniform((2, 75), (7, 85), (30, 2))]:
         x, y, heading = radius * math.cos(angle), radius * math.sin(angle), angle + math.pi / 2
         plain = car_at(world, x, y, heading, 3.0)
         plain.step()

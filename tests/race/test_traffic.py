@@ -40,9 +40,9 @@ SHAPES = {
 
 
 def with_bales(track, count, seed):
-    draw = np.random.default_rng(seed)
-    places = track.centre[draw.integers(15, len(track.centre) - 15, count)]
-    return replace(track, bales=places + draw.uniform(-0.4, 0.4, (count, 2)) * track.width_m)
+    rng = np.random.default_rng(seed)
+    places = track.centre[rng.integers(15, len(track.centre) - 15, count)]
+    return replace(track, bales=places + rng.uniform(-0.4, 0.4, (count, 2)) * track.width_m)
 
 
 def bodies(poses, car):

@@ -82,9 +82,9 @@ def odds_by_linear_programme(moves):
 
 
 def test_touching_is_what_shapely_calls_intersecting():
-    draw = random.Random(0)
+    rng = random.Random(0)
     for _ in range(1500):
-        p, q, a, b = ((draw.randint(0, 3), draw.randint(0, 3)) for _ in range(4))
+        p, q, a, b = ((rng.randint(0, 3), rng.randint(0, 3)) for _ in range(4))
         assert touches(p, q, a, b) == shape(p, q).intersects(shape(a, b))
 
 
@@ -246,11 +246,11 @@ def test_a_bad_problem_is_a_message_that_names_the_file(race, text, cause):
 
 
 def test_damaged_problems_give_a_result_or_a_message(race):
-    draw, kinds = random.Random(0), set()
+    rng, kinds = random.Random(0), set()
     junk = ["0", "1", "5", "-4", "12", "null", "[]", "{}", '"x"', "1e99", "NaN", "true", "]", ""]
     for _ in range(120):
         text = list(SMALL)
-        for at in draw.sample([i for i, c in enumerate(SMALL) if c.isdigit()], 2):
-            text[at] = draw.choice(junk)
+        for at in rng.sample([i for i, c in enumerate(SMALL) if c.isdigit()], 2):
+            text[at] = rng.choice(junk)
         kinds.add(type(race("".join(text))))
     assert kinds == {dict, str}

@@ -41,15 +41,15 @@ def cells_inside(area, grid):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_cell_is_open_when_shapely_finds_it_wholly_free(world, seed):
-    draw = random.Random(seed)
+    rng = random.Random(seed)
     area = world(
         "".join(
-            box(*(draw.randint(-50, 50) for _ in "xy"), draw.randint(1, 20), wide, degrees)
+            box(*(rng.randint(-50, 50) for _ in "xy"), rng.randint(1, 20), wide, degrees)
             for wide in (0.01, 1, 6)
-            for degrees in (0, 90, 45, draw.uniform(0, 360))
+            for degrees in (0, 90, 45, rng.uniform(0, 360))
         )
     )
-    grid = grid_of(area, draw.choice([1, 2, 2.5, 3.3]))
+    grid = grid_of(area, rng.choice([1, 2, 2.5, 3.3]))
     assert (grid.is_open == cells_inside(area, grid)).all()
 
 
@@ -175,18 +175,18 @@ def test_a_world_whose_walls_cross_without_end_is_refused(world):
 
 def test_walls_laid_in_batches_give_the_same_cells(monkeypatch):
     area = load_map("corn-maze")
-    monkeypatch.setattr("cornracer.challenges.route.raster._AT_ONCE", 1000)
+    monkeypatch.setattr("cornracer.challenges.route.raster._BATCH_SIZE", 1000)
     grid = grid_of(area, 3.3)
     assert (grid.is_open == cells_inside(area, grid)).all()
 
 
 def test_damaged_worlds_give_a_route_or_a_message(world):
-    draw, outcomes = random.Random(0), set()
+    rng, outcomes = random.Random(0), set()
     junk = ["", "0", "-0", "1e7", "-1e7", "1e999", "1e-300", "end", "box", "\0", "é", "\n", "#"]
     for _ in range(150):
         words = SHIPPED_MAZE.read_text().replace("\n", " \n ").split(" ")
-        for _ in range(draw.randint(1, 3)):
-            words[draw.randrange(len(words))] = draw.choice(junk)
+        for _ in range(rng.randint(1, 3)):
+            words[rng.randrange(len(words))] = rng.choice(junk)
         try:
             area = world(" ".join(words), None)
             outcomes.add(find_route(area, cell_m=area.width_m / 40).popped > 0)

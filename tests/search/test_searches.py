@@ -18,9 +18,9 @@ CELL = 0.5
 
 
 def random_grid(seed, blocked=0.2):
-    draw = np.random.default_rng(seed)
-    is_open = draw.random(draw.integers(8, 26, 2)) > blocked
-    start, goal = draw.integers(is_open.sum(), size=2).tolist()
+    rng = np.random.default_rng(seed)
+    is_open = rng.random(rng.integers(8, 26, 2)) > blocked
+    start, goal = rng.integers(is_open.sum(), size=2).tolist()
     return is_open, start, goal
 
 

@@ -139,10 +139,8 @@ class Arena:
         self.waypoints = self._waypoints[
             taken + np.arange(VISIBLE_WAYPOINTS)[:, None, None], self._duels
         ]
-        self.positions, self._facing = (
-            as_complex(cars["x"], cars["y"]),
-            as_complex(cars["cos"], cars["sin"]),
-        )
+        self.positions = as_complex(cars["x"], cars["y"])
+        self._facing = as_complex(cars["cos"], cars["sin"])
         travel = cars["heading"] + cars["slip"]
         self._velocities = as_complex(np.cos(travel), np.sin(travel)) * cars["speed"]
 

@@ -78,10 +78,8 @@ class Network:
     def __call__(self, view: Observation) -> Command:
         """Return (steering angle in rad, target speed in m/s), each (copies, duels)."""
         me, waypoints, one = view.me, view.waypoints, np.ones(view.me.position.shape, np.float32)
-        mine, theirs = (
-            _approach_features(me, waypoints[0]),
-            _approach_features(view.other, waypoints[0]),
-        )
+        mine = _approach_features(me, waypoints[0])
+        theirs = _approach_features(view.other, waypoints[0])
         gives_up = _weighted_sum([*mine, *theirs, one], self._choice)[0] > 0
         gives_up &= abs(view.other.speed) > STANDING_SPEED
         target, after = me.to_local(np.where(gives_up, waypoints[1:], waypoints[:2]))

@@ -17,11 +17,8 @@ def heuristic(view: Observation, k: float = TUNED_K) -> Command:
     me, speed = view.me, view.me.speed
     candidates = FreeCars(CAR, (len(_WHEEL), *speed.shape))
     candidates.state[:] = view.own_state[:, None]
-    candidates["x"], candidates["y"], candidates["speed"] = (
-        me.position.real,
-        me.position.imag,
-        speed,
-    )
+    candidates["x"], candidates["y"] = me.position.real, me.position.imag
+    candidates["speed"] = speed
     candidates["steer_command"] = _WHEEL * useful_steering(speed)
     candidates["speed_command"] = speed + _PEDAL * CAR.top_speed
     candidates.move()

@@ -21,7 +21,10 @@ def grid_race(
     double: bool = False,
     home: Home | None = None,
 ) -> Game:
-    """Solve a problem and play it to the end. Without a `source`, it is a shipped one."""
+    """Solve a problem, play it to the end and return the game.
+
+    Without a `source`, `problem` names a shipped one. docs/search.md describes every argument.
+    """
     if not isinstance(source, Problem):
         found = load_problems(source, lambda name: read_track((home or Home()).tracks.find(name)))
         source = pick(found, problem)

@@ -15,9 +15,11 @@ MAX_MOVES = 100_000
 
 
 class Result(StrEnum):
+    """How a game ended."""
+
     WON = "won"
     CRASHED = "crashed"
-    HELD_OFF = "held off"  # the race has come round to where it was, and always will
+    HELD_OFF = "held off"  # a state has repeated, so the opponent can delay for ever
     HOPELESS = "hopeless"  # no run of luck would win
 
 
@@ -30,25 +32,31 @@ _ENDINGS = {
 
 
 class Turn(NamedTuple):
+    """One move: where it began, the velocity that the driver chose, and the opponent's error."""
+
     origin: Pair
     velocity: Pair
     error: Pair
 
     @property
     def aim(self) -> Pair:
+        """The position that the move would reach without an error."""
         return plus(self.origin, self.velocity)
 
     @property
     def landing(self) -> State:
+        """The state that the move did reach."""
         return State(plus(self.aim, self.error), self.velocity)
 
 
 class Game:
+    """A race against one opponent, with its `turns` so far and, at the end, its `result`."""
+
     def __init__(
         self, strategy: Strategy, opponent: OpponentName = "random", seed: int = 0
     ) -> None:
-        if opponent not in _MALICE:
-            raise CornRacerError(f"The opponent must be {', '.join(_MALICE)}, not {opponent}.")
+        if opponent not in _PREFERENCES:
+            raise CornRacerError(f"The opponent must be {', '.join(_PREFERENCES)}, not {opponent}.")
         self.strategy, self.problem, self.opponent = strategy, strategy.problem, opponent
         self.turns: list[Turn] = []
         self.result: Result | None = None
@@ -57,19 +65,22 @@ class Game:
 
     @property
     def state(self) -> State:
+        """The car's present position and velocity."""
         return self.turns[-1].landing if self.turns else State(self.problem.start)
 
     @property
     def won(self) -> bool:
+        """Whether the car has stopped at the finish."""
         return self.result is Result.WON
 
     @property
     def moves(self) -> int:
+        """The number of moves played."""
         return len(self.turns)
 
     @property
     def ending(self) -> str:
-        """The result in words, once there is one."""
+        """A sentence that states the result; empty until there is one."""
         return _ENDINGS[self.result].format(counted(self.moves, "move")) if self.result else ""
 
     def move(self, velocity: Pair) -> None:
@@ -92,11 +103,13 @@ class Game:
             self._play(self.strategy.choose(state))
 
     def finish(self) -> "Game":
+        """Let the strategy play to the end, and return this game."""
         while not self.result:
             self.step()
         return self
 
     def undo(self) -> None:
+        """Take back the last move."""
         del self.turns[-1:]
         self.result = None
         self._played_from.clear()
@@ -104,34 +117,36 @@ class Game:
     def _play(self, velocity: Pair) -> None:
         turn = Turn(self.state.place, velocity, REST)
         if velocity != REST:
-            turn = self._spoilt(turn)
+            turn = self._with_error(turn)
         self.turns.append(turn)
         if self.problem.crashes(turn.origin, turn.landing.place):
             self.result = Result.CRASHED
         elif velocity == REST and self.problem.at_finish(turn.origin):
             self.result = Result.WON
 
-    def _spoilt(self, turn: Turn) -> Turn:
-        turns, malice = [turn._replace(error=error) for error in ERRORS], _MALICE[self.opponent]
-        if malice is None:
+    def _with_error(self, turn: Turn) -> Turn:
+        turns = [turn._replace(error=error) for error in ERRORS]
+        preference = _PREFERENCES[self.opponent]
+        if preference is None:
             return self._random.choice(turns)
         crashes = (t for t in turns if self.problem.crashes(t.origin, t.landing.place))
-        return next(crashes, None) or max(turns, key=lambda t: malice(self.strategy, t.landing))
+        return next(crashes, None) or max(turns, key=lambda t: preference(self.strategy, t.landing))
 
 
 def _nearness_to_wall(strategy: Strategy, state: State) -> tuple[float, ...]:
     return (-strategy.problem.wall_distance(state.place),)
 
 
-def _harm(strategy: Strategy, state: State) -> tuple[float, ...]:
-    """Deny a safe win if that can be done, and otherwise delay it the longest."""
+def _difficulty(strategy: Strategy, state: State) -> tuple[float, ...]:
+    """Return a key that is highest for a state with no safe win, and next for the slowest win."""
     moves = strategy.moves_left(state)
     return (moves,) if moves else (math.inf, -round(strategy.odds(state), 6))
 
 
-# How much each opponent likes a landing. Those with likings take any crash that is on offer.
-_MALICE: dict[OpponentName, Callable[[Strategy, State], tuple[float, ...]] | None] = {
+# Each opponent's sort key for the states that a move can reach; it picks the highest. Both hostile
+# opponents take a crash first, if there is one.
+_PREFERENCES: dict[OpponentName, Callable[[Strategy, State], tuple[float, ...]] | None] = {
     "random": None,
     "wall": _nearness_to_wall,
-    "perfect": _harm,
+    "perfect": _difficulty,
 }

@@ -1,4 +1,4 @@
-"""A game's position, summed up for a person who has to choose."""
+"""A summary of a game's position, for a person who has to choose a move."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ from cornracer.challenges.grid_race.strategy import State
 
 
 class Offer(NamedTuple):
+    """One velocity that the driver may choose, and what it is worth."""
+
     velocity: Pair
     aim: Pair
     moves: int | None  # to a certain win, this one included
@@ -15,10 +17,13 @@ class Offer(NamedTuple):
 
     @property
     def landings(self) -> list[Pair]:
+        """The positions at which the move can end, one for each error."""
         return [self.aim] if self.velocity == REST else [plus(self.aim, e) for e in ERRORS]
 
 
 class Outlook(NamedTuple):
+    """An unchanging snapshot of a game, with the moves that are open to the driver."""
+
     turns: tuple[Turn, ...]
     state: State
     result: Result | None
@@ -29,7 +34,10 @@ class Outlook(NamedTuple):
 
 
 def outlook_of(game: Game) -> Outlook:
-    """The first position without a safe win takes a while: the odds are worked out then."""
+    """Return a summary of the game as it stands.
+
+    The first position without a safe win is slow, because value iteration runs then.
+    """
     state, strategy = game.state, game.strategy
     if game.result:
         return Outlook(tuple(game.turns), state, game.result, game.ending, None, game.won, [])

@@ -1,4 +1,4 @@
-"""A race on squared paper."""
+"""A grid race problem: a start, a finish line and walls on squared paper."""
 
 import math
 from dataclasses import dataclass
@@ -27,12 +27,15 @@ SHEET_MARGIN = 10  # squares from the drawing to the sheet's edge
 
 @dataclass(frozen=True)
 class Problem:
+    """A start, a finish line and walls, all in whole squares."""
+
     name: str
     start: Pair
     finish: Segment
     walls: tuple[Segment, ...]
 
     def check(self) -> None:
+        """Raise `CornRacerError` if the problem exceeds a limit or starts on a wall."""
         if len(self.walls) > MAX_WALLS:
             raise CornRacerError(f"It has {len(self.walls):,} walls; the limit is {MAX_WALLS:,}.")
         if max(abs(n) for point in self._points for n in point) > MAX_COORDINATE:
@@ -44,10 +47,12 @@ class Problem:
 
     @property
     def size(self) -> list[int]:
-        """Squares across and up."""
+        """The width and the height, in squares."""
         return [max(values) - min(values) for values in zip(*self._points, strict=True)]
 
     def doubled(self) -> "Problem":
+        """Return the same problem with every coordinate doubled."""
+
         def twice(segment: Segment) -> Segment:
             (ax, ay), (bx, by) = segment
             return (2 * ax, 2 * ay), (2 * bx, 2 * by)
@@ -57,7 +62,7 @@ class Problem:
 
     @cached_property
     def barriers(self) -> np.ndarray:
-        """(n, 2, 2): the walls, and the sheet's edge if they leave the start unfenced."""
+        """The walls, shape (n, 2, 2), with the sheet's edge if they do not enclose the start."""
         walls = np.array(self.walls, np.int64).reshape(-1, 2, 2)
         if _field_around(self.start, walls) is not None:
             return walls
@@ -68,14 +73,15 @@ class Problem:
 
     @cached_property
     def field(self) -> shapely.Polygon:
-        """The fenced area that the car is in."""
+        """The enclosed area that the car starts in."""
         return _field_around(self.start, self.barriers)
 
     def crashes(self, origin: Pair, target: Pair) -> bool:
+        """Return whether the straight move from `origin` to `target` touches a wall."""
         return bool(touches(origin, target, *self.barriers.transpose(1, 2, 0)).any())
 
     def impact(self, origin: Pair, target: Pair) -> tuple[float, float]:
-        """Where a move that crashes first meets a wall."""
+        """Return the point where a move that crashes first meets a wall."""
         hit = touches(origin, target, *self.barriers.transpose(1, 2, 0))
         move = shapely.LineString([origin, target])
         meetings = shapely.shortest_line(move, shapely.linestrings(self.barriers[hit]))
@@ -83,9 +89,11 @@ class Problem:
         return x, y
 
     def at_finish(self, place: Pairs) -> Any:
+        """Return whether a position, or each of an array of them, is near enough to finish."""
         return squared_distance(place, *self.finish) <= FINISH_REACH**2
 
     def wall_distance(self, place: Pair) -> float:
+        """Return the distance in squares to the nearest wall."""
         return float(np.sqrt(squared_distance(place, *self.barriers.transpose(1, 2, 0)).min()))
 
     @property

@@ -10,8 +10,8 @@ import msgspec
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import FORMAT, errors_naming
+from cornracer.challenges.grid_race.from_track import problem_of_track
 from cornracer.challenges.grid_race.problem import Problem
-from cornracer.challenges.grid_race.squared import problem_of_track
 from cornracer.store.collection import tidy_name
 from cornracer.track.model import Track
 from cornracer.track.readers.reading import read_text
@@ -25,7 +25,10 @@ _NAMES_LISTED = 30
 def load_problems(
     source: Track | str | Path | None, track_of: Callable[[str], Track]
 ) -> list[Problem]:
-    """Those in a JSON file, or the one that a track makes. None stands for the shipped ones."""
+    """Return the problems in a JSON file, or the one made from a track.
+
+    None stands for the shipped problems. `track_of` loads a track from its name or path.
+    """
     if isinstance(source, Track):
         return [problem_of_track(source)]
     path = SHIPPED_PROBLEMS if source is None else Path(source)
@@ -38,7 +41,7 @@ def load_problems(
 
 
 def pick(problems: list[Problem], name: str | None) -> Problem:
-    """The name may be left out where there is only one."""
+    """Return the problem with this name. The name may be None if there is only one problem."""
     named = [problem for problem in problems if name is None or _is_called(problem, name)]
     if len(named) == 1:
         return named[0]
@@ -50,7 +53,7 @@ def pick(problems: list[Problem], name: str | None) -> Problem:
 
 
 def _is_called(problem: Problem, name: str) -> bool:
-    """An accent may be typed as part of its letter or after it."""
+    """Return whether the names match, ignoring spacing and how accents are encoded."""
     own, asked = (unicodedata.normalize("NFC", text).split() for text in (problem.name, name))
     return own == asked
 

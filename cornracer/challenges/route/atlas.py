@@ -1,4 +1,4 @@
-"""The `Map` that a route is found on, from a track or a BZFlag world."""
+"""The `Map` that a route is found on, from a track, a BZFlag world or a robot's map."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -24,18 +24,18 @@ Point = tuple[float, float]
 SHIPPED_MAZE = Path(__file__).with_name("corn-maze.bzw")
 WORLD_CELLS = 200  # along a world's side, by default
 ROAD_CELLS = 8  # across a road, by default
-_MOST_DEFAULT_CELLS = 4000  # along a track's longer side
+_MAX_DEFAULT_CELLS = 4000  # along a track's longer side
 
 
 @dataclass(frozen=True, eq=False)
 class Map:
-    """In metres with y up."""
+    """The free space that a route may use, in metres with y up."""
 
     name: str
     free: shapely.Geometry  # all that is not an obstacle
     bounds: tuple[float, float, float, float]  # left, bottom, right, top
-    cell_m: float  # a size that suits it
-    start: Point  # a journey that suits it
+    cell_m: float  # the default side of a grid cell
+    start: Point  # the default start and goal
     goal: Point
     car: CarName = "road"
     bases: tuple[tuple[int, shapely.Polygon], ...] = ()  # each with its team's number
@@ -44,24 +44,28 @@ class Map:
 
     @property
     def width_m(self) -> float:
+        """The map's extent along x, in metres."""
         return self.bounds[2] - self.bounds[0]
 
     @property
     def road_width(self) -> float:
+        """The width in metres of the map's track or, without one, of its car's usual road."""
         return self.track.width_m if self.track else CARS[self.car].road_width
 
     @cached_property
     def walls(self) -> Array:
-        """(n, 2, 2), each with the free space on its left."""
+        """The edges of the free space, shape (n, 2, 2), each with the free space on its left."""
         return np.concatenate([np.zeros((0, 2, 2)), *map(wall_segments, polygons_of(self.free))])
 
     def with_obstacle(self, obstacle: shapely.Geometry) -> "Map":
+        """Return the same map with one more obstacle."""
         return replace(self, free=self.free.difference(obstacle))
 
 
 def map_of_track(track: Track) -> Map:
+    """Return a map whose free space is the track's road."""
     left, bottom, right, top = bounds = track.road.bounds
-    cell = max(track.width_m / ROAD_CELLS, max(right - left, top - bottom) / _MOST_DEFAULT_CELLS)
+    cell = max(track.width_m / ROAD_CELLS, max(right - left, top - bottom) / _MAX_DEFAULT_CELLS)
     start, goal = track.centre[[0, len(track.centre) // 2 if track.closed else -1]].tolist()
     cell = float(f"{cell:.2g}")
     ends = tuple(start), tuple(goal)
@@ -69,21 +73,21 @@ def map_of_track(track: Track) -> Map:
 
 
 def map_of_world(path: Path, size_m: float | None = None) -> Map:
-    """`size_m` is the side of the square world, whatever the file says."""
+    """Return the map of a .bzw file. `size_m` overrides the side of its square world."""
     world = read_world(path, size_m)
     half = world.size_m / 2
     bounds = (-half, -half, half, half)
     with errors_naming(path):
         free = shapely.box(*bounds).difference(union_of_walls(world.obstacles))
-    ends = _journey(free, [base for _, base in world.bases], bounds)
+    ends = _default_ends(free, [base for _, base in world.bases], bounds)
     cell = world.size_m / WORLD_CELLS
     return Map(path.stem, free, bounds, cell, *ends, bases=tuple(world.bases), world_file=path)
 
 
-def _journey(
+def _default_ends(
     free: shapely.Geometry, bases: list[shapely.Polygon], bounds: tuple[float, ...]
 ) -> tuple[Point, Point]:
-    """Between the first two bases, or else towards opposite corners."""
+    """Return a default start and goal: the first two bases, or points near opposite corners."""
     centres = shapely.get_coordinates(shapely.centroid(bases))
     low, high = np.reshape(bounds, (2, 2))
     lattice = low + np.mgrid[1:32, 1:32].reshape(2, -1).T * (high - low) / 32
@@ -96,7 +100,7 @@ def _journey(
 def open_map(
     name: str | Path, track_of: Callable[[str], Track], world_size_m: float | None = None
 ) -> Map:
-    """`corn-maze`, a BZFlag world, or what `track_of` finds under the name."""
+    """Return `corn-maze`, a BZFlag world, or the map of the track that `track_of` loads."""
     path = SHIPPED_MAZE if str(name) == SHIPPED_MAZE.stem else Path(name)
     if path.suffix.lower() == ".bzw":
         return map_of_world(path, world_size_m)
@@ -107,16 +111,16 @@ def open_map(
     except CornRacerError:
         if READER_OF.get(path.suffix.lower()) != "ros_map":
             raise
-    return _map_of_rooms(path)
+    return _map_of_ros_file(path)
 
 
-def _map_of_rooms(path: Path) -> Map:
-    """A robot's map may hold no race track, and still have routes."""
+def _map_of_ros_file(path: Path) -> Map:
+    """Return the free space of a ROS map that holds no race track, such as an office floor."""
     from cornracer.track.readers.ros_map import free_space
 
     with errors_naming(path):
         free = free_space(path, ReadOptions())[0]
     left, bottom, right, top = free.bounds
     cell = float(f"{max(right - left, top - bottom) / WORLD_CELLS:.2g}")
-    ends = _journey(free.buffer(-2 * cell), [], free.bounds)
+    ends = _default_ends(free.buffer(-2 * cell), [], free.bounds)
     return Map(path.stem, free, free.bounds, cell, *ends, "f1tenth")

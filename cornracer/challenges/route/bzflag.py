@@ -1,4 +1,4 @@
-"""BZFlag worlds (.bzw), seen from above."""
+"""The reader of BZFlag worlds (.bzw), seen from above."""
 
 import math
 import re
@@ -32,24 +32,26 @@ _SIZE_VARIABLES = {
     "base": "_basesize",
 }
 _SOLIDS = _SIZE_VARIABLES.keys() - {"base"}
-_HARMLESS = {
+_IGNORED_OBJECTS = {
     *("teleporter", "link", "zone", "weapon", "waterlevel"),
     *("material", "physics", "dynamiccolor", "texturematrix"),
 }
-_READ = {*_SOLIDS, "base", "world", "options"}
-_SHAPING = {"position", "rotation", "size", "color", "drivethrough", "passable"}
-_LOOKS = {
+_READ_OBJECTS = {*_SOLIDS, "base", "world", "options"}
+_GEOMETRY_FIELDS = {"position", "rotation", "size", "color", "drivethrough", "passable"}
+_IGNORED_FIELDS = {
     *("name", "shootthrough", "ricochet", "flipz", "oncap", "phydrv", "matref", "texture"),
     *("texsize", "texoffset", "texmat", "addtexture", "notextures", "notexcolor", "notexalpha"),
     *("dyncol", "ambient", "diffuse", "specular", "emission", "shininess", "resetmat"),
     *("spheremap", "noradar", "noshadow", "noculling", "nosorting", "nolighting", "alphathresh"),
     *("top", "bottom", "sides", "outside", "inside", "x+", "x-", "y+", "y-", "z+", "z-"),
 }
-_SHORT = {"pos": "position", "rot": "rotation"}
+_ABBREVIATIONS = {"pos": "position", "rot": "rotation"}
 _WORD = re.compile(r'"[^"]*"?|#.*|[^\s#]+')  # a quoted phrase, a comment or a plain word
 
 
 class World(NamedTuple):
+    """A square world's side in metres, and the footprints of its obstacles and bases."""
+
     size_m: float
     obstacles: list[shapely.Polygon]
     bases: list[tuple[int, shapely.Polygon]]  # each with its team's number
@@ -57,13 +59,15 @@ class World(NamedTuple):
 
 @dataclass
 class _Block:
+    """One object of the file, from its keyword to its `end`."""
+
     kind: str
     line: int
     fields: dict[str, tuple[int, list[str]]] = field(default_factory=dict)  # line and words
     words: list[tuple[int, str]] = field(default_factory=list)  # of options, each with its line
 
     def numbers(self, key: str, *defaults: float) -> list[float]:
-        """As many of a field's numbers as there are `defaults`."""
+        """Return as many of a field's numbers as there are `defaults`, or those if it is absent."""
         if key not in self.fields:
             return list(defaults)
         line, words = self.fields[key]
@@ -80,9 +84,10 @@ class _Block:
 
 
 def read_world(path: Path, size_m: float | None = None) -> World:
+    """Return the world in a .bzw file. `size_m` overrides the side that the file states."""
     with errors_naming(path):
         blocks = list(_blocks(read_text(path, MAX_BYTES)))
-        if not any(block.kind in _READ for block in blocks):
+        if not any(block.kind in _READ_OBJECTS for block in blocks):
             raise CornRacerError("This is not a BZFlag world: it has no box, base or world.")
         solids = [block for block in blocks if _is_solid(block)]
         if len(solids) > MAX_OBSTACLES:
@@ -102,10 +107,10 @@ def read_world(path: Path, size_m: float | None = None) -> World:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, list[str]]]:
-    """Each line's number, keyword and other words."""
+    """Yield each line's number, keyword and other words, in lower case and without comments."""
     for number, line in enumerate(text.lower().splitlines(), 1):
         if words := [word.strip('"') for word in _WORD.findall(line) if word[0] != "#"]:
-            yield number, _SHORT.get(words[0], words[0]), words[1:]
+            yield number, _ABBREVIATIONS.get(words[0], words[0]), words[1:]
 
 
 def _blocks(text: str) -> Iterator[_Block]:
@@ -116,7 +121,7 @@ def _blocks(text: str) -> Iterator[_Block]:
         elif key == "end":
             yield block
             block = None
-        elif key in _READ:
+        elif key in _READ_OBJECTS:
             break
         elif block.kind == "options":  # a command line, so a line may hold several options
             block.words += [(line, word) for word in (key, *words)]
@@ -128,18 +133,18 @@ def _blocks(text: str) -> Iterator[_Block]:
 
 
 def _opened(line: int, kind: str, words: list[str]) -> _Block:
-    if kind not in _READ | _HARMLESS:
+    if kind not in _READ_OBJECTS | _IGNORED_OBJECTS:
         raise CornRacerError(
             f"Line {line}: {kind[:40]!r} cannot be read. Use box, pyramid and base."
         )
-    if {_SHORT.get(word, word) for word in words} & {*_SHAPING, "end"}:
+    if {_ABBREVIATIONS.get(word, word) for word in words} & {*_GEOMETRY_FIELDS, "end"}:
         raise CornRacerError(f"Line {line}: each field of a {kind} needs a line of its own.")
     return _Block(kind, line)
 
 
 def _check_field(block: _Block, line: int, key: str) -> None:
-    """Skipping a misspelt field or a transform would put a wall in the wrong place."""
-    if block.kind in _SIZE_VARIABLES and key not in _SHAPING and key not in _LOOKS:
+    """Refuse a misspelt field or a transform; skipping it would put a wall in the wrong place."""
+    if block.kind in _SIZE_VARIABLES and key not in _GEOMETRY_FIELDS and key not in _IGNORED_FIELDS:
         raise CornRacerError(
             f"Line {line}: {key[:40]!r} cannot be read. Place a {block.kind} with position, "
             "rotation and size."
@@ -195,7 +200,7 @@ def _footprint(block: _Block, options: _Block) -> shapely.Polygon:
 
 
 def rectangle(x: float, y: float, long: float, wide: float, angle: float) -> shapely.Polygon:
-    """From its centre, half extents and anticlockwise turn."""
+    """Return a rectangle from its centre and half extents (m) and anticlockwise angle (rad)."""
     # Rounding makes quarter turns exact, so that boxes which meet leave no crack.
     cos, sin = round(math.cos(angle), 15), round(math.sin(angle), 15)
     corners = ((long, wide), (-long, wide), (-long, -wide), (long, -wide))

@@ -15,7 +15,7 @@ from cornracer.track.readers import read_track
 def load_map(
     source: Map | Track | str | Path, world_size_m: float | None = None, home: Home | None = None
 ) -> Map:
-    """From a track, a track's name, `corn-maze`, a BZFlag world or any file that holds a track."""
+    """Return the map of a track, a track's name or file, a BZFlag world or `corn-maze`."""
     if isinstance(source, Map):
         return source
     if isinstance(source, Track):
@@ -36,7 +36,10 @@ def find_route(
     cut_corners: bool = False,
     rival: Pose | None = None,
 ) -> Route:
-    """Search a map to the end. `Penalties()` is the usual penalised mode."""
+    """Run a search to its end, and return the route.
+
+    Points are (x, y) in metres. docs/search.md describes every argument.
+    """
     journey = Journey.across(load_map(source), start, goal, cell_m)
     journey = replace(journey, penalties=penalties, cut_corners=cut_corners, rival=rival)
     return Planner(journey).solve(search)

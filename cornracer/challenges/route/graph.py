@@ -1,4 +1,4 @@
-"""All that a search knows about the world."""
+"""The weighted graph that a search runs on."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,11 @@ NO_EDGE = -1
 
 
 class Graph(NamedTuple):
-    """Nodes are numbered from 0. Edges share a few prices, which keeps a large graph small."""
+    """A directed graph whose nodes are numbered from 0.
+
+    An edge holds an index into a short list of costs, which keeps a large graph small.
+    """
 
     neighbours: NDArray[np.int32]  # (nodes, edges) in the order to try them, or NO_EDGE
     kinds: NDArray[np.uint8]  # (nodes, edges) indices into `prices`
-    prices: NDArray[np.float64]
+    prices: NDArray[np.float64]  # the cost of each kind of edge

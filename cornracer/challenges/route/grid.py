@@ -22,30 +22,31 @@ MOVES = ((-1, 0), (1, 0), (0, 1), (0, -1), (-1, 1), (1, 1), (-1, -1), (1, -1))
 
 
 class Grid:
-    """Each open cell is a node. Row 0 is at the bottom."""
+    """An occupancy grid in which each open cell is a node. Row 0 is at the bottom."""
 
     def __init__(self, is_open: Cells, cell_m: float = 1.0, origin: Point = (0.0, 0.0)) -> None:
-        """`origin` is the bottom left corner."""
+        """Number the open cells of `is_open`, (rows, columns). `origin` is the bottom left."""
         self.is_open, self.cell_m, self.origin = is_open, cell_m, np.array(origin)
         self.count = int(np.count_nonzero(is_open))
         _check_count(self.count, MAX_OPEN_CELLS, cell_m, "open cells")
         # A closed border lets every cell look at its neighbours.
         self._stride = is_open.shape[1] + 2
-        self._places = np.flatnonzero(np.pad(is_open, 1))
+        self._flat_indices = np.flatnonzero(np.pad(is_open, 1))
         self._bordered = np.full((len(is_open) + 2, self._stride), NO_EDGE, np.int32)
-        self._bordered.ravel()[self._places] = np.arange(self.count)
+        self._bordered.ravel()[self._flat_indices] = np.arange(self.count)
 
     @property
     def nodes(self) -> NDArray[np.int32]:
-        """(rows, columns): each cell's node, or NO_EDGE."""
+        """Each cell's node, or NO_EDGE for a blocked cell, shape (rows, columns)."""
         return self._bordered[1:-1, 1:-1]
 
     def centres(self, nodes: ArrayLike) -> Array:
-        rows, columns = np.divmod(self._places[np.asarray(nodes)], self._stride)
+        """Return the centres of the nodes' cells in metres, shape (n, 2)."""
+        rows, columns = np.divmod(self._flat_indices[np.asarray(nodes)], self._stride)
         return self.origin + (np.column_stack([columns, rows]) - 0.5) * self.cell_m
 
     def nodes_around(self, point: Point, reach: int) -> NDArray[np.int32]:
-        """The nodes within `reach` cells of a point: its own first, then the nearest."""
+        """Return the nodes within `reach` cells of a point, the nearest first."""
         place = (point - self.origin) / self.cell_m + 1e-9
         column, row = np.floor(place).astype(int)
         block = self.nodes[
@@ -56,7 +57,7 @@ class Grid:
         return nodes[np.argsort(np.hypot(*offsets.T), kind="stable")]
 
     def graph(self, penalties: Penalties = PLAIN, cut_corners: bool = False) -> Graph:
-        """Unless it may `cut_corners`, a diagonal move needs both cells beside it open."""
+        """Return the graph of moves. Unless `cut_corners`, a diagonal needs both sides open."""
         ends = {move: self._shifted(self._bordered, move) for move in MOVES}
         if not cut_corners:
             for dx, dy in MOVES[4:]:
@@ -71,28 +72,29 @@ class Grid:
         return Graph(np.column_stack(list(ends.values())), kinds, prices)
 
     def estimates(self, goal: int, penalties: Penalties = PLAIN) -> Array:
-        """Each node's cost to the goal if nothing stood in the way."""
-        rows, columns = np.divmod(self._places.astype(np.int32), self._stride)
+        """Return the heuristic, shape (nodes,): each node's cost to the goal over empty ground."""
+        rows, columns = np.divmod(self._flat_indices.astype(np.int32), self._stride)
         up, across = np.abs(rows - rows[goal]), np.abs(columns - columns[goal])
         cells = np.maximum(up, across) + (math.sqrt(2) - 1) * np.minimum(up, across)
         return cells * (self.cell_m * np.min(penalties.by_ring()))
 
     @cached_property
     def rings(self) -> NDArray[np.uint8]:
-        """2 for a node that touches an obstacle, even by a corner; 1 in the next ring; else 0."""
+        """Each node's nearness to an obstacle: 2 if it touches one, 1 in the next ring, else 0."""
         return self._shifted(self._ring_map, (0, 0))
 
     @cached_property
     def _ring_map(self) -> NDArray[np.uint8]:
-        first = _grown(np.pad(~self.is_open, 1))
-        return first.astype(np.uint8) + _grown(first)
+        first = _dilated(np.pad(~self.is_open, 1))
+        return first.astype(np.uint8) + _dilated(first)
 
     def _shifted(self, bordered: np.ndarray, move: tuple[int, int]) -> np.ndarray:
-        """For each node, the value one move away."""
-        return bordered.take(self._places + (move[1] * self._stride + move[0]))
+        """Return, for each node, the value of the cell one move away."""
+        return bordered.take(self._flat_indices + (move[1] * self._stride + move[0]))
 
 
 def grid_of(area: Map, cell_m: float) -> Grid:
+    """Return the occupancy grid of a map, with cells `cell_m` metres wide."""
     low, high = np.reshape(area.bounds, (2, 2))
     widest = max(high - low)
     if not 0 < cell_m <= widest:
@@ -113,8 +115,8 @@ def _check_count(count: float, limit: int, cell_m: float, noun: str = "cells") -
         )
 
 
-def _grown(cells: Cells) -> Cells:
-    """With all eight neighbours added."""
+def _dilated(cells: Cells) -> Cells:
+    """Return the cells together with all eight neighbours of each."""
     tall = cells.copy()
     tall[1:] |= cells[:-1]
     tall[:-1] |= cells[1:]

@@ -1,4 +1,4 @@
-"""A start and a goal on a map: where the grid meets the search."""
+"""A route query, and the planner that turns it into a graph and searches that."""
 
 import math
 from dataclasses import dataclass, replace
@@ -19,12 +19,12 @@ from cornracer.track.line import Array, distances_along
 Pose = tuple[float, float, float]  # x, y and heading in rad
 
 _SNAP_CELLS = 3  # how far an end may move to reach an open cell
-_RIVAL_SHARE = 1 / 25  # of a world's side; a car to scale would be a speck there
+_RIVAL_SHARE = 1 / 25  # of a world's side; a car to scale would be too small to see
 
 
 @dataclass(frozen=True)
 class Journey:
-    """What is asked. Change it with `replace`."""
+    """What a route is wanted for: a map, a start and a goal in metres, and the rules of moving."""
 
     area: Map
     start: Point
@@ -42,22 +42,23 @@ class Journey:
         goal: Point | None = None,
         cell_m: float | None = None,
     ) -> "Journey":
-        """The map supplies whatever is left out."""
+        """Return a query on a map, which supplies defaults for whatever is left out."""
         start, goal = area.start if start is None else start, area.goal if goal is None else goal
         return cls(area, start, goal, area.cell_m if cell_m is None else cell_m)
 
     def moved_to(self, area: Map) -> "Journey":
-        """By the same rules, across another map."""
+        """Return a query on another map, with the same rules of moving."""
         return replace(self.across(area), penalties=self.penalties, cut_corners=self.cut_corners)
 
     @property
     def rival_size(self) -> tuple[float, float]:
-        """Length and width in metres."""
+        """The length and the width of the parked rival, in metres."""
         car = CARS[self.area.car]
         length = car.length if self.area.track else self.area.width_m * _RIVAL_SHARE
         return length, length * car.width / car.length
 
     def area_with_rival(self) -> Map:
+        """Return the map with the parked rival, if there is one, as an obstacle."""
         if self.rival is None:
             return self.area
         (x, y, heading), (length, width) = self.rival, self.rival_size
@@ -65,7 +66,7 @@ class Journey:
 
 
 class Route(NamedTuple):
-    """A search's result. Without a way through, only `popped` is set."""
+    """A search's result. If no route exists, only `popped` is set."""
 
     popped: int
     cost: float | None = None
@@ -74,7 +75,7 @@ class Route(NamedTuple):
 
 
 class Planner:
-    """A journey's grid and graph, which any number of searches share."""
+    """The grid and the graph of one query, which any number of searches can share."""
 
     def __init__(self, journey: Journey) -> None:
         self.journey, area = journey, journey.area_with_rival()
@@ -87,16 +88,18 @@ class Planner:
         self._estimates = self.grid.estimates(self._goal, journey.penalties)
 
     def search(self, method: MethodName) -> Search:
-        """A search that has popped nothing yet."""
+        """Return a new search that has popped nothing yet."""
         return Search(self._graph, self._start, self._goal, method, self._estimates)
 
     def route(self, search: Search) -> Route:
+        """Return the result of a finished search."""
         if not search.found:
             return Route(search.popped)
         points = self.grid.centres(search.path())
         return Route(search.popped, search.cost, float(distances_along(points)[-1]), points)
 
     def solve(self, method: MethodName) -> Route:
+        """Run a search to its end, and return its result."""
         return self.route(self.search(method).finish())
 
 
@@ -115,7 +118,7 @@ def _check_place(area: Map, with_rival: Map, point: Point, role: str) -> None:
 
 
 def _node_at(area: Map, grid: Grid, point: Point, role: str) -> int:
-    """The point's cell or, if a wall clips that, the nearest open one on its side of the wall."""
+    """Return the point's node or, if a wall clips its cell, the nearest node that it can see."""
     for node in grid.nodes_around(point, _SNAP_CELLS).tolist():
         centre = grid.centres([node])[0]
         if math.dist(centre, point) == 0 or area.free.covers(shapely.LineString([point, centre])):

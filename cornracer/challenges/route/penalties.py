@@ -1,4 +1,4 @@
-"""What it costs to keep close to obstacles."""
+"""Extra costs for moves close to obstacles."""
 
 from dataclasses import astuple, dataclass
 
@@ -24,7 +24,7 @@ class Penalties:
                 )
 
     def by_ring(self) -> list[list[float]]:
-        """The factor from one cell to another: clear, in the second ring, or in the first."""
+        """Return a move's factor, [from][to], where 0 is clear, 1 the second ring, 2 the first."""
         from_outside = [1.0, self.second_ring, self.entering]
         return [from_outside, from_outside, [self.leaving, self.leaving, self.along]]
 

@@ -1,4 +1,4 @@
-"""A route becomes a track."""
+"""A sprint track made from a route."""
 
 import numpy as np
 import shapely
@@ -18,7 +18,7 @@ _NUDGE = 1 / 24  # road widths
 
 
 def sprint_along(area: Map, route: Route, name: str | None = None) -> Track:
-    """The route is eased away from the walls that it hugs, and paved as wide as there is room."""
+    """Return a sprint along the route, eased away from walls and as wide as there is room."""
     if route.points is None or route.length_m is None:
         raise CornRacerError("There is no route to make a track from.")
     widest = min(area.road_width, route.length_m / _SHORTEST)
@@ -41,7 +41,7 @@ def sprint_along(area: Map, route: Route, name: str | None = None) -> Track:
 
 
 def _from_walls(points: Array, walls: shapely.STRtree) -> tuple[Array, Array]:
-    """The direction and the distance from the nearest wall to each point."""
+    """Return the unit vector (n, 2) and the metres (n,) from the nearest wall to each point."""
     places = shapely.points(points)
     links = shapely.shortest_line(walls.geometries[walls.nearest(places)], places)
     offsets = points - shapely.get_coordinates(links)[::2]

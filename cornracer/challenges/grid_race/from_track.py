@@ -1,4 +1,4 @@
-"""A track copied onto squared paper."""
+"""A grid race problem made from a track."""
 
 import math
 from bisect import bisect
@@ -7,22 +7,22 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from cornracer.challenges.grid_race.board import top_speed
 from cornracer.challenges.grid_race.problem import Problem
-from cornracer.challenges.grid_race.rules import MOST_CHANGE, Pair, Segment
+from cornracer.challenges.grid_race.rules import MAX_CHANGE, Pair, Segment
+from cornracer.challenges.grid_race.state_space import top_speed
 from cornracer.track.line import Array, traced, wall_segments
 from cornracer.track.model import Track
 from cornracer.track.road import polygons_of
 
-SQUARES_ACROSS = 7  # the road; fewer seldom leave a safe win
-MOST_STATES = 11_000_000  # a track that would need more is raced only part of the way
+SQUARES_ACROSS = 7  # the road's width; fewer seldom leave a safe win
+TARGET_STATES = 11_000_000  # a track that would need more is raced only part of the way
 _FENCE_GAP = 0.6  # road widths between a fence across the road and the start or finish
-_STRAIGHTENING = 0.4  # squares
+_SIMPLIFY_TOLERANCE = 0.4  # squares by which a wall may move when it is simplified
 _OVERHANG = 1.5  # squares by which a fence crosses the walls, so that rounding opens no gap
 
 
 def problem_of_track(track: Track) -> Problem:
-    """A loop is fenced at its start line, so that the finish is a lap away."""
+    """Return the track on squared paper. A loop gets a wall across its start line."""
     square, gap = track.width_m / SQUARES_ACROSS, _FENCE_GAP * track.width_m
     reached = track.along[track.gates.points]
     last = _last_gate(track, square)
@@ -30,7 +30,7 @@ def problem_of_track(track: Track) -> Problem:
     end_m = reached[last] - gap * (track.closed or bool(fenced))
     fenced |= {len(reached) - 1} if track.closed else set()
 
-    road = shapely.transform(track.road, lambda xy: xy / square).simplify(_STRAIGHTENING)
+    road = shapely.transform(track.road, lambda xy: xy / square).simplify(_SIMPLIFY_TOLERANCE)
     walls = [*map(wall_segments, polygons_of(shapely.set_precision(road, 1.0)))]
     walls += [_lengthened(track.gates.ends[gate] / square, _OVERHANG)[None] for gate in fenced]
     whole = Problem(
@@ -44,16 +44,17 @@ def problem_of_track(track: Track) -> Problem:
 
 
 def _last_gate(track: Track, square: float) -> int:
+    """Return the furthest gate up to which the problem has about TARGET_STATES states."""
     points = track.gates.points
     path = traced(track.centre, track.closed) / square
     rooms = np.maximum.accumulate(path) - np.minimum.accumulate(path) + SQUARES_ACROSS
     areas = np.cumsum(track.widths) * track.spacing_m / square**2
 
     def states(gate: int) -> int:
-        speeds = (2 * (top_speed(round(room)) + MOST_CHANGE) + 1 for room in rooms[points[gate]])
+        speeds = (2 * (top_speed(round(room)) + MAX_CHANGE) + 1 for room in rooms[points[gate]])
         return round(math.prod(speeds) * areas[points[gate] - 1])
 
-    return max(bisect(range(len(points)), MOST_STATES, key=states) - 1, 0)
+    return max(bisect(range(len(points)), TARGET_STATES, key=states) - 1, 0)
 
 
 def _point_at(track: Track, along_m: float) -> int:
@@ -61,7 +62,7 @@ def _point_at(track: Track, along_m: float) -> int:
 
 
 def _finish_line(track: Track, point: int, square: float) -> Segment:
-    """Along a grid line: only then do all nine outcomes of a move fit within reach of it."""
+    """Return a finish along a grid line; only then can all nine outcomes of a move reach it."""
     (x, y), heading = _pair(track.centre[point] / square), track.headings[point]
     half = SQUARES_ACROSS // 2
     dx, dy = (0, half) if abs(math.cos(heading)) > abs(math.sin(heading)) else (half, 0)
