@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 from benchmarks.table import Row, command, timed
 from cornracer.challenges.grid_race.contest import grid_race
 from cornracer.challenges.grid_race.sources import SHIPPED_PROBLEMS, load_problems
-from cornracer.challenges.route.atlas import SHIPPED_MAZE
 from cornracer.challenges.route.finder import find_route, load_map
-from cornracer.challenges.route.journey import Journey
+from cornracer.challenges.route.maps import SHIPPED_MAZE
 from cornracer.challenges.route.penalties import Penalties
+from cornracer.challenges.route.planner import RouteQuery
 from cornracer.store.home import Home
 
 SIDE_M = 400
@@ -62,8 +62,8 @@ def _frames(maze: Path) -> Iterator[Row]:
     for subject, cells, compare in (("deepening", 1600, False), ("six searches", 400, True)):
         with TemporaryDirectory() as folder:
             app = open_window(Home(folder), (1440, 900))
-            journey = Journey.across(load_map(maze, SIDE_M), cell_m=SIDE_M / cells)
-            app.push(screen := RouteScreen(app, journey, "ids", compare))
+            query = RouteQuery.on_map(load_map(maze, SIDE_M), cell_m=SIDE_M / cells)
+            app.push(screen := RouteScreen(app, query, "ids", compare))
             while screen.session.planning:
                 app.frame(1 / 60, [])
                 time.sleep(1 / 60)

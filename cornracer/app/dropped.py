@@ -23,12 +23,12 @@ def open_dropped(host: Host, path: Path) -> None:
     if path.suffix.lower() == ".bzw":
         from cornracer.app.features.search.route import RouteScreen
         from cornracer.challenges.route.finder import load_map
-        from cornracer.challenges.route.journey import Journey
+        from cornracer.challenges.route.planner import RouteQuery
 
         host.load(
             "Reading the map",
-            lambda: Journey.across(load_map(path)),
-            lambda journey: show(RouteScreen(host, journey)),
+            lambda: RouteQuery.on_map(load_map(path)),
+            lambda query: show(RouteScreen(host, query)),
             needs_simulator=False,
         )
     elif _holds_grid_races(path):

@@ -7,6 +7,8 @@ from typing import Any, Protocol
 
 
 class Contest(Protocol):
+    """A league or a tournament, as far as showing its table is concerned."""
+
     @property
     def entrants(self) -> Sequence[Any]:
         """The drivers who take part."""

@@ -60,7 +60,7 @@ def _play(problem: "Problem", args: argparse.Namespace) -> options.Report:
         "moves": game.moves,
         "result": game.result,
         "win_odds": strategy.win_odds,
-        "path": [problem.start, *(turn.landing.place for turn in game.turns)],
+        "path": [problem.start, *(turn.landing.position for turn in game.turns)],
     }
     lines = (
         f"{problem.name}: {strategy.verdict}",

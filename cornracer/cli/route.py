@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from cornracer.base.text import counted
 from cornracer.challenges.route.methods import METHODS
-from cornracer.challenges.route.penalties import PLAIN, Penalties
+from cornracer.challenges.route.penalties import NO_PENALTIES, Penalties
 from cornracer.cli import options
 
 if TYPE_CHECKING:
-    from cornracer.challenges.route.journey import Journey, Planner, Route
+    from cornracer.challenges.route.planner import Planner, Route, RouteQuery
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -60,46 +60,46 @@ def _add_penalties(parser: argparse.ArgumentParser) -> None:
 
 def _route(args: argparse.Namespace) -> options.Report | None:
     from cornracer.base.files import errors_naming
-    from cornracer.challenges.route.journey import Planner
+    from cornracer.challenges.route.planner import Planner
 
-    journey = _journey(args)
+    query = _query(args)
     with errors_naming(args.map):
-        planner = Planner(journey)
+        planner = Planner(query)
     if args.headless or args.json or args.save_track is not None:
         return _solve(planner, args)
 
     from cornracer.app.main import launch
 
-    del planner  # it has checked the journey, and the screen makes its own
-    launch(options.home_of(args), "route", journey, args.search, args.compare)
+    del planner  # it has checked the query, and the screen makes its own
+    launch(options.home_of(args), "route", query, args.search, args.compare)
     return None
 
 
 def _solve(planner: "Planner", args: argparse.Namespace) -> options.Report:
-    journey = planner.journey
+    query = planner.query
     routes = {name: planner.solve(name) for name in (METHODS if args.compare else [args.search])}
-    fields = _fields(routes[args.search]) | {"cell_m": journey.cell_m}
+    fields = _fields(routes[args.search]) | {"cell_m": query.cell_m}
     lines = [f"{METHODS[name]}: {_words(route)}" for name, route in routes.items()]
     if args.compare:
         fields["searches"] = {name: _fields(route) for name, route in routes.items()}
     if args.save_track is not None:
         from cornracer.challenges.route.sprint import sprint_along
 
-        track = sprint_along(journey.area_with_rival(), routes[args.search])
+        track = sprint_along(query.area_with_rival(), routes[args.search])
         fields["track"] = str(options.home_of(args).tracks.add(track, args.save_track)[0])
         lines.append(f"Saved {fields['track']}")
     return options.Report(fields, "\n".join(lines))
 
 
-def _journey(args: argparse.Namespace) -> "Journey":
-    from cornracer.challenges.route.atlas import open_map
-    from cornracer.challenges.route.journey import Journey
+def _query(args: argparse.Namespace) -> "RouteQuery":
+    from cornracer.challenges.route.maps import open_map
+    from cornracer.challenges.route.planner import RouteQuery
 
     area = open_map(args.map, lambda name: options.track_of(args, name), args.world_size)
     area = replace(area, car=args.car or area.car)
     start, goal = (point and tuple(point) for point in (args.start, args.goal))
     return replace(
-        Journey.across(area, start, goal, args.cell),
+        RouteQuery.on_map(area, start, goal, args.cell),
         penalties=_penalties(args),
         cut_corners=args.cut_corners,
         rival=args.rival and (*args.rival, 0.0),
@@ -109,7 +109,7 @@ def _journey(args: argparse.Namespace) -> "Journey":
 def _penalties(args: argparse.Namespace) -> Penalties:
     if args.second_ring is not None:
         return replace(Penalties(*args.penalties), second_ring=args.second_ring)
-    return Penalties(*args.penalties) if args.penalize or args.penalties else PLAIN
+    return Penalties(*args.penalties) if args.penalize or args.penalties else NO_PENALTIES
 
 
 def _fields(route: "Route") -> dict[str, object]:

@@ -40,7 +40,7 @@ def test_only_the_first_waypoint_counts_and_the_first_car_there_takes_it():
     arena = Arena(SEEDS[:1])
     while not arena.is_over:
         before, waypoints, scores = arena.positions, arena.waypoints.ravel(), arena.scores.copy()
-        arena.step([fuzzy(arena.view(0)), heuristic(arena.view(1))])
+        arena.step([fuzzy(arena.observe(0)), heuristic(arena.observe(1))])
         paths = np.stack([before.ravel(), arena.positions.ravel()], axis=1) - waypoints[0]
         lines = shapely.linestrings(paths.real, paths.imag)
         reached = shapely.distance(shapely.Point(0, 0), lines) <= REACH_M
@@ -61,7 +61,7 @@ def test_of_two_cars_that_arrive_in_one_step_the_earlier_scores():
 
 def test_drivers_see_through_noise_and_cars_are_jolted():
     arena = Arena([(3, n) for n in range(400)])
-    first, second = arena.view(0), arena.view(1)
+    first, second = arena.observe(0), arena.observe(1)
     errors = [first.waypoints - arena.waypoints, *first.me[:2], *first.other[:2]]
     assert [error.real.std() for error in errors] == pytest.approx([0.25] * 5, rel=0.12)
     assert (first.me.position != second.other.position).all()
@@ -83,7 +83,7 @@ def test_the_rule_based_rivals_steer_at_the_waypoint_and_collect_several(driver)
     arena = Arena(SEEDS[:2])
     me = ObservedCar(*(np.full((1, 2), value, np.complex64) for value in (0, 8j, 1j)))
     left_and_right = np.array([[[-10 + 10j, 10 + 10j]]] * 3, np.complex64)
-    steer, _ = driver(Observation(left_and_right, me, me, arena.view(0).own_state))
+    steer, _ = driver(Observation(left_and_right, me, me, arena.observe(0).own_state))
     assert np.sign(steer).tolist() == [[1, -1]]
     assert Arena(SEEDS).play(driver, parked)[0].mean() > 7
 

@@ -63,7 +63,7 @@ def test_a_league_started_again_from_its_set_up_keeps_its_car_and_laps(home):
         reach(window, LiveRace)
         window.press("escape")
         window.press("return")
-        assert reach(window, LiveRace).league.fixtures == league.fixtures
+        assert reach(window, LiveRace).league.setups == league.setups
 
 
 def test_a_person_drives_crashes_restarts_and_retires(home):
@@ -135,9 +135,9 @@ def test_a_person_scores_by_pointing_at_the_waypoints(home):
         live = reach(window, LiveDuel)
         window.click(live.arena_view.camera.viewport.center)
         while live.arena_view.scores[0] < 2 and not live.outcome:
-            goal = live.bout.arena.waypoints[0].item()
+            goal = live.duel.arena.waypoints[0].item()
             window.app.mouse = live.arena_view.camera.to_pixel((goal.real, goal.imag))
-            window.app.held = {ord("w")} if live.bout.arena.cars["speed"][0] < 10 else set()
+            window.app.held = {ord("w")} if live.duel.arena.cars["speed"][0] < 10 else set()
             window.frames(dt=0.1)
         assert live.arena_view.scores[0] == 2
 

@@ -152,7 +152,7 @@ def test_a_hostile_opponent_takes_any_crash_on_offer(opponent):
 def test_the_wall_opponent_pushes_towards_the_nearest_wall():
     game = Game(Strategy(room(30, 30, (15, 25), ((5, 2), (5, 7)))), "wall")
     game.move((2, 0))
-    assert game.state.place == (17, 26)
+    assert game.state.position == (17, 26)
 
 
 def test_races_that_could_go_on_for_ever_end():
@@ -174,7 +174,9 @@ def test_doubling_makes_room_for_a_safe_win():
 
 def test_a_race_on_a_loop_goes_all_the_way_round():
     game = grid_race("oval", opponent="wall")
-    places = np.array([turn.origin for turn in game.turns]) - game.problem.field.centroid.coords[0]
+    places = (
+        np.array([turn.origin for turn in game.turns]) - game.problem.enclosure.centroid.coords[0]
+    )
     assert game.won
     assert np.ptp(np.unwrap(np.arctan2(places[:, 1], places[:, 0]))) > 1.7 * np.pi
 

@@ -7,9 +7,9 @@ import pytest
 import shapely
 
 from cornracer.base.errors import CornRacerError
-from cornracer.challenges.route.atlas import SHIPPED_MAZE
 from cornracer.challenges.route.finder import find_route, load_map
 from cornracer.challenges.route.grid import grid_of
+from cornracer.challenges.route.maps import SHIPPED_MAZE
 from cornracer.challenges.route.methods import METHODS
 from cornracer.challenges.route.sprint import sprint_along
 from cornracer.cli import main

@@ -9,15 +9,15 @@ from cornracer.app.features.search.route_dialogs import NewTrack
 from cornracer.app.ui.widgets import Tile
 from cornracer.challenges.grid_race.game import Result
 from cornracer.challenges.route.finder import find_route, load_map
-from cornracer.challenges.route.journey import Journey
 from cornracer.challenges.route.methods import METHODS
 from cornracer.challenges.route.penalties import Penalties
+from cornracer.challenges.route.planner import RouteQuery
 
 
 @pytest.fixture
 def route(home):
-    journey = Journey.across(load_map("corn-maze"), cell_m=5)
-    window = Window(home, lambda app: RouteScreen(app, journey))
+    query = RouteQuery.on_map(load_map("corn-maze"), cell_m=5)
+    window = Window(home, lambda app: RouteScreen(app, query))
     window.settle()
     yield window
     window.close()
@@ -40,10 +40,10 @@ def test_two_clicks_set_the_ends_and_the_table_fills(route):
     route.click(pixel(route, (0, -160)))
     route.click("Penalised")
     route.settle()
-    journey, routes = route.screen.journey, route.screen.session.routes
-    assert [*journey.start, *journey.goal] == pytest.approx([-160, 160, 0, -160], abs=1)
+    query, routes = route.screen.query, route.screen.session.routes
+    assert [*query.start, *query.goal] == pytest.approx([-160, 160, 0, -160], abs=1)
     for method in METHODS:
-        ends = journey.area, journey.start, journey.goal
+        ends = query.area, query.start, query.goal
         assert routes[method][:3] == find_route(*ends, method, cell_m=5, penalties=Penalties())[:3]
 
 
@@ -99,7 +99,7 @@ def test_one_click_saves_the_route_as_a_sprint(route, home):
 
 def test_frames_go_on_during_a_very_long_search_and_leaving_stops_it(route):
     screen = route.screen
-    screen.change(replace(screen.journey, cell_m=0.4))
+    screen.change(replace(screen.query, cell_m=0.4))
     screen.set_method("ids")
     route.until(lambda: screen.session.scoring and screen.session.scoring.popped > 200_000)
     route.press("e")
@@ -117,27 +117,27 @@ def test_clicking_the_safest_moves_wins(race):
     race.click("Perfect")
     race.press("h")
     race.settle()
-    promised = race.screen.outlook.moves_left
-    while offers := [offer for offer in race.screen.outlook.offers if offer.moves]:
-        race.click(pixel(race, min(offers, key=lambda offer: offer.moves).aim))
+    promised = race.screen.summary.moves_left
+    while choices := [choice for choice in race.screen.summary.choices if choice.moves]:
+        race.click(pixel(race, min(choices, key=lambda choice: choice.moves).aim))
         race.settle()
-    assert (race.screen.outlook.result, len(race.screen.outlook.turns)) == (Result.WON, promised)
+    assert (race.screen.summary.result, len(race.screen.summary.turns)) == (Result.WON, promised)
 
 
 def test_a_crash_can_be_undone_and_the_strategy_takes_over(race):
     race.click("Wall")
     race.settle()
-    while race.screen.outlook.offers:
-        race.click(pixel(race, max(offer.aim for offer in race.screen.outlook.offers)))
+    while race.screen.summary.choices:
+        race.click(pixel(race, max(choice.aim for choice in race.screen.summary.choices)))
         race.settle()
     race.frames(3, dt=0.1)
-    assert race.screen.outlook.result is Result.CRASHED
-    while not race.screen.outlook.moves_left:
+    assert race.screen.summary.result is Result.CRASHED
+    while not race.screen.summary.moves_left:
         race.press("ctrl+z")
         race.settle()
     race.press("space")
-    race.until(lambda: race.screen.outlook.result, dt=0.1)
-    assert race.screen.outlook.result is Result.WON
+    race.until(lambda: race.screen.summary.result, dt=0.1)
+    assert race.screen.summary.result is Result.WON
 
 
 @pytest.mark.parametrize(("name", "key"), [("route", "m"), ("race", "p")])
@@ -147,7 +147,7 @@ def test_a_track_can_be_chosen_from_the_menu(request, name, key):
     for tile in (1, 0):  # "A track", then the first preset
         window.click([w for w in window.screen.widgets if isinstance(w, Tile)][tile].rect.center)
     window.settle()
-    shown = window.screen.journey.area if name == "route" else window.screen.problem
+    shown = window.screen.query.area if name == "route" else window.screen.problem
     assert shown.name == "oval"
 
 

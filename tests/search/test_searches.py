@@ -10,7 +10,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.challenges.route.graph import NO_EDGE, Graph
 from cornracer.challenges.route.grid import Grid
 from cornracer.challenges.route.methods import METHODS
-from cornracer.challenges.route.penalties import PLAIN, Penalties
+from cornracer.challenges.route.penalties import NO_PENALTIES, Penalties
 from cornracer.challenges.route.search import Search
 
 LEFT_RIGHT_UP_DOWN = [(-1, 0), (1, 0), (0, 1), (0, -1), (-1, 1), (1, 1), (-1, -1), (1, -1)]
@@ -24,13 +24,13 @@ def random_grid(seed, blocked=0.2):
     return is_open, start, goal
 
 
-def search_on(is_open, start, goal, method, penalties=PLAIN, cut_corners=False):
+def search_on(is_open, start, goal, method, penalties=NO_PENALTIES, cut_corners=False):
     grid = Grid(is_open, CELL)
     graph, estimates = grid.graph(penalties, cut_corners), grid.estimates(goal, penalties)
     return Search(graph, start, goal, method, estimates)
 
 
-def moves_by_hand(is_open, penalties=PLAIN, cut_corners=False):
+def moves_by_hand(is_open, penalties=NO_PENALTIES, cut_corners=False):
     """{node: {neighbour: cost}}, in the order in which they are tried."""
     first, second = (ndimage.binary_dilation(~is_open, np.ones((n, n))) for n in (3, 5))
     nodes = {cell: node for node, cell in enumerate(map(tuple, np.argwhere(is_open).tolist()))}
@@ -70,7 +70,7 @@ def pops_of(search):
 
 @pytest.mark.parametrize("cut_corners", [False, True])
 @pytest.mark.parametrize(
-    "penalties", [PLAIN, Penalties(), Penalties(4, 1.2, 2, 1.4), Penalties(0.5, 2, 0.7, 0.9)]
+    "penalties", [NO_PENALTIES, Penalties(), Penalties(4, 1.2, 2, 1.4), Penalties(0.5, 2, 0.7, 0.9)]
 )
 def test_uniform_cost_and_a_star_match_scipy_and_a_star_pops_no_more(penalties, cut_corners):
     for seed in range(25):

@@ -98,7 +98,7 @@ class Arena:
         """Whether all steps have been played."""
         return self.steps == STEPS
 
-    def view(self, player: int) -> Observation:
+    def observe(self, player: int) -> Observation:
         """Return what one player observes now, noise included."""
         noise = self._noise[self.steps, player] * np.float32(OBSERVATION_NOISE)
         me, other = (
@@ -131,7 +131,7 @@ class Arena:
     def play(self, first: Driver, second: Driver) -> NDArray[np.int64]:
         """Play to the end, and return the scores, shape (2, copies, duels)."""
         while not self.is_over:
-            self.step([first(self.view(0)), second(self.view(1))])
+            self.step([first(self.observe(0)), second(self.observe(1))])
         return self.scores
 
     def _update_state(self) -> None:

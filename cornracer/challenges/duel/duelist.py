@@ -75,13 +75,14 @@ class Network:
         self._hidden = hidden.reshape(INPUTS, HIDDEN, -1, duels)
         self._output = output.reshape(INPUTS + HIDDEN, 2, -1, duels)
 
-    def __call__(self, view: Observation) -> Command:
+    def __call__(self, observation: Observation) -> Command:
         """Return (steering angle in rad, target speed in m/s), each (copies, duels)."""
-        me, waypoints, one = view.me, view.waypoints, np.ones(view.me.position.shape, np.float32)
+        me, waypoints = observation.me, observation.waypoints
+        one = np.ones(me.position.shape, np.float32)
         mine = _approach_features(me, waypoints[0])
-        theirs = _approach_features(view.other, waypoints[0])
+        theirs = _approach_features(observation.other, waypoints[0])
         gives_up = _weighted_sum([*mine, *theirs, one], self._choice)[0] > 0
-        gives_up &= abs(view.other.speed) > STANDING_SPEED
+        gives_up &= abs(observation.other.speed) > STANDING_SPEED
         target, after = me.to_local(np.where(gives_up, waypoints[1:], waypoints[:2]))
         side, distance = np.copysign(one, target.imag), abs(target) + 1e-6
         onward = (after - target) / (abs(after - target) + 1e-6)

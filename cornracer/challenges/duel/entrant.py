@@ -55,10 +55,14 @@ def _entrant(name: str, driver: DriverLike, home: Home) -> Entrant:
     return Entrant(name, Network(np.array([driver.genes])))
 
 
-def script_arguments(view: Observation) -> tuple[object, ...]:
+def script_arguments(observation: Observation) -> tuple[object, ...]:
     """Return a single duel's observation as the arguments of a user's `plan`."""
-    waypoints = view.waypoints.ravel()
-    return np.c_[waypoints.real, waypoints.imag], _car_fields(view.me), _car_fields(view.other)
+    waypoints = observation.waypoints.ravel()
+    return (
+        np.c_[waypoints.real, waypoints.imag],
+        _car_fields(observation.me),
+        _car_fields(observation.other),
+    )
 
 
 def _car_fields(car: ObservedCar) -> dict[str, float]:

@@ -40,12 +40,12 @@ def memberships(value: Floats, sets: dict[str, float]) -> dict[str, Floats]:
     return {name: np.maximum(1 - abs(index - peak), 0) for peak, name in enumerate(sets)}
 
 
-def fuzzy(view: Observation) -> Command:
+def fuzzy(observation: Observation) -> Command:
     """Return the rule base's (steering angle in rad, target speed in m/s)."""
-    target = view.me.to_local(view.waypoints[0])
+    target = observation.me.to_local(observation.waypoints[0])
     bearing = np.angle(target)
     is_at, is_away = memberships(abs(bearing), BEARINGS), memberships(abs(target), DISTANCES)
     fired = [(is_at[side] * is_away[far], then) for (side, far), then in RULES.items()]
     turn = sum(strength * TURNS[how] for strength, (how, _) in fired)
     speed = sum(strength * SPEEDS[pace] for strength, (_, pace) in fired)
-    return np.sign(bearing) * turn * useful_steering(view.me.speed), speed
+    return np.sign(bearing) * turn * useful_steering(observation.me.speed), speed

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from cornracer.base.errors import CornRacerError
 from cornracer.challenges.duel.arena import Arena, Driver
-from cornracer.challenges.duel.bout import Bout, Outcome
 from cornracer.challenges.duel.entrant import DriverLike, Entrant, entrants_of, with_rivals
+from cornracer.challenges.duel.single_duel import Outcome, SingleDuel
 from cornracer.challenges.entrants import check_seed
 from cornracer.store.home import Home
 
@@ -84,9 +84,9 @@ class Tournament:
         twin.matches = [Match(match.pair, list(match.outcomes)) for match in self.matches]
         return twin
 
-    def next_bout(self, match: Match) -> Bout:
+    def next_duel(self, match: Match) -> SingleDuel:
         """Return the match's next duel, ready to be played a step at a time."""
-        return Bout(match.pair, (self.seed, len(match.outcomes)))
+        return SingleDuel(match.pair, (self.seed, len(match.outcomes)))
 
     def record(self, match: Match, outcome: Outcome) -> None:
         """Add a duel's outcome to its match. A forfeit also decides the match's other duels."""
@@ -150,12 +150,12 @@ class Tournament:
             match.outcomes += [Outcome((a, b)) for a, b in scores[:, 0].T.tolist()]
 
     def _play_step_by_step(self, match: Match, keep_going: Callable[[], bool]) -> None:
-        with closing(self.next_bout(match)) as bout:
+        with closing(self.next_duel(match)) as current:
             while len(match.outcomes) < self.rounds and keep_going():
-                bout.step()
-                if bout.is_over:
-                    self.record(match, bout.outcome)
-                    bout.restart((self.seed, len(match.outcomes)))
+                current.step()
+                if current.is_over:
+                    self.record(match, current.outcome)
+                    current.restart((self.seed, len(match.outcomes)))
 
 
 def _standing(entrant: Entrant, matches: Sequence[Match]) -> Standing:

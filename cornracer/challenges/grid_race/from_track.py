@@ -39,7 +39,7 @@ def problem_of_track(track: Track) -> Problem:
         _finish_line(track, _point_at(track, end_m), square),
         tuple(map(_segment, np.concatenate(walls))),
     )
-    near = shapely.dwithin(whole.field, shapely.linestrings(whole.walls), 0.01)
+    near = shapely.dwithin(whole.enclosure, shapely.linestrings(whole.walls), 0.01)
     return replace(whole, walls=tuple(whole.walls[i] for i in np.flatnonzero(near)))
 
 

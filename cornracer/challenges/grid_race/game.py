@@ -115,11 +115,11 @@ class Game:
         self._played_from.clear()
 
     def _play(self, velocity: Pair) -> None:
-        turn = Turn(self.state.place, velocity, REST)
+        turn = Turn(self.state.position, velocity, REST)
         if velocity != REST:
             turn = self._with_error(turn)
         self.turns.append(turn)
-        if self.problem.crashes(turn.origin, turn.landing.place):
+        if self.problem.crashes(turn.origin, turn.landing.position):
             self.result = Result.CRASHED
         elif velocity == REST and self.problem.at_finish(turn.origin):
             self.result = Result.WON
@@ -129,12 +129,12 @@ class Game:
         preference = _PREFERENCES[self.opponent]
         if preference is None:
             return self._random.choice(turns)
-        crashes = (t for t in turns if self.problem.crashes(t.origin, t.landing.place))
+        crashes = (t for t in turns if self.problem.crashes(t.origin, t.landing.position))
         return next(crashes, None) or max(turns, key=lambda t: preference(self.strategy, t.landing))
 
 
 def _nearness_to_wall(strategy: Strategy, state: State) -> tuple[float, ...]:
-    return (-strategy.problem.wall_distance(state.place),)
+    return (-strategy.problem.wall_distance(state.position),)
 
 
 def _difficulty(strategy: Strategy, state: State) -> tuple[float, ...]:

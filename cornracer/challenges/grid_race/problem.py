@@ -64,7 +64,7 @@ class Problem:
     def barriers(self) -> np.ndarray:
         """The walls, shape (n, 2, 2), with the sheet's edge if they do not enclose the start."""
         walls = np.array(self.walls, np.int64).reshape(-1, 2, 2)
-        if _field_around(self.start, walls) is not None:
+        if _enclosure_around(self.start, walls) is not None:
             return walls
         left, bottom = np.min(self._points, axis=0) - SHEET_MARGIN
         right, top = np.max(self._points, axis=0) + SHEET_MARGIN
@@ -72,9 +72,9 @@ class Problem:
         return np.concatenate([walls, np.stack([corners, np.roll(corners, 1, axis=0)], axis=1)])
 
     @cached_property
-    def field(self) -> shapely.Polygon:
+    def enclosure(self) -> shapely.Polygon:
         """The enclosed area that the car starts in."""
-        return _field_around(self.start, self.barriers)
+        return _enclosure_around(self.start, self.barriers)
 
     def crashes(self, origin: Pair, target: Pair) -> bool:
         """Return whether the straight move from `origin` to `target` touches a wall."""
@@ -88,20 +88,20 @@ class Problem:
         x, y = min(shapely.get_coordinates(meetings).tolist(), key=partial(math.dist, origin))
         return x, y
 
-    def at_finish(self, place: Pairs) -> Any:
+    def at_finish(self, position: Pairs) -> Any:
         """Return whether a position, or each of an array of them, is near enough to finish."""
-        return squared_distance(place, *self.finish) <= FINISH_REACH**2
+        return squared_distance(position, *self.finish) <= FINISH_REACH**2
 
-    def wall_distance(self, place: Pair) -> float:
+    def wall_distance(self, position: Pair) -> float:
         """Return the distance in squares to the nearest wall."""
-        return float(np.sqrt(squared_distance(place, *self.barriers.transpose(1, 2, 0)).min()))
+        return float(np.sqrt(squared_distance(position, *self.barriers.transpose(1, 2, 0)).min()))
 
     @property
     def _points(self) -> list[Pair]:
         return [self.start, *self.finish, *(end for wall in self.walls for end in wall)]
 
 
-def _field_around(place: Pair, walls: np.ndarray) -> shapely.Polygon | None:
+def _enclosure_around(position: Pair, walls: np.ndarray) -> shapely.Polygon | None:
     lines = shapely.linestrings(walls[(walls[:, 0] != walls[:, 1]).any(axis=1)])
-    fields = shapely.get_parts(shapely.polygonize([union_of_walls(lines)]))
-    return next(iter(fields[shapely.intersects_xy(fields, *place)]), None)
+    enclosures = shapely.get_parts(shapely.polygonize([union_of_walls(lines)]))
+    return next(iter(enclosures[shapely.intersects_xy(enclosures, *position)]), None)

@@ -66,7 +66,7 @@ def _parsed(path: Path) -> Any:
 
 
 def _problems_in(content: Any, stem: str) -> list[Problem]:
-    """One problem, a list of them, or such a list under `problems`."""
+    """Return the problems in parsed JSON: one, a list, or such a list under `problems`."""
     if isinstance(content, dict) and "problems" in content:
         if content.get("format", FORMAT) not in range(FORMAT + 1):
             raise CornRacerError(f"This Corn Racer reads problems of format {FORMAT} only.")

@@ -27,7 +27,7 @@ class StateSpace:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        left, bottom, right, top = np.round(problem.field.bounds).astype(int).tolist()
+        left, bottom, right, top = np.round(problem.enclosure.bounds).astype(int).tolist()
         self._top_speed = top_speed(right - left), top_speed(top - bottom)
         # Room for one more change of velocity, so that no number wraps round to another.
         self._reach = reach_x, reach_y = [speed + MAX_CHANGE for speed in self._top_speed]
@@ -35,7 +35,7 @@ class StateSpace:
         xs, ys = np.ogrid[
             self._corner[0] : right + reach_x + 2, self._corner[1] : top + reach_y + 2
         ]
-        inside = shapely.contains_xy(problem.field, xs, ys)
+        inside = shapely.contains_xy(problem.enclosure, xs, ys)
         self._velocities = np.mgrid[-reach_x : reach_x + 1, -reach_y : reach_y + 1].reshape(2, -1).T
         self._position_count = 1 + int(inside.sum())  # index 0 is NOWHERE
         self.size = self._position_count * len(self._velocities)
@@ -49,9 +49,9 @@ class StateSpace:
         self._xy = (np.argwhere(inside) + self._corner).T
         self._blocked = self._blocked_moves()
 
-    def number(self, place: Pair, velocity: Pair) -> int:
+    def number(self, position: Pair, velocity: Pair) -> int:
         """Return the number of a state, or NOWHERE if it is out of bounds or too fast to win."""
-        x, y = place[0] - self._corner[0], place[1] - self._corner[1]
+        x, y = position[0] - self._corner[0], position[1] - self._corner[1]
         too_fast = abs(velocity[0]) > self._top_speed[0] or abs(velocity[1]) > self._top_speed[1]
         on_sheet = 0 <= x < self._position_ids.shape[0] and 0 <= y < self._position_ids.shape[1]
         if too_fast or not on_sheet or not self._position_ids[x, y]:
@@ -60,8 +60,8 @@ class StateSpace:
 
     def finishes(self) -> Numbers:
         """Return the afterstates that win: zero velocity at the finish line."""
-        places = 1 + np.flatnonzero(self.problem.at_finish(self._xy))
-        return (self._at_rest + places).astype(np.int32)
+        positions = 1 + np.flatnonzero(self.problem.at_finish(self._xy))
+        return (self._at_rest + positions).astype(np.int32)
 
     def choices(self, states: Numbers) -> Numbers:
         """Return the afterstates that the driver can choose in each state, shape (25, n).
@@ -85,13 +85,13 @@ class StateSpace:
         return self._moved(states, forwards=False)
 
     def _moved(self, numbers: Numbers, forwards: bool) -> Numbers:
-        velocity, place = np.divmod(numbers, self._position_count)
-        base, sign = numbers - place, 1 if forwards else -1
+        velocity, position = np.divmod(numbers, self._position_count)
+        base, sign = numbers - position, 1 if forwards else -1
         stride = np.array([self._position_ids.shape[1], 1], np.int32) * sign
-        flat_index = self._flat_indices[place - 1] + (self._velocities @ stride)[velocity]
+        flat_index = self._flat_indices[position - 1] + (self._velocities @ stride)[velocity]
         moving, origin = (
             base != self._at_rest,
-            self._at_rest + sign * (base - self._at_rest) + place,
+            self._at_rest + sign * (base - self._at_rest) + position,
         )
         moved = np.empty((len(ERRORS), len(numbers)), np.int32)
         for row, error in zip(moved, ERRORS, strict=True):

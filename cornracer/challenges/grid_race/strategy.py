@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class State(NamedTuple):
     """The car's position, and the velocity that it arrived with, in squares."""
 
-    place: Pair
+    position: Pair
     velocity: Pair = REST
 
     def velocities(self) -> list[Pair]:
@@ -80,7 +80,7 @@ class Strategy:
             for i, moves in zip(usable, after, strict=True)
             if NEVER not in moves
         }
-        if REST in safe and self.problem.at_finish(state.place):
+        if REST in safe and self.problem.at_finish(state.position):
             safe[REST] = 1
         return safe
 
@@ -104,5 +104,5 @@ class Strategy:
         return Odds(self._space, self._safe)
 
     def _afterstates(self, state: State) -> Numbers:
-        numbers = [self._space.number(state.place, v) for v in state.velocities()]
+        numbers = [self._space.number(state.position, v) for v in state.velocities()]
         return np.array(numbers, np.int32)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from cornracer.base.errors import CornRacerError
 from cornracer.challenges.entrants import check_seed
 from cornracer.challenges.race.entrant import DriverLike, Entrant, entrants_of, shared_car
-from cornracer.challenges.race.racer import Fixture, Racer, Result
+from cornracer.challenges.race.racer import Racer, RaceSetup, Result
 from cornracer.model.car import CarName
 from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.sim.recording import MAX_LAPS
@@ -58,8 +58,10 @@ class League:
         check_seed(seed)
         self.entrants, self.laps, self.car = list(entrants), laps, car
         car = shared_car(entrants, car)
-        self.fixtures = [
-            Fixture(track, car or track.car, laps if track.closed else 1, conditions, seed + number)
+        self.setups = [
+            RaceSetup(
+                track, car or track.car, laps if track.closed else 1, conditions, seed + number
+            )
             for number, track in enumerate(tracks)
         ]
         self.results: list[list[Result]] = []  # of each race so far, in the entrants' order
@@ -67,17 +69,17 @@ class League:
     @property
     def is_over(self) -> bool:
         """Whether every race has been run."""
-        return len(self.results) == len(self.fixtures)
+        return len(self.results) == len(self.setups)
 
     @property
     def progress(self) -> str:
         """A phrase that says how many races have been run."""
-        return f"After race {len(self.results)} of {len(self.fixtures)}"
+        return f"After race {len(self.results)} of {len(self.setups)}"
 
     @property
-    def next_fixture(self) -> Fixture:
+    def next_setup(self) -> RaceSetup:
         """The track and settings of the next race."""
-        return self.fixtures[len(self.results)]
+        return self.setups[len(self.results)]
 
     def again(self) -> "League":
         """Return the same league with no race run yet."""
@@ -87,7 +89,7 @@ class League:
 
     def line_up(self) -> list[Racer]:
         """Return a racer for each entrant, at the start of the next race."""
-        return [Racer(entrant, self.next_fixture) for entrant in self.entrants]
+        return [Racer(entrant, self.next_setup) for entrant in self.entrants]
 
     def score(self, racers: Sequence[Racer]) -> None:
         """Record the results of the next race, from racers that have all ended their runs."""
@@ -100,7 +102,7 @@ class League:
         if any(entrant.is_human for entrant in self.entrants):
             raise CornRacerError("`me` drives in the window, so it cannot race headless.")
         while not self.is_over:
-            self.results.append([_result(one, self.next_fixture) for one in self.entrants])
+            self.results.append([_result(one, self.next_setup) for one in self.entrants])
         return self
 
     @property
@@ -133,7 +135,7 @@ class League:
         ]
 
     def _tracks_raced(self) -> list[str]:
-        return [fixture.track.name for fixture in self.fixtures[: len(self.results)]]
+        return [setup.track.name for setup in self.setups[: len(self.results)]]
 
     def _standing(self, entrant: int) -> Standing:
         points = [points_for(field[entrant], field) for field in self.results]
@@ -141,8 +143,8 @@ class League:
         return Standing(self.entrants[entrant].name, sum(points), points.count(POINTS[0]), results)
 
 
-def _result(entrant: Entrant, fixture: Fixture) -> Result:
-    racer = Racer(entrant, fixture, keep_trail=False)
+def _result(entrant: Entrant, setup: RaceSetup) -> Result:
+    racer = Racer(entrant, setup, keep_trail=False)
     racer.run()
     assert racer.result
     return racer.result

@@ -30,7 +30,7 @@ _OUTCOMES: dict[int, Outcome] = {
 }
 
 
-class Fixture(NamedTuple):
+class RaceSetup(NamedTuple):
     """The track and settings of one race, which are the same for every entrant."""
 
     track: Track
@@ -40,7 +40,7 @@ class Fixture(NamedTuple):
     seed: int
 
 
-class Moment(NamedTuple):
+class CarState(NamedTuple):
     """A car's state at one decision, in metres, radians and m/s."""
 
     x: float
@@ -85,8 +85,8 @@ def beam_angles(car: Car) -> tuple[float, float]:
 class Racer:
     """One entrant's car in one race, with its states so far and, at the end, its `result`."""
 
-    def __init__(self, entrant: Entrant, fixture: Fixture, keep_trail: bool = True) -> None:
-        track, car, laps, conditions, seed = fixture
+    def __init__(self, entrant: Entrant, setup: RaceSetup, keep_trail: bool = True) -> None:
+        track, car, laps, conditions, seed = setup
         self.entrant, self._keep_trail = entrant, keep_trail
         world = world_of(track, car, (entrant.autopilot or CARS[car]).ray_range)
         rules = pack_rules(world, conditions, seed, retire=not entrant.is_human)
@@ -95,12 +95,12 @@ class Racer:
         )
         self.result: Result | None = None
         self._tally, self._pack = self.fleet.tallies[0], self.fleet.seats.packs[0]
-        self.trail = [self._moment()]  # the start, then one for each decision
+        self.trail = [self._state()]  # the start, then one for each decision
 
     def step(self) -> None:
         """Simulate one decision. For the user's car, give the command first."""
         self.fleet.step()
-        self.trail.append(self._moment())
+        self.trail.append(self._state())
         if not self._keep_trail:
             del self.trail[0]
         if outcome := _OUTCOMES.get(int(self._tally["status"])):
@@ -137,8 +137,8 @@ class Racer:
             self.fleet.command(*driver.plan(ranges, first, increment, self.trail[-1].speed))
             self.step()
 
-    def _moment(self) -> Moment:
+    def _state(self) -> CarState:
         tally, pack, (x, y) = self._tally, self._pack, self.fleet.world.origin
         pose = tally["x"] + x, tally["y"] + y, tally["heading"]
         motion = pack["speed"][0], pack["steer"][0], tally["distance_m"]
-        return Moment._make([*map(float, pose + motion), int(tally["laps"])])
+        return CarState._make([*map(float, pose + motion), int(tally["laps"])])

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from cornracer.challenges.route.atlas import Map, Point, map_of_track, open_map
-from cornracer.challenges.route.journey import Journey, Planner, Pose, Route
+from cornracer.challenges.route.maps import Map, Point, map_of_track, open_map
 from cornracer.challenges.route.methods import MethodName
-from cornracer.challenges.route.penalties import PLAIN, Penalties
+from cornracer.challenges.route.penalties import NO_PENALTIES, Penalties
+from cornracer.challenges.route.planner import Planner, Pose, Route, RouteQuery
 from cornracer.store.home import Home
 from cornracer.track.model import Track
 from cornracer.track.readers import read_track
@@ -32,7 +32,7 @@ def find_route(
     search: MethodName = "astar",
     *,
     cell_m: float | None = None,
-    penalties: Penalties = PLAIN,
+    penalties: Penalties = NO_PENALTIES,
     cut_corners: bool = False,
     rival: Pose | None = None,
 ) -> Route:
@@ -40,6 +40,6 @@ def find_route(
 
     Points are (x, y) in metres. docs/search.md describes every argument.
     """
-    journey = Journey.across(load_map(source), start, goal, cell_m)
-    journey = replace(journey, penalties=penalties, cut_corners=cut_corners, rival=rival)
-    return Planner(journey).solve(search)
+    query = RouteQuery.on_map(load_map(source), start, goal, cell_m)
+    query = replace(query, penalties=penalties, cut_corners=cut_corners, rival=rival)
+    return Planner(query).solve(search)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cornracer.base.errors import CornRacerError
-from cornracer.challenges.route.atlas import Map, Point
 from cornracer.challenges.route.graph import NO_EDGE, Graph
-from cornracer.challenges.route.penalties import PLAIN, Penalties
+from cornracer.challenges.route.maps import Map, Point
+from cornracer.challenges.route.penalties import NO_PENALTIES, Penalties
 from cornracer.challenges.route.raster import open_cells
 from cornracer.track.line import Array
 
@@ -56,7 +56,7 @@ class Grid:
         offsets = self.centres(nodes) - (self.origin + place * self.cell_m)
         return nodes[np.argsort(np.hypot(*offsets.T), kind="stable")]
 
-    def graph(self, penalties: Penalties = PLAIN, cut_corners: bool = False) -> Graph:
+    def graph(self, penalties: Penalties = NO_PENALTIES, cut_corners: bool = False) -> Graph:
         """Return the graph of moves. Unless `cut_corners`, a diagonal needs both sides open."""
         ends = {move: self._shifted(self._bordered, move) for move in MOVES}
         if not cut_corners:
@@ -66,12 +66,12 @@ class Grid:
         prices = self.cell_m * np.concatenate([factors, math.sqrt(2) * factors])
         diagonal = np.array([len(factors) * all(move) for move in MOVES], np.uint8)
         kinds = np.tile(diagonal, (self.count, 1))
-        if penalties != PLAIN:
+        if penalties != NO_PENALTIES:
             leaving = 3 * self.rings
             kinds += np.column_stack([leaving + self._shifted(self._ring_map, m) for m in MOVES])
         return Graph(np.column_stack(list(ends.values())), kinds, prices)
 
-    def estimates(self, goal: int, penalties: Penalties = PLAIN) -> Array:
+    def estimates(self, goal: int, penalties: Penalties = NO_PENALTIES) -> Array:
         """Return the heuristic, shape (nodes,): each node's cost to the goal over empty ground."""
         rows, columns = np.divmod(self._flat_indices.astype(np.int32), self._stride)
         up, across = np.abs(rows - rows[goal]), np.abs(columns - columns[goal])

@@ -29,4 +29,4 @@ class Penalties:
         return [from_outside, from_outside, [self.leaving, self.leaving, self.along]]
 
 
-PLAIN = Penalties(1.0, 1.0, 1.0)
+NO_PENALTIES = Penalties(1.0, 1.0, 1.0)

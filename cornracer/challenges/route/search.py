@@ -44,7 +44,7 @@ class Search:
         self._heap = np.zeros(count + 1, np.int32)
         self._state = (graph, estimates, self._nodes, self._heap, self._counters, _ORDERS[method])
 
-    def claim_memory(self) -> None:
+    def preallocate(self) -> None:
         """Touch all of the search's memory now, so that no later step waits for the system."""
         for array in (self._nodes, self._heap):
             array.view(np.uint8).fill(0)
@@ -100,7 +100,7 @@ class Search:
         trace(self._nodes, self.latest, path)
         return path
 
-    def waiting(self, nodes: NDArray[np.int32]) -> NDArray[np.bool_]:
+    def in_frontier(self, nodes: NDArray[np.int32]) -> NDArray[np.bool_]:
         """Return whether each of `nodes` is in the frontier."""
         return self._nodes["slot"][nodes] > 0
 

@@ -4,8 +4,8 @@ import numpy as np
 import shapely
 
 from cornracer.base.errors import CornRacerError
-from cornracer.challenges.route.atlas import Map
-from cornracer.challenges.route.journey import Route
+from cornracer.challenges.route.maps import Map
+from cornracer.challenges.route.planner import Route
 from cornracer.model.car import CARS
 from cornracer.track.line import Array, resample, smooth
 from cornracer.track.model import Track

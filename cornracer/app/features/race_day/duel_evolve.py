@@ -61,7 +61,7 @@ class DuelEvolveScreen(Screen):
         self._time_s += dt * SHOW_SPEED
         arena, champion = self._arena, Network(np.array([self.evolution.champion.genes]))
         while arena.steps * CAR.period < self._time_s and not arena.is_over:
-            arena.step([champion(arena.view(0)), fuzzy(arena.view(1))])
+            arena.step([champion(arena.observe(0)), fuzzy(arena.observe(1))])
             self.arena_view.note()
         if arena.is_over:
             self._begin_show()

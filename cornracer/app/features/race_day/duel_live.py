@@ -21,7 +21,7 @@ from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Button, Label, caption
 from cornracer.challenges.duel import Tournament
 from cornracer.challenges.duel.arena import CAR, Arena, Command
-from cornracer.challenges.duel.bout import Outcome
+from cornracer.challenges.duel.single_duel import Outcome
 from cornracer.challenges.duel.tournament import Match
 
 RULES = (
@@ -50,10 +50,10 @@ def start_duel(host: Host, tournament: Tournament) -> None:
 class LiveDuel(Screen):
     def __init__(self, host: Host, tournament: Tournament, match: Match) -> None:
         super().__init__(host)
-        self.tournament, self.match, self.bout = tournament, match, tournament.next_bout(match)
+        self.tournament, self.match, self.duel = tournament, match, tournament.next_duel(match)
         self._liveries = liveries_of(tournament.entrants)
         self._pair = [self._liveries[entrant.name] for entrant in match.pair]
-        self.arena_view = ArenaView(self.bout.arena, [livery.colour for livery in self._pair])
+        self.arena_view = ArenaView(self.duel.arena, [livery.colour for livery in self._pair])
         self._seat = next((seat for seat in (0, 1) if match.pair[seat].is_human), None)
         self.outcome: Outcome | None = None
         self._controls, self.clock = Controls(host), Clock(self._is_driven)
@@ -99,7 +99,7 @@ class LiveDuel(Screen):
 
     def close(self) -> None:
         self._skipping.clear()
-        self.bout.close()
+        self.duel.close()
 
     def _main_button(self, box: Rect) -> None:
         if self.outcome:
@@ -128,7 +128,7 @@ class LiveDuel(Screen):
     def _keys(self) -> Command:
         if self._seat is None:
             return 0.0, 0.0
-        cars = self.bout.arena.cars
+        cars = self.duel.arena.cars
         motion = [cars[name][self._seat].item() for name in ("speed", "slip", "yaw_rate")]
         return self._controls.command(
             CAR, self.arena_view.camera, self.arena_view.pose(self._seat), *motion
@@ -138,9 +138,9 @@ class LiveDuel(Screen):
         """A user's file may be slow or hang, so it is asked on a thread."""
         if any(entrant.script for entrant in self.match.pair):
             self._thinking = True
-            self.background(lambda: self.bout.step(keys), self._stepped)
+            self.background(lambda: self.duel.step(keys), self._stepped)
         else:
-            self.bout.step(keys)
+            self.duel.step(keys)
             self._stepped()
 
     def _stepped(self, _: object = None) -> None:
@@ -148,8 +148,8 @@ class LiveDuel(Screen):
         self.arena_view.note()
         if self._seat is not None and self.arena_view.scores[self._seat] > before[self._seat]:
             self.host.sounds.chime(record=False)
-        if self.bout.is_over:
-            self.outcome = self.bout.outcome
+        if self.duel.is_over:
+            self.outcome = self.duel.outcome
             self.tournament.record(self.match, self.outcome)
             self.refresh()
 

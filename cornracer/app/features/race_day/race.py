@@ -32,9 +32,9 @@ class RaceScreen(LineUpScreen):
         plan = league or _usual_league(host.home)
         first = partial(start_race, host, league) if league else None
         super().__init__(host, list(plan.entrants), first)
-        self.tracks, self._pager = [fixture.track for fixture in plan.fixtures], Pager(self)
+        self.tracks, self._pager = [setup.track for setup in plan.setups], Pager(self)
         self.laps, self.car = plan.laps, plan.car
-        self.conditions, self.seed = plan.fixtures[0].conditions, plan.fixtures[0].seed
+        self.conditions, self.seed = plan.setups[0].conditions, plan.setups[0].seed
 
     def layout(self) -> None:
         bar, room = self.page("Races and leagues", "One track is a race, more a league")
@@ -62,7 +62,7 @@ class RaceScreen(LineUpScreen):
         cards = self.space(inside.rect, gap=12).grid(*shape)
         for card, (index, track) in zip(cards, shown, strict=False):
             drop = partial(self._drop_track, index)
-            Tile(self, card, partial(_paint_fixture, index, track), drop, "Click to take it out")
+            Tile(self, card, partial(_paint_setup, index, track), drop, "Click to take it out")
         if not shown:
             Label(self, inside.rect, "Add a track to race on.", 17, theme.MUTED, anchor="center")
 
@@ -96,7 +96,7 @@ def _usual_league(home: Home) -> League:
     return League(entrants_of([HUMAN, "rookie", "gap"], home), tracks)
 
 
-def _paint_fixture(index: int, track: Track, ui: Painter, box: Rect, hovered: bool) -> None:
+def _paint_setup(index: int, track: Track, ui: Painter, box: Rect, hovered: bool) -> None:
     picture = paint_track_card(track, ui, box, hovered).inflate(-ui.px(16), -ui.px(16))
     ui.pill(f"Race {index + 1}", picture.topleft, anchor="topleft", size=13)
     if hovered:

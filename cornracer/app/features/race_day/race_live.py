@@ -25,8 +25,8 @@ from cornracer.app.ui.playback_controls import sound_button
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Button, Tile
 from cornracer.challenges.race import League
-from cornracer.challenges.race.broadcast import Broadcast
 from cornracer.challenges.race.racer import Racer
+from cornracer.challenges.race.timeline import RaceTimeline
 from cornracer.track.line import Array
 
 LINGER_S = 2.0  # on a car that has stopped
@@ -41,8 +41,8 @@ def start_race(host: Host, league: League) -> None:
 
 class LiveRace(OnTrackScreen):
     def __init__(self, host: Host, league: League, racers: list[Racer]) -> None:
-        self.league, self.fixture, self.race = league, league.next_fixture, Broadcast(racers)
-        super().__init__(host, racers[0].fleet.world, self.fixture.conditions, self.fixture.seed)
+        self.league, self.setup, self.race = league, league.next_setup, RaceTimeline(racers)
+        super().__init__(host, racers[0].fleet.world, self.setup.conditions, self.setup.seed)
         self.human = next((racer for racer in racers if racer.entrant.is_human), None)
         self.clock, self.chasing, self._controls = Clock(self._is_driven), True, Controls(host)
         self._liveries = liveries_of(league.entrants)
@@ -97,12 +97,12 @@ class LiveRace(OnTrackScreen):
         self._draw_tags(focus)
 
     def draw_hud(self, ui: Painter) -> None:
-        race, view, focus, laps = self.race, self.camera.viewport, self._focus(), self.fixture.laps
+        race, view, focus, laps = self.race, self.camera.viewport, self._focus(), self.setup.laps
         row, league = self.space(self._stats), self.league
         time, lap = row.left(108), row.left(62)
-        ui.stat("Race", f"{len(league.results) + 1}/{len(league.fixtures)}", row.rect)
+        ui.stat("Race", f"{len(league.results) + 1}/{len(league.setups)}", row.rect)
         ui.stat("Time", lap_time(min(race.time_s, race.end_s)), time)
-        ui.stat("Lap", f"{min(race.moment(focus).laps + 1, laps)}/{laps}", lap)
+        ui.stat("Lap", f"{min(race.state(focus).laps + 1, laps)}/{laps}", lap)
         draw_speedometer(ui, self._dial, race.speed(focus), self.world.car.top_speed)
         self._minimap.draw(ui, [(self._pose(r), self._livery(r).colour) for r in race.order[::-1]])
         self.clock.draw(ui, view)
@@ -139,7 +139,7 @@ class LiveRace(OnTrackScreen):
             self.host.sounds.crash()
 
     def _pose(self, racer: Racer) -> Array:
-        before, after = (np.array(self.race.moment(racer, later)[:3]) for later in (0, 1))
+        before, after = (np.array(self.race.state(racer, later)[:3]) for later in (0, 1))
         return pose_between(before, after, self.race.time_s / self.race.period % 1)
 
     def _livery(self, racer: Racer) -> Livery:
@@ -191,7 +191,7 @@ class LiveRace(OnTrackScreen):
             return str(result).capitalize(), theme.RED
         if race.time_s == 0:
             return "On the line", theme.MUTED
-        behind = race.moment(race.order[0]).distance_m - race.moment(racer).distance_m
+        behind = race.state(race.order[0]).distance_m - race.state(racer).distance_m
         return "Leading" if racer is race.order[0] else f"{distance(behind)} behind", theme.MUTED
 
     def _hint(self) -> str:
@@ -203,7 +203,7 @@ class LiveRace(OnTrackScreen):
     def _restart(self) -> None:
         assert self.human
         seat = self.race.racers.index(self.human)
-        self.human = self.race.racers[seat] = Racer(self.human.entrant, self.fixture)
+        self.human = self.race.racers[seat] = Racer(self.human.entrant, self.setup)
         self.clock, self._skipping, self._watched = Clock(self._is_driven), False, None
         self.race.show(0.0)
         self.set_chasing(self.chasing)
@@ -223,5 +223,5 @@ class LiveRace(OnTrackScreen):
             start_race(host, league.again() if league.is_over else league)
 
         words = "Race again" if league.is_over else "Next race"
-        title = "League table" if len(league.fixtures) > 1 else "Result"
+        title = "League table" if len(league.setups) > 1 else "Result"
         host.replace(TableScreen(host, title, league, MainButton(words, onward)))

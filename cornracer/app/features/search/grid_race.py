@@ -17,9 +17,9 @@ from cornracer.app.scene.camera import Camera
 from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.widgets import Button
 from cornracer.challenges.grid_race.game import Game, Result
-from cornracer.challenges.grid_race.outlook import Offer, Outlook
 from cornracer.challenges.grid_race.problem import Problem
 from cornracer.challenges.grid_race.rules import REST, Pair
+from cornracer.challenges.grid_race.summary import Choice, GameSummary
 from cornracer.track.model import Track
 
 PANEL_WIDTH = 340
@@ -45,7 +45,7 @@ class GridRaceScreen(GridRaceState):
         )
         Button(self, bar.right(100), "Fit", self._fit, icon="fit", key="f")
         add_panel(self, self.panel(body.right(PANEL_WIDTH), radius=0))
-        self.camera.show(body.rect, self.problem.field.bounds)
+        self.camera.show(body.rect, self.problem.enclosure.bounds)
 
     def handle(self, event: Event) -> None:
         if self.camera.handle(event, self.host.mouse) and event.type == pygame.MOUSEMOTION:
@@ -54,28 +54,28 @@ class GridRaceScreen(GridRaceState):
             return
         if self.camera.scale < self.px(SMALLEST_SQUARE):
             self._close_in()
-        elif offer := self._offer_under_pointer():
+        elif choice := self._choice_under_pointer():
             self.watching = False
-            self._play(lambda game: game.move(offer.velocity))
+            self._play(lambda game: game.move(choice.velocity))
 
     def update(self, dt: float) -> None:
-        if self.outlook is None:
+        if self.summary is None:
             return
         # A long wait for luck is played faster and faster.
-        seconds = max(SLOWEST_MOVE_S * 0.98 ** len(self.outlook.turns), QUICKEST_MOVE_S)
+        seconds = max(SLOWEST_MOVE_S * 0.98 ** len(self.summary.turns), QUICKEST_MOVE_S)
         self._glide = min(self._glide + dt / (seconds if self.watching else 0.2), 1.0)
-        self.watching &= self.outlook.result is None or self._job is not None
+        self.watching &= self.summary.result is None or self._job is not None
         if self.watching and self._glide == 1:
             self._play(Game.step)
         if self._following:
-            self.camera.follow(np.add(self.outlook.state.place, self.outlook.state.velocity), dt)
+            self.camera.follow(np.add(self.summary.state.position, self.summary.state.velocity), dt)
 
     def draw(self, surface: Surface) -> None:
         ui = Painter(surface.subsurface(self.camera.viewport), self.ui.scale)
         camera = self.camera.cropped()
         self._paper.draw(ui.surface, camera)
-        if self.outlook:
-            self._draw_race(ui, camera, self.outlook)
+        if self.summary:
+            self._draw_race(ui, camera, self.summary)
 
     def draw_hud(self, ui: Painter) -> None:
         words, colour = self._advice()
@@ -101,45 +101,45 @@ class GridRaceScreen(GridRaceState):
         self._following = True
         self.camera.zoom(self.px(PLAYABLE_SQUARE) / self.camera.scale)
 
-    def _offer_under_pointer(self) -> Offer | None:
-        if self.outlook is None or not self.camera.viewport.collidepoint(self.host.mouse):
+    def _choice_under_pointer(self) -> Choice | None:
+        if self.summary is None or not self.camera.viewport.collidepoint(self.host.mouse):
             return None
         place = self.camera.to_world(self.host.mouse).round().tolist()
-        return next((o for o in self.outlook.offers if list(o.aim) == place), None)
+        return next((o for o in self.summary.choices if list(o.aim) == place), None)
 
-    def _draw_race(self, ui: Painter, camera: Camera, outlook: Outlook) -> None:
-        arrived, turns = self._glide == 1, outlook.turns
+    def _draw_race(self, ui: Painter, camera: Camera, summary: GameSummary) -> None:
+        arrived, turns = self._glide == 1, summary.turns
         grid_race_view.draw_trail(ui.surface, camera, turns if arrived else turns[:-1])
         if arrived and not self.watching:
-            for offer in outlook.offers:
-                grid_race_view.draw_offer(ui, camera, offer, self.hints)
-            if pointed := self._offer_under_pointer():
-                grid_race_view.draw_intent(ui, camera, self.problem, outlook.state, pointed)
-        origin, end = self._last_move(outlook)
-        if arrived and outlook.result is Result.CRASHED:
+            for choice in summary.choices:
+                grid_race_view.draw_choice(ui, camera, choice, self.hints)
+            if pointed := self._choice_under_pointer():
+                grid_race_view.draw_intent(ui, camera, self.problem, summary.state, pointed)
+        origin, end = self._last_move(summary)
+        if arrived and summary.result is Result.CRASHED:
             grid_race_view.draw_crash(ui, camera, end)
-        grid_race_view.draw_car(ui.surface, camera, origin.lerp(end, self._glide), _facing(outlook))
+        grid_race_view.draw_car(ui.surface, camera, origin.lerp(end, self._glide), _facing(summary))
 
-    def _last_move(self, outlook: Outlook) -> tuple[Vector2, Vector2]:
+    def _last_move(self, summary: GameSummary) -> tuple[Vector2, Vector2]:
         """A crash ends at the wall."""
-        place = outlook.state.place
-        origin = outlook.turns[-1].origin if outlook.turns else place
-        crashed = outlook.result is Result.CRASHED
+        place = summary.state.position
+        origin = summary.turns[-1].origin if summary.turns else place
+        crashed = summary.result is Result.CRASHED
         return Vector2(origin), Vector2(self.problem.impact(origin, place) if crashed else place)
 
     def _advice(self) -> tuple[str, theme.Colour]:
-        if self.outlook is None:
+        if self.summary is None:
             return "Solving…" if self._job else "", theme.TEXT
-        if self.outlook.result and self._glide == 1:
-            return self.outlook.ending, theme.GOLD if self.outlook.odds else theme.RED
-        if self.watching or self.outlook.result:
+        if self.summary.result and self._glide == 1:
+            return self.summary.ending, theme.GOLD if self.summary.odds else theme.RED
+        if self.watching or self.summary.result:
             return "", theme.TEXT
         if self.camera.scale < self.px(SMALLEST_SQUARE):
             return "Click to close in on the car and play", theme.TEXT
-        state = self.outlook.state
-        if self.problem.at_finish(state.place) and REST in state.velocities():
+        state = self.summary.state
+        if self.problem.at_finish(state.position) and REST in state.velocities():
             return "Click the car to stop here and win", theme.GOLD
-        return "" if self.outlook.turns else "Click a ring to move there", theme.TEXT
+        return "" if self.summary.turns else "Click a ring to move there", theme.TEXT
 
     def _choose_problem(self) -> None:
         host, (first, *others) = self.host, self.problems
@@ -160,6 +160,6 @@ class GridRaceScreen(GridRaceState):
         self.host.push(Menu(self.host, "Choose a problem", options))
 
 
-def _facing(outlook: Outlook) -> Pair:
-    steps = (np.subtract(t.landing.place, t.origin).tolist() for t in reversed(outlook.turns))
+def _facing(summary: GameSummary) -> Pair:
+    steps = (np.subtract(t.landing.position, t.origin).tolist() for t in reversed(summary.turns))
     return next(((x, y) for x, y in steps if (x, y) != REST), (1, 0))

@@ -42,7 +42,7 @@ def add_panel(screen: GridRaceState, side: Space) -> None:
 
 def _add_controls(screen: GridRaceState, side: Space) -> None:
     def begun() -> bool:
-        return bool(screen.outlook and (screen.outlook.turns or screen.outlook.result))
+        return bool(screen.summary and (screen.summary.turns or screen.summary.result))
 
     Button(
         screen,
@@ -52,7 +52,7 @@ def _add_controls(screen: GridRaceState, side: Space) -> None:
         icon=lambda: "pause" if screen.watching else "play",
         key="space",
         style="primary",
-        enabled=lambda: screen.outlook is not None,
+        enabled=lambda: screen.summary is not None,
     )
     row = screen.space(side.top(38))
     again, undo = row.left(48), row.left(48)
@@ -65,7 +65,7 @@ def _add_controls(screen: GridRaceState, side: Space) -> None:
         screen.step,
         icon="skip",
         key="s",
-        enabled=lambda: bool(screen.outlook and screen.outlook.offers),
+        enabled=lambda: bool(screen.summary and screen.summary.choices),
     )
     Button(
         screen,
@@ -79,22 +79,22 @@ def _add_controls(screen: GridRaceState, side: Space) -> None:
 
 
 def _key_to_hints(screen: GridRaceState) -> str:
-    if not (screen.hints and screen.outlook and screen.outlook.offers):
+    if not (screen.hints and screen.summary and screen.summary.choices):
         return ""
-    if screen.outlook.moves_left:
+    if screen.summary.moves_left:
         return "Green wins for certain within that many moves. A cross gives the opponent a chance."
     return "No move is safe. Amber gives the odds in percent against the random opponent."
 
 
 def _paint_position(screen: GridRaceState, ui: Painter, box: Rect, _: bool) -> None:
-    outlook, figures = screen.outlook, ["–"] * 4
-    if outlook:
-        no_safe_win = "–" if outlook.result else "None"
+    summary, figures = screen.summary, ["–"] * 4
+    if summary:
+        no_safe_win = "–" if summary.result else "None"
         figures = [
-            f"{len(outlook.turns):,}",
-            "{}, {}".format(*outlook.state.velocity),
-            counted(outlook.moves_left, "move") if outlook.moves_left else no_safe_win,
-            "–" if outlook.result else percent(outlook.odds),
+            f"{len(summary.turns):,}",
+            "{}, {}".format(*summary.state.velocity),
+            counted(summary.moves_left, "move") if summary.moves_left else no_safe_win,
+            "–" if summary.result else percent(summary.odds),
         ]
     titles = ("Moves", "Velocity", "DrawingBackup win in", "Odds vs random")
     cells = screen.space(box.inflate(-ui.px(24), 0)).grid(2, 2)

@@ -11,11 +11,11 @@ from cornracer.app.scene.camera import Camera
 from cornracer.app.ui.screen import Screen
 from cornracer.base.errors import CornRacerError
 from cornracer.challenges.grid_race.game import Game
-from cornracer.challenges.grid_race.outlook import Outlook, outlook_of
 from cornracer.challenges.grid_race.problem import Problem
 from cornracer.challenges.grid_race.rules import OpponentName
 from cornracer.challenges.grid_race.sources import load_problems
 from cornracer.challenges.grid_race.strategy import Strategy
+from cornracer.challenges.grid_race.summary import GameSummary, summarise
 from cornracer.track.model import Track
 from cornracer.track.readers import read_track
 
@@ -23,7 +23,7 @@ from cornracer.track.readers import read_track
 class GridRaceState(Screen):
     """The problem and the game in progress. `GridRaceScreen` adds the layout and drawing.
 
-    The game is changed only on a thread, and drawn only from its latest `outlook`.
+    The game is changed only on a thread, and drawn only from its latest `summary`.
     """
 
     def __init__(
@@ -47,7 +47,7 @@ class GridRaceState(Screen):
         self.original, self.doubled, self.problem = problem, doubled, shown
         self._paper, self.camera.fitted, self._following = grid_race_view.Paper(shown), True, False
         self.game: Game | None = None
-        self.outlook: Outlook | None = None
+        self.summary: GameSummary | None = None
         self.verdict, self.watching, self._glide = "Solving…", False, 1.0
         self._job: object = None
         self._work(partial(_solve, shown), self._solved)
@@ -64,13 +64,13 @@ class GridRaceState(Screen):
 
     def toggle_watching(self) -> None:
         watching = not self.watching
-        if self.outlook and self.outlook.result:
+        if self.summary and self.summary.result:
             self.restart()
         self.watching = watching
 
     def step(self) -> None:
         self.watching = False
-        if self.outlook and not self.outlook.result:
+        if self.summary and not self.summary.result:
             self._play(Game.step)
 
     def undo(self) -> None:
@@ -93,7 +93,7 @@ class GridRaceState(Screen):
         if self.game is None:
             self.verdict = str(error)
         else:
-            self.game.turns[:] = self.outlook.turns if self.outlook else ()
+            self.game.turns[:] = self.summary.turns if self.summary else ()
         self.host.warn(error)
 
     def _solved(self, result: tuple[Strategy, str]) -> None:
@@ -102,15 +102,15 @@ class GridRaceState(Screen):
 
     def _begin(self, strategy: Strategy) -> None:
         self.game, self.watching = Game(strategy, self.opponent, self._seed), False
-        self._work(partial(outlook_of, self.game), self._show)
+        self._work(partial(summarise, self.game), self._show)
 
     def _play(self, action: Callable[[Game], object]) -> None:
         if (game := self.game) and self._job is None:
-            self._work(lambda: (action(game), outlook_of(game))[1], self._show)
+            self._work(lambda: (action(game), summarise(game))[1], self._show)
 
-    def _show(self, outlook: Outlook) -> None:
-        moved = self.outlook is not None and len(outlook.turns) > len(self.outlook.turns)
-        self.outlook, self._glide = outlook, 0.0 if moved else 1.0
+    def _show(self, summary: GameSummary) -> None:
+        moved = self.summary is not None and len(summary.turns) > len(self.summary.turns)
+        self.summary, self._glide = summary, 0.0 if moved else 1.0
 
 
 def _solve(problem: Problem) -> tuple[Strategy, str]:

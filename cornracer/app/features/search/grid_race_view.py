@@ -14,10 +14,10 @@ from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.overlays import draw_arrow
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.challenges.grid_race.game import Turn
-from cornracer.challenges.grid_race.outlook import Offer
 from cornracer.challenges.grid_race.problem import Problem
 from cornracer.challenges.grid_race.rules import REST, Pair
 from cornracer.challenges.grid_race.strategy import State
+from cornracer.challenges.grid_race.summary import Choice
 from cornracer.model.car import ROAD
 
 PAPER, INK = (250, 246, 230), (38, 48, 66)
@@ -30,7 +30,7 @@ _CAR = ROAD._replace(length=1.5, width=0.68)  # in squares
 
 class Paper(Ground):
     def __init__(self, problem: Problem) -> None:
-        super().__init__(problem.field, PAPER)
+        super().__init__(problem.enclosure, PAPER)
         self._problem = problem
 
     def decorate(self, layer: Surface, camera: Camera) -> None:
@@ -75,8 +75,8 @@ def _pen(camera: Camera, squares: float) -> int:
 def draw_trail(surface: Surface, camera: Camera, turns: Sequence[Turn]) -> None:
     """Each move in blue, and in red the error that bent it."""
     turns = turns[-_TRAIL:]
-    moves = np.reshape([(turn.origin, turn.landing.place) for turn in turns], (-1, 2, 2))
-    errors = np.reshape([(t.aim, t.landing.place) for t in turns if t.error != REST], (-1, 2, 2))
+    moves = np.reshape([(turn.origin, turn.landing.position) for turn in turns], (-1, 2, 2))
+    errors = np.reshape([(t.aim, t.landing.position) for t in turns if t.error != REST], (-1, 2, 2))
     for aim, landing in camera.to_pixels(errors).tolist() if camera.scale > _FINEST_ARROW else ():
         draw_arrow(surface, aim, landing, theme.mix(PAPER, FATAL, 0.75), _pen(camera, 0.06))
     draw_segments(surface, camera, moves, theme.BLUE, _pen(camera, 0.09))
@@ -98,26 +98,28 @@ def draw_crash(ui: Painter, camera: Camera, place: pygame.Vector2) -> None:
         pygame.draw.polygon(ui.surface, colour, [middle + spike for spike in spikes])
 
 
-def draw_offer(ui: Painter, camera: Camera, offer: Offer, hints: bool) -> None:
-    at, radius = camera.to_pixel(offer.aim), _pen(camera, 0.4)
+def draw_choice(ui: Painter, camera: Camera, choice: Choice, hints: bool) -> None:
+    at, radius = camera.to_pixel(choice.aim), _pen(camera, 0.4)
     if not hints:
         pygame.draw.aacircle(ui.surface, PAPER, at, _pen(camera, 0.24))
         pygame.draw.aacircle(ui.surface, theme.BLUE, at, _pen(camera, 0.24), _pen(camera, 0.07))
-    elif offer.moves or offer.odds:
-        pygame.draw.aacircle(ui.surface, SAFE if offer.moves else RISKY, at, radius)
-        figure = offer.moves or math.floor(100 * (offer.odds or 0))
+    elif choice.moves or choice.odds:
+        pygame.draw.aacircle(ui.surface, SAFE if choice.moves else RISKY, at, radius)
+        figure = choice.moves or math.floor(100 * (choice.odds or 0))
         size = radius * (1.15 if figure < 100 else 0.9) / ui.scale
         if size > 6:
-            ink = theme.WHITE if offer.moves else INK
+            ink = theme.WHITE if choice.moves else INK
             ui.text(str(figure), at, size, ink, bold=True, anchor="center")
     else:
         ui.icon("close", at, 1.4 * radius / ui.scale, FATAL)
 
 
-def draw_intent(ui: Painter, camera: Camera, problem: Problem, state: State, offer: Offer) -> None:
+def draw_intent(
+    ui: Painter, camera: Camera, problem: Problem, state: State, choice: Choice
+) -> None:
     """The move under the pointer, and each place where the opponent could put the car."""
-    origin = camera.to_pixel(state.place)
-    draw_arrow(ui.surface, origin, camera.to_pixel(offer.aim), INK, _pen(camera, 0.08))
-    for place in offer.landings:
-        colour = FATAL if problem.crashes(state.place, place) else INK
+    origin = camera.to_pixel(state.position)
+    draw_arrow(ui.surface, origin, camera.to_pixel(choice.aim), INK, _pen(camera, 0.08))
+    for place in choice.landings:
+        colour = FATAL if problem.crashes(state.position, place) else INK
         pygame.draw.aacircle(ui.surface, colour, camera.to_pixel(place), _pen(camera, 0.47), 2)

@@ -19,11 +19,11 @@ from cornracer.app.features.search.sources import own_sources
 from cornracer.app.scene.camera import Camera
 from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.widgets import Button
-from cornracer.challenges.route.atlas import SHIPPED_MAZE, Map
 from cornracer.challenges.route.finder import load_map
-from cornracer.challenges.route.journey import Journey
+from cornracer.challenges.route.maps import SHIPPED_MAZE, Map
 from cornracer.challenges.route.methods import METHODS, MethodName
 from cornracer.challenges.route.penalties import Penalties
+from cornracer.challenges.route.planner import RouteQuery
 from cornracer.challenges.route.search import Search
 from cornracer.challenges.route.sprint import sprint_along
 from cornracer.track.model import Track
@@ -39,11 +39,11 @@ class RouteScreen(RouteState):
     def __init__(
         self,
         host: Host,
-        journey: Journey | None = None,
+        query: RouteQuery | None = None,
         method: MethodName = "astar",
         compare: bool = False,
     ) -> None:
-        super().__init__(host, journey, method, compare)
+        super().__init__(host, query, method, compare)
         self.markers = Markers(self)
         self._layers = {name: SearchLayer() for name in METHODS}
 
@@ -53,7 +53,7 @@ class RouteScreen(RouteState):
 
     def make_track(self) -> None:
         route = self.session.routes[self.method]
-        pave = partial(sprint_along, self.journey.area_with_rival(), route)
+        pave = partial(sprint_along, self.query.area_with_rival(), route)
         self.host.load("Paving the route", pave, self._keep_track, needs_simulator=False)
 
     def layout(self) -> None:
@@ -75,13 +75,13 @@ class RouteScreen(RouteState):
         add_panel(self, self.panel(body.right(PANEL_WIDTH), radius=0))
         self.field = body.rect
         self._boxes = self.space(self.field, gap=4).grid(3, 2) if self.compare else [self.field]
-        self.camera.show(self._boxes[0], self.journey.area.bounds)
+        self.camera.show(self._boxes[0], self.query.area.bounds)
 
     def handle(self, event: Event) -> None:
         if not self.markers.held and not any(getattr(event, "buttons", ())):
             under = (pane for pane in self.panes.values() if pane.collidepoint(self.host.mouse))
             self.camera.viewport = next(under, self.camera.viewport)
-        closest = self.camera.scale * self.journey.cell_m > LARGEST_CELL
+        closest = self.camera.scale * self.query.cell_m > LARGEST_CELL
         if not (closest and event.type == pygame.MOUSEWHEEL and event.y > 0):
             self.camera.handle(event, self.host.mouse)
         self.markers.handle(event)
@@ -136,9 +136,9 @@ class RouteScreen(RouteState):
 
     def _subtitle(self) -> str:
         if self.session.planner is None:
-            return self.journey.area.name
+            return self.query.area.name
         rows, columns = self.session.planner.grid.nodes.shape
-        return f"{self.journey.area.name} · {columns} × {rows} cells"
+        return f"{self.query.area.name} · {columns} × {rows} cells"
 
     def _has_route(self) -> bool:
         route = self.session.routes.get(self.method)
@@ -149,11 +149,11 @@ class RouteScreen(RouteState):
         self.host.push(NewTrack(self.host, replace(track, name=name)))
 
     def _open_settings(self) -> None:
-        def apply(journey: Journey, penalties: Penalties) -> None:
+        def apply(query: RouteQuery, penalties: Penalties) -> None:
             self.penalties = penalties
-            self.change(journey)
+            self.change(query)
 
-        self.host.push(RouteSettings(self.host, self.journey, self.penalties, apply))
+        self.host.push(RouteSettings(self.host, self.query, self.penalties, apply))
 
     def _choose_map(self) -> None:
         maze = Option("Corn maze", partial(self.open, SHIPPED_MAZE), "A small BZFlag world", "grid")
@@ -162,6 +162,6 @@ class RouteScreen(RouteState):
 
     def open(self, source: Track | Path) -> None:
         def show(area: Map) -> None:
-            self.change(self.journey.moved_to(area))
+            self.change(self.query.with_map(area))
 
         self.host.load("Reading the map", partial(load_map, source), show, needs_simulator=False)

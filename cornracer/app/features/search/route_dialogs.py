@@ -13,9 +13,9 @@ from cornracer.app.ui.cards import paint_track_card
 from cornracer.app.ui.dialogs import Dialog
 from cornracer.app.ui.modes import mode_buttons
 from cornracer.app.ui.widgets import Tile, choice, stepper
-from cornracer.challenges.route.atlas import Map, map_of_world
-from cornracer.challenges.route.journey import Journey
+from cornracer.challenges.route.maps import Map, map_of_world
 from cornracer.challenges.route.penalties import Penalties
+from cornracer.challenges.route.planner import RouteQuery
 from cornracer.track.model import Track
 
 _FACTORS = (*(tenths / 10 for tenths in range(10, 21)), 2.5, 3, 4, 5, 10, 20, 50, 100)
@@ -29,21 +29,21 @@ _PENALTIES = {
 
 
 class RouteSettings(Dialog):
-    """`done` gets the journey, and the penalties to use whenever penalised mode is on."""
+    """`done` gets the query, and the penalties to use whenever penalised mode is on."""
 
     def __init__(
         self,
         host: Host,
-        journey: Journey,
+        query: RouteQuery,
         penalties: Penalties,
-        done: Callable[[Journey, Penalties], object],
+        done: Callable[[RouteQuery, Penalties], object],
     ) -> None:
         super().__init__(host)
-        self.journey, self.penalties, self._done = journey, penalties, done
-        self.world_size_m = journey.area.width_m
+        self.query, self.penalties, self._done = query, penalties, done
+        self.world_size_m = query.area.width_m
 
     def layout(self) -> None:
-        is_world = self.journey.area.world_file is not None
+        is_world = self.query.area.world_file is not None
         inside = self.frame("Route settings", 540, 372 + 44 * is_world)
         for field in _PENALTIES:
             self._add_penalty(inside, field)
@@ -52,8 +52,8 @@ class RouteSettings(Dialog):
             self,
             self.row(inside, "Corners", tip),
             {False: "Go round", True: "Cut"},
-            lambda: self.journey.cut_corners,
-            lambda cut: setattr(self, "journey", replace(self.journey, cut_corners=cut)),
+            lambda: self.query.cut_corners,
+            lambda cut: setattr(self, "query", replace(self.query, cut_corners=cut)),
             tip,
         )
         if is_world:
@@ -70,7 +70,7 @@ class RouteSettings(Dialog):
     def _add_penalty(self, inside: Space, field: str) -> None:
         def change(factor: float) -> None:
             self.penalties = replace(self.penalties, **{field: factor})
-            self.journey = replace(self.journey, penalties=self.penalties)
+            self.query = replace(self.query, penalties=self.penalties)
 
         label, tip = _PENALTIES[field]
         box, value = self.row(inside, label, tip), lambda: getattr(self.penalties, field)
@@ -78,15 +78,15 @@ class RouteSettings(Dialog):
 
     def _apply(self) -> None:
         self.host.pop()
-        area = self.journey.area
+        area = self.query.area
         if area.world_file and self.world_size_m != area.width_m:
             resize = partial(map_of_world, area.world_file, self.world_size_m)
             self.host.load("Reading the world", resize, self._resized, needs_simulator=False)
         else:
-            self._done(self.journey, self.penalties)
+            self._done(self.query, self.penalties)
 
     def _resized(self, area: Map) -> None:
-        self._done(self.journey.moved_to(area), self.penalties)
+        self._done(self.query.with_map(area), self.penalties)
 
 
 class NewTrack(Dialog):

@@ -14,7 +14,7 @@ from cornracer.app.core.painter import Painter
 from cornracer.app.features.search.route_state import RouteState
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.sprites import draw_cars
-from cornracer.challenges.route.atlas import Point
+from cornracer.challenges.route.maps import Point
 from cornracer.model.car import ROAD
 from cornracer.track.line import Array
 
@@ -43,20 +43,20 @@ class Markers:
                 self._press(event.pos)
 
     def draw(self, ui: Painter, camera: Camera) -> None:
-        journey = self._screen.journey
-        if journey.rival:
-            length, width = journey.rival_size
+        query = self._screen.query
+        if query.rival:
+            length, width = query.rival_size
             car = ROAD._replace(length=length, width=width)
-            draw_cars(ui.surface, camera, journey.rival, car, theme.RED)
+            draw_cars(ui.surface, camera, query.rival, car, theme.RED)
         for name, (colour, icon) in _LOOKS.items():
-            at = camera.to_pixel(getattr(journey, name))
+            at = camera.to_pixel(getattr(query, name))
             if camera.viewport.collidepoint(at):
                 pygame.draw.aacircle(ui.surface, theme.NIGHT, at, ui.px(14))
                 pygame.draw.aacircle(ui.surface, colour, at, ui.px(12))
                 ui.icon(icon, at, 15, theme.NIGHT)
 
     def draw_dock(self, ui: Painter) -> None:
-        dock, parked = self.dock, self._screen.journey.rival is None
+        dock, parked = self.dock, self._screen.query.rival is None
         lit = dock.collidepoint(self._screen.host.mouse)
         ui.panel(dock, theme.RAISED if lit else theme.NIGHT, 21, alpha=235)
         bay = Camera()
@@ -82,8 +82,8 @@ class Markers:
     def _under(self, pixel: tuple[int, int]) -> str:
         screen = self._screen
         for name in (*_LOOKS, "rival"):
-            half = screen.journey.rival_size[0] * screen.camera.scale / 2 if name == "rival" else 0
-            place, grip = getattr(screen.journey, name), max(screen.px(GRIP), half)
+            half = screen.query.rival_size[0] * screen.camera.scale / 2 if name == "rival" else 0
+            place, grip = getattr(screen.query, name), max(screen.px(GRIP), half)
             if place and math.dist(screen.camera.to_pixel(place), pixel) < grip:
                 return name
         return ""
@@ -97,10 +97,10 @@ class Markers:
             in_view = screen.camera.viewport.collidepoint(pixel)
             in_dock = self.dock.collidepoint(pixel)
             place = (x, y, self._across_route(place)) if in_view and not in_dock else None
-        elif not shapely.contains_xy(screen.journey.area.free, x, y):
+        elif not shapely.contains_xy(screen.query.area.free, x, y):
             return False
-        if place != getattr(screen.journey, name):
-            screen.change(replace(screen.journey, **{name: place}), at_once)
+        if place != getattr(screen.query, name):
+            screen.change(replace(screen.query, **{name: place}), at_once)
         return True
 
     def _across_route(self, place: Point) -> float:

@@ -14,7 +14,7 @@ from cornracer.app.features.search.route_state import PACES, RouteState
 from cornracer.app.ui.widgets import Button, Label, Tile, caption, choice, stepper
 from cornracer.base.text import counted
 from cornracer.challenges.route.methods import METHODS, MethodName
-from cornracer.challenges.route.penalties import PLAIN
+from cornracer.challenges.route.penalties import NO_PENALTIES
 
 _CELLS_M = sorted(round(c * 10**p, 3) for p in range(-2, 3) for c in (1, 1.5, 2, 2.5, 4, 5, 8))
 _COLUMNS = {"POPPED": 0.63, "COST": 0.8, "LENGTH": 0.975}  # right edges, as shares of a row
@@ -51,7 +51,7 @@ def add_panel(screen: RouteState, side: Space) -> None:
         keys=("-", "="),
         tip="How fast the search runs",
     )
-    _add_journey(screen, side)
+    _add_query(screen, side)
     Tile(screen, side.bottom(44), _paint_legend, lambda: None)
 
 
@@ -81,7 +81,7 @@ def _add_transport(screen: RouteState, row: Space) -> None:
     )
 
 
-def _add_journey(screen: RouteState, side: Space) -> None:
+def _add_query(screen: RouteState, side: Space) -> None:
     choice(
         screen,
         _row(screen, side, "Click sets"),
@@ -94,19 +94,19 @@ def _add_journey(screen: RouteState, side: Space) -> None:
         screen,
         _row(screen, side, "Costs"),
         {False: "Plain", True: "Penalised"},
-        lambda: screen.journey.penalties != PLAIN,
+        lambda: screen.query.penalties != NO_PENALTIES,
         lambda on: screen.change(
-            replace(screen.journey, penalties=screen.penalties if on else PLAIN)
+            replace(screen.query, penalties=screen.penalties if on else NO_PENALTIES)
         ),
         "Penalised moves cost more beside an obstacle. Settings has the factors",
     )
-    usual = screen.journey.area.cell_m
+    usual = screen.query.area.cell_m
     stepper(
         screen,
         _row(screen, side, "Cell size"),
         sorted({usual, *(cell for cell in _CELLS_M if usual / 10 <= cell <= usual * 10)}),
-        lambda: screen.journey.cell_m,
-        lambda cell_m: screen.change(replace(screen.journey, cell_m=cell_m)),
+        lambda: screen.query.cell_m,
+        lambda cell_m: screen.change(replace(screen.query, cell_m=cell_m)),
         "{:g} m".format,
         keys=("[", "]"),
         tip="Smaller cells mean more nodes",

@@ -12,8 +12,8 @@ from cornracer.app.core.warmup import start_child
 from cornracer.app.features.search.route_view import LONGEST_LINE
 from cornracer.app.ui.screen import Screen
 from cornracer.base.errors import CornRacerError
-from cornracer.challenges.route.journey import Journey, Planner, Route
 from cornracer.challenges.route.methods import METHODS, MethodName
+from cornracer.challenges.route.planner import Planner, Route, RouteQuery
 from cornracer.challenges.route.search import Search
 
 FRAME_BUDGET_S = 0.005
@@ -22,7 +22,7 @@ _SCORING_SLICE = 100_000
 
 
 class _Request(NamedTuple):
-    journey: Journey
+    query: RouteQuery
     methods: list[MethodName]
     pops: int  # made before the searches are shown
 
@@ -30,9 +30,9 @@ class _Request(NamedTuple):
 class SearchSession:
     """Two sets of searches: those on show, and one after another on a thread for the table."""
 
-    def __init__(self, screen: Screen, journey: Journey) -> None:
-        self._screen, self.journey = screen, journey
-        self.planner: Planner | None = None  # it lags behind `journey` while that is worked out
+    def __init__(self, screen: Screen, query: RouteQuery) -> None:
+        self._screen, self.query = screen, query
+        self.planner: Planner | None = None  # it lags behind `query` while that is worked out
         self.problem = ""
         self.shown: dict[MethodName, Search] = {}
         self.routes: dict[MethodName, Route] = {}
@@ -40,9 +40,9 @@ class SearchSession:
         self.scoring: Search | None = None
         self.planning = False
 
-    def begin(self, journey: Journey, methods: list[MethodName], pops: int = 0) -> None:
+    def begin(self, query: RouteQuery, methods: list[MethodName], pops: int = 0) -> None:
         """Make new searches on a thread. The old ones stay on show until then."""
-        self.journey, self._request = journey, _Request(journey, methods, pops)
+        self.query, self._request = query, _Request(query, methods, pops)
         if not self.planning:
             self._plan(self._request)
 
@@ -113,10 +113,10 @@ class SearchSession:
 
 def _prepare(request: _Request, last: Planner | None) -> tuple[Planner, dict[MethodName, Search]]:
     _compile_in_child()
-    planner = last if last and last.journey is request.journey else Planner(request.journey)
+    planner = last if last and last.query is request.query else Planner(request.query)
     searches = {method: planner.search(method) for method in request.methods}
     for search in searches.values():
-        search.claim_memory()
+        search.preallocate()
         search.step(request.pops)
         search.path()  # like `step`, it loads its compiled code here, and not in a frame
     return planner, searches

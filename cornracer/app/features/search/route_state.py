@@ -9,36 +9,36 @@ from cornracer.app.features.search.route_session import SearchSession
 from cornracer.app.features.search.route_view import scenery_of
 from cornracer.app.scene.camera import Camera
 from cornracer.app.ui.screen import Screen
-from cornracer.challenges.route.atlas import SHIPPED_MAZE
 from cornracer.challenges.route.finder import load_map
-from cornracer.challenges.route.journey import Journey
+from cornracer.challenges.route.maps import SHIPPED_MAZE
 from cornracer.challenges.route.methods import METHODS, MethodName
-from cornracer.challenges.route.penalties import PLAIN, Penalties
+from cornracer.challenges.route.penalties import NO_PENALTIES, Penalties
+from cornracer.challenges.route.planner import RouteQuery
 
 HEAD_START = 400_000  # pops made before a dragged route is shown, so that it does not flicker
 PACES = (*(digit * 10**power for power in range(6) for digit in (1, 3)), math.inf)  # nodes a second
 
 
 class RouteState(Screen):
-    """The journey, the chosen search and its pace. `RouteScreen` adds the layout and drawing."""
+    """The query, the chosen search and its pace. `RouteScreen` adds the layout and drawing."""
 
     def __init__(
-        self, host: Host, journey: Journey | None, method: MethodName, compare: bool
+        self, host: Host, query: RouteQuery | None, method: MethodName, compare: bool
     ) -> None:
         super().__init__(host)
-        journey = journey or Journey.across(load_map(SHIPPED_MAZE))
+        query = query or RouteQuery.on_map(load_map(SHIPPED_MAZE))
         self.method, self.compare, self.tool = method, compare, "start"
-        self.penalties = Penalties() if journey.penalties == PLAIN else journey.penalties
+        self.penalties = Penalties() if query.penalties == NO_PENALTIES else query.penalties
         self.pace: float = PACES[7]
-        self.camera, self.session = Camera(), SearchSession(self, journey)
-        self._scenery = scenery_of(journey.area)
+        self.camera, self.session = Camera(), SearchSession(self, query)
+        self._scenery = scenery_of(query.area)
         self.field = Rect()  # where the map is shown
         self._owed = 0.0  # pops
-        self.change(journey)
+        self.change(query)
 
     @property
-    def journey(self) -> Journey:
-        return self.session.journey
+    def query(self) -> RouteQuery:
+        return self.session.query
 
     @property
     def methods(self) -> list[MethodName]:
@@ -49,12 +49,12 @@ class RouteState(Screen):
     def running(self) -> bool:
         return self._playing and not self.session.finished
 
-    def change(self, journey: Journey, at_once: bool = False) -> None:
-        if journey.area is not self.journey.area:
-            self._scenery, self.camera.fitted = scenery_of(journey.area), True
+    def change(self, query: RouteQuery, at_once: bool = False) -> None:
+        if query.area is not self.query.area:
+            self._scenery, self.camera.fitted = scenery_of(query.area), True
             self.refresh()
         self._playing, self._rushing = True, at_once
-        self.session.begin(journey, self.methods, HEAD_START if at_once else 0)
+        self.session.begin(query, self.methods, HEAD_START if at_once else 0)
 
     def set_method(self, method: MethodName) -> None:
         self.method = method
@@ -67,7 +67,7 @@ class RouteState(Screen):
         self.refresh()
 
     def restart(self) -> None:
-        self.change(self.journey)
+        self.change(self.query)
 
     def toggle(self) -> None:
         if self.session.finished:
@@ -78,7 +78,7 @@ class RouteState(Screen):
     def step(self) -> None:
         self._playing = self._rushing = False
         if self.session.finished or self.session.planning:
-            self.session.begin(self.journey, self.methods, pops=1)
+            self.session.begin(self.query, self.methods, pops=1)
         else:
             self.session.advance(1)
 

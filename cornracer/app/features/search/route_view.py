@@ -12,11 +12,11 @@ from cornracer.app.features.search.ground import Ground, draw_segments, seen_by,
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.overlays import draw_path
 from cornracer.app.scene.view import TrackView
-from cornracer.challenges.route.atlas import Map
 from cornracer.challenges.route.graph import NO_EDGE
 from cornracer.challenges.route.grid import Grid
-from cornracer.challenges.route.journey import Planner
-from cornracer.challenges.route.penalties import PLAIN
+from cornracer.challenges.route.maps import Map
+from cornracer.challenges.route.penalties import NO_PENALTIES
+from cornracer.challenges.route.planner import Planner
 from cornracer.challenges.route.search import Search
 from cornracer.track.road import polygons_of
 
@@ -120,12 +120,12 @@ def _looks(
     nodes: np.ndarray, planner: Planner, search: Search, on_route: np.ndarray | None
 ) -> np.ndarray:
     """Each node's row in the palette."""
-    penalties, recency = planner.journey.penalties, search.recency(nodes)
-    rings = 0 if penalties == PLAIN else planner.grid.rings[nodes]
+    penalties, recency = planner.query.penalties, search.recency(nodes)
+    rings = 0 if penalties == NO_PENALTIES else planner.grid.rings[nodes]
     if penalties.second_ring == 1:
         rings = rings & 2
     looks = np.where(recency > 0, _POPPED + (recency * _SHADES).astype(np.intp), _OPEN + rings)
-    looks[search.waiting(nodes)] = _WAITING
+    looks[search.in_frontier(nodes)] = _WAITING
     if on_route is not None:
         looks[on_route[nodes]] = _ON_ROUTE
     return looks

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import shapely
 
 from cornracer.base.errors import CornRacerError
-from cornracer.challenges.route.atlas import Map, Point
 from cornracer.challenges.route.bzflag import rectangle
 from cornracer.challenges.route.grid import Grid, grid_of
+from cornracer.challenges.route.maps import Map, Point
 from cornracer.challenges.route.methods import MethodName
-from cornracer.challenges.route.penalties import PLAIN, Penalties
+from cornracer.challenges.route.penalties import NO_PENALTIES, Penalties
 from cornracer.challenges.route.search import Search
 from cornracer.model.car import CARS
 from cornracer.track.line import Array, distances_along
@@ -23,32 +23,32 @@ _RIVAL_SHARE = 1 / 25  # of a world's side; a car to scale would be too small to
 
 
 @dataclass(frozen=True)
-class Journey:
+class RouteQuery:
     """What a route is wanted for: a map, a start and a goal in metres, and the rules of moving."""
 
     area: Map
     start: Point
     goal: Point
     cell_m: float
-    penalties: Penalties = PLAIN
+    penalties: Penalties = NO_PENALTIES
     cut_corners: bool = False
     rival: Pose | None = None
 
     @classmethod
-    def across(
+    def on_map(
         cls,
         area: Map,
         start: Point | None = None,
         goal: Point | None = None,
         cell_m: float | None = None,
-    ) -> "Journey":
+    ) -> "RouteQuery":
         """Return a query on a map, which supplies defaults for whatever is left out."""
         start, goal = area.start if start is None else start, area.goal if goal is None else goal
         return cls(area, start, goal, area.cell_m if cell_m is None else cell_m)
 
-    def moved_to(self, area: Map) -> "Journey":
+    def with_map(self, area: Map) -> "RouteQuery":
         """Return a query on another map, with the same rules of moving."""
-        return replace(self.across(area), penalties=self.penalties, cut_corners=self.cut_corners)
+        return replace(self.on_map(area), penalties=self.penalties, cut_corners=self.cut_corners)
 
     @property
     def rival_size(self) -> tuple[float, float]:
@@ -77,15 +77,15 @@ class Route(NamedTuple):
 class Planner:
     """The grid and the graph of one query, which any number of searches can share."""
 
-    def __init__(self, journey: Journey) -> None:
-        self.journey, area = journey, journey.area_with_rival()
-        for role, point in (("start", journey.start), ("goal", journey.goal)):
-            _check_place(journey.area, area, point, role)
-        self.grid = grid_of(area, journey.cell_m)
-        self._start = _node_at(area, self.grid, journey.start, "start")
-        self._goal = _node_at(area, self.grid, journey.goal, "goal")
-        self._graph = self.grid.graph(journey.penalties, journey.cut_corners)
-        self._estimates = self.grid.estimates(self._goal, journey.penalties)
+    def __init__(self, query: RouteQuery) -> None:
+        self.query, area = query, query.area_with_rival()
+        for role, point in (("start", query.start), ("goal", query.goal)):
+            _check_place(query.area, area, point, role)
+        self.grid = grid_of(area, query.cell_m)
+        self._start = _node_at(area, self.grid, query.start, "start")
+        self._goal = _node_at(area, self.grid, query.goal, "goal")
+        self._graph = self.grid.graph(query.penalties, query.cut_corners)
+        self._estimates = self.grid.estimates(self._goal, query.penalties)
 
     def search(self, method: MethodName) -> Search:
         """Return a new search that has popped nothing yet."""

@@ -7,7 +7,7 @@ from cornracer.challenges.grid_race.rules import ERRORS, REST, Pair, plus
 from cornracer.challenges.grid_race.strategy import State
 
 
-class Offer(NamedTuple):
+class Choice(NamedTuple):
     """One velocity that the driver may choose, and what it is worth."""
 
     velocity: Pair
@@ -21,7 +21,7 @@ class Offer(NamedTuple):
         return [self.aim] if self.velocity == REST else [plus(self.aim, e) for e in ERRORS]
 
 
-class Outlook(NamedTuple):
+class GameSummary(NamedTuple):
     """An unchanging snapshot of a game, with the moves that are open to the driver."""
 
     turns: tuple[Turn, ...]
@@ -30,19 +30,21 @@ class Outlook(NamedTuple):
     ending: str
     moves_left: int | None
     odds: float
-    offers: list[Offer]
+    choices: list[Choice]
 
 
-def outlook_of(game: Game) -> Outlook:
+def summarise(game: Game) -> GameSummary:
     """Return a summary of the game as it stands.
 
     The first position without a safe win is slow, because value iteration runs then.
     """
     state, strategy = game.state, game.strategy
     if game.result:
-        return Outlook(tuple(game.turns), state, game.result, game.ending, None, game.won, [])
+        return GameSummary(tuple(game.turns), state, game.result, game.ending, None, game.won, [])
     safe = strategy.safe_moves(state)
     odds = {} if safe else strategy.odds_by_velocity(state)
-    offers = [Offer(v, plus(state.place, v), safe.get(v), odds.get(v)) for v in state.velocities()]
+    choices = [
+        Choice(v, plus(state.position, v), safe.get(v), odds.get(v)) for v in state.velocities()
+    ]
     left, best = strategy.moves_left(state), strategy.odds(state)
-    return Outlook(tuple(game.turns), state, None, "", left, best, offers)
+    return GameSummary(tuple(game.turns), state, None, "", left, best, choices)

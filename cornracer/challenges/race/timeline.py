@@ -2,10 +2,10 @@
 
 import math
 
-from cornracer.challenges.race.racer import Moment, Racer, Result
+from cornracer.challenges.race.racer import CarState, Racer, Result
 
 
-class Broadcast:
+class RaceTimeline:
     """The racers' states at one chosen time, `time_s`, and their `order` at that time."""
 
     def __init__(self, racers: list[Racer]) -> None:
@@ -36,13 +36,13 @@ class Broadcast:
         """The time in seconds at which the last car stops; infinite until that is known."""
         return max(self.driven_s(racer) if racer.result else math.inf for racer in self.racers)
 
-    def moment(self, racer: Racer, later: int = 0) -> Moment:
+    def state(self, racer: Racer, later: int = 0) -> CarState:
         """Return the racer's state at its latest decision by `time_s`, or `later` decisions on."""
         return racer.trail[min(int(self.time_s / self.period) + later, len(racer.trail) - 1)]
 
     def speed(self, racer: Racer) -> float:
         """Return the racer's speed in m/s at `time_s`, which is 0 once its run has ended."""
-        return 0.0 if self.result(racer) else self.moment(racer).speed
+        return 0.0 if self.result(racer) else self.state(racer).speed
 
     def result(self, racer: Racer) -> Result | None:
         """Return the racer's result if its run has ended by `time_s`, and otherwise None."""
@@ -50,4 +50,4 @@ class Broadcast:
 
     def _rank(self, racer: Racer) -> tuple[bool, float, float]:
         result = self.result(racer)
-        return result.rank if result else (False, math.inf, -self.moment(racer).distance_m)
+        return result.rank if result else (False, math.inf, -self.state(racer).distance_m)

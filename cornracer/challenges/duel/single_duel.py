@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
         return 0.5 if lead == 0 else float(lead > 0)
 
 
-class Bout:
+class SingleDuel:
     """One duel between two entrants, played a step at a time.
 
     Close it to end the processes of users' files. `restart` reuses them for the next duel.
@@ -66,11 +66,11 @@ class Bout:
     def _command(self, player: int, keys: Command) -> Command:
         driver, script = self.pair[player].driver, self._scripts[player]
         if not script:
-            return driver(self.arena.view(player)) if driver else keys
+            return driver(self.arena.observe(player)) if driver else keys
         try:
             if self.arena.steps == 0:
                 script.begin()
-            return script.plan(*script_arguments(self.arena.view(player)))
+            return script.plan(*script_arguments(self.arena.observe(player)))
         except Forfeit as fault:
             self._faults[player] = str(fault)
             return keys
