@@ -13,22 +13,18 @@ import shapely
 from numpy.typing import NDArray
 
 from cornracer.base.errors import CornRacerError
+from cornracer.track.gate_lines import GateLines
 from cornracer.track.line import (
     Array,
-    cross,
+    Flags,
     distances_along,
     enclosed_faces,
     left_normals,
-    room_across,
-    segments,
     traced,
 )
 
-Flags = NDArray[np.bool_]
-
 GATE_SPACING = 1.5  # road widths
-LONGEST_GATE = 2.5  # road widths; a longer one runs down a side road
-GATE_REACH = 10.0  # road widths to look for a wall
+FINISH_SLANTS = np.radians(np.outer(np.arange(5, 50, 5), (1, -1)).ravel())  # the least first
 LONGEST_CUT = 1000  # points of the centre line
 LOBE_SHARE = 1 / 3  # of the infield's area; a drawn lobe this large is no mere island
 
@@ -55,22 +51,45 @@ def place_gates(
     stride = max(round(min(GATE_SPACING * width / along[-1], 1 / 8) * len(path)), 1)
     points = np.append(np.arange(stride, len(path) - 1 - stride // 2, stride), len(path) - 1)
     normals = traced(left_normals(centre, closed), closed)[points]
-    reach = GATE_REACH * float(widths.max())
     paved = shapely.Polygon(road.exterior, [hole.exterior for hole in infields])
-    room = room_across(paved, path[points], normals, reach)
-    ends = path[points, None] + room[..., None] * normals[:, None]
-    walled = shapely.contains_xy(paved, *path[points].T) & (abs(room) < reach).all(axis=1)
+    lines = GateLines(paved, islands, path, traced(widths, closed), width, closed, drawn)
+    if not drawn:
+        normals[-1] = _finish_normal(lines, normals[-1])
+    room = lines.room(points, normals)
 
-    usable = walled & _crossed_one_way(ends, path)
-    lengths = np.hypot(*(ends[:, 1] - ends[:, 0]).T)
-    short = lengths <= LONGEST_GATE * np.maximum(traced(widths, closed)[points], width)
+    usable, short = lines.is_unavoidable(points, normals, room), lines.is_short(points, room)
     if (usable & short).sum() >= 3:
         usable &= short
+    ends = lines.ends(points, normals, room)
     kept = _without_tangles(ends, usable)
+    if not (drawn and usable[-1]):
+        # The finish line has to stay, but no other stretch may end the lap by crossing it.
+        room[-1:] = lines.within_own_stretch(points[-1:], normals[-1:], room[-1:])
+        ends = lines.ends(points, normals, room)
+        # A drawing's start is moved to its first gate, which must not depend on this.
+        kept = kept if drawn else _without_tangles(ends, usable)
+    lengths = np.hypot(*(ends[:, 1] - ends[:, 0]).T)
     legs = np.diff(along[points[kept]], prepend=0.0)
     detours = np.where(np.diff(kept, prepend=-1) > 1, sum(hole.length for hole in islands), 0)
     spans = lengths[kept] + np.roll(lengths[kept], 1)
     return Gates(ends[kept], points[kept], 1.5 * legs + spans + detours, bool(usable[-1]))
+
+
+def _finish_normal(lines: GateLines, square: Array) -> Array:
+    """Return the direction of the finish line: `square`, or the least slant that makes it a gate.
+
+    A square line may just miss the tip of a thin wall, or pass through a gap in it.
+    """
+    for slants in (np.zeros(1), FINISH_SLANTS):
+        turned = complex(*square) * np.exp(1j * slants)
+        normals = np.column_stack([turned.real, turned.imag])
+        points = np.full(len(slants), len(lines.path) - 1)
+        room = lines.room(points, normals)
+        good = lines.is_unavoidable(points, normals, room)
+        good &= lines.is_in_own_stretch(points, normals, room)
+        if good.any():
+            return normals[good.argmax()]
+    return square
 
 
 def _joins(path: Array, widths: Array) -> list[Array]:
@@ -100,15 +119,6 @@ def _sort_holes(
     return [holes[i] for i in sorted(required)], [
         hole for i, hole in enumerate(holes) if i not in required
     ]
-
-
-def _crossed_one_way(ends: Array, path: Array) -> Flags:
-    steps = segments(path)
-    tree = shapely.STRtree(shapely.linestrings(steps))
-    # A line that doubles back at a gate only touches it, which rounding could hide.
-    gate, step = tree.query(shapely.linestrings(ends), "dwithin", 1e-6)
-    backwards = cross(steps[step, 1] - steps[step, 0], ends[gate, 1] - ends[gate, 0]) <= 0
-    return np.bincount(gate[backwards], minlength=len(ends)) == 0
 
 
 def _without_tangles(ends: Array, usable: Flags) -> list[int]:

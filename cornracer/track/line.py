@@ -5,6 +5,7 @@ import shapely
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 
 def traced(points: Array, closed: bool) -> Array:

@@ -13,8 +13,7 @@ import shapely
 from numpy.typing import NDArray
 
 from cornracer.model.car import Car
-from cornracer.track.course import Flags
-from cornracer.track.line import Array, distances_along
+from cornracer.track.line import Array, Flags, distances_along
 from cornracer.track.model import Track
 from cornracer.traffic.paths import Path, plan_paths
 from cornracer.traffic.tractor import CLEARANCE, tractor_for

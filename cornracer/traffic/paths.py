@@ -7,8 +7,16 @@ import shapely
 from numpy.typing import NDArray
 
 from cornracer.model.car import Car
-from cornracer.track.course import Flags
-from cornracer.track.line import Array, cross, left_normals, resample, smooth, tangents, traced
+from cornracer.track.line import (
+    Array,
+    Flags,
+    cross,
+    left_normals,
+    resample,
+    smooth,
+    tangents,
+    traced,
+)
 from cornracer.track.model import Track
 from cornracer.traffic.tractor import CLEARANCE, tractor_for
 

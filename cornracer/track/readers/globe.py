@@ -6,8 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cornracer.base.errors import CornRacerError
-from cornracer.track.course import Flags
-from cornracer.track.line import Array, distances_along, points_at
+from cornracer.track.line import Array, Flags, distances_along, points_at
 from cornracer.track.readers.lines import check_count, from_metres, joined
 from cornracer.track.readers.reading import Original, Reading, ReadOptions
 

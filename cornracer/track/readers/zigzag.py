@@ -3,8 +3,7 @@
 import numpy as np
 import shapely
 
-from cornracer.track.course import Flags
-from cornracer.track.line import Array, enclosed_faces
+from cornracer.track.line import Array, Flags, enclosed_faces
 
 _SHARP, _KINK = np.radians(115), np.radians(40)
 _FAR, _LEAP = 4.0, 5.0  # times the way to the nearest point; times the median step

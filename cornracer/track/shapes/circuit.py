@@ -5,8 +5,7 @@ import shapely
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from cornracer.base.errors import CornRacerError
-from cornracer.track.course import Flags
-from cornracer.track.line import Array, distances_along
+from cornracer.track.line import Array, Flags, distances_along
 from cornracer.track.shapes.crossings import LONGEST_CROSSING, through_crossings
 from cornracer.track.shapes.medial import Axis, Indices, medial_axis, rough_width
 

@@ -5,8 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy.spatial import KDTree
 
-from cornracer.track.course import Flags
-from cornracer.track.line import Array
+from cornracer.track.line import Array, Flags
 from cornracer.track.shapes.lighting import logarithm
 
 Places = NDArray[np.complexfloating]
