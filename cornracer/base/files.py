@@ -22,7 +22,6 @@ T = TypeVar("T")
 FORMAT = 1
 MAX_FILE_BYTES = 200_000_000
 _LONGEST_STEM = 48  # characters, so at most 192 bytes
-_SAVED_WORK = re.compile(rb'\W*format"|# Corn Racer \S+ run ')
 _WINDOWS_RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]")
 
 
@@ -91,6 +90,16 @@ def encode_json(item: object) -> bytes:
     return msgspec.json.encode(item) + b"\n"
 
 
+def copy_permissions(source: Path, target: Path) -> None:
+    """Give `target` the mode, group and owner of `source`, if it exists and the system allows."""
+    with suppress(OSError):
+        shutil.copymode(source, target)
+    with suppress(OSError, AttributeError):  # Windows has no `chown`
+        status = source.stat()
+        os.chown(target, -1, status.st_gid)
+        os.chown(target, status.st_uid, -1)
+
+
 @contextmanager
 def _staged(path: Path, data: bytes, durable: bool = True) -> Iterator[Path]:
     """Yield a hidden file beside `path` that has its permissions and holds all of `data`."""
@@ -99,8 +108,7 @@ def _staged(path: Path, data: bytes, durable: bool = True) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with staged.open("xb") as file:
-                with suppress(OSError):  # there is no earlier file, or the drive has no permissions
-                    shutil.copymode(path, staged)
+                copy_permissions(path, staged)
                 file.write(data)
                 file.flush()
                 if durable:
@@ -129,17 +137,6 @@ def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
         raise FileInUseError(
             f"{path}: {refusal.strerror or refusal}. Another program may have it open."
         ) from refusal
-
-
-def write_output(path: Path, data: bytes) -> None:
-    """Write a file that the user named. A slip of the hand cannot replace their saved work."""
-    with errors_naming(path):
-        if path.is_file() and _SAVED_WORK.match(head(path, 64)):
-            raise CornRacerError("That file is a saved track, autopilot or run. Choose another.")
-        if path.exists() and not path.is_file():  # a pipe or a device is written, not replaced
-            path.write_bytes(data)
-        else:
-            write_atomically(Path(os.path.realpath(path)), data)  # through any link
 
 
 def write_new(path: Path, data: bytes) -> bool:

@@ -18,6 +18,7 @@ from typing import IO
 import msgspec
 import numpy as np
 
+from cornracer.base.outputs import is_protecting_inputs, note_input
 from cornracer.base.text import on_one_line
 from cornracer.challenges.entrants import Forfeit
 
@@ -32,8 +33,9 @@ class ScriptProcess:
     """The child process that runs one `Driver` file, with a limit on its thinking time."""
 
     def __init__(self, path: Path) -> None:
+        flags = ["--report-reads"] if is_protecting_inputs() else []
         self._process = subprocess.Popen(
-            [sys.executable, "-B", "-P", str(_HOST), str(path)],
+            [sys.executable, "-B", "-P", str(_HOST), *flags, str(path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C is for this program, which then ends the driver
@@ -88,7 +90,10 @@ class ScriptProcess:
     def _listen(self, lines: IO[bytes]) -> None:
         with lines:
             for line in lines:
-                self._answers.put(line)
+                if line.startswith(b"{"):
+                    note_input(json.loads(line)["read"])
+                else:
+                    self._answers.put(line)
         self._answers.put(b'"Its process ended without an answer."')
 
 

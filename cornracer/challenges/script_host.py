@@ -1,7 +1,8 @@
 """The program that runs a user's `Driver` file. It answers a line of JSON with a line of JSON.
 
 It says `[]` once it has started. `null` asks for a new driver, and a list is the arguments of
-`plan`. The answer is a list, or a string that says what went wrong.
+`plan`. The answer is a list, or a string that says what went wrong. With `--report-reads` it
+also says `{"read": path}` for each file that the driver opens, so that no output replaces it.
 """
 
 import faulthandler
@@ -89,12 +90,24 @@ def _take_over_streams() -> tuple[IO[bytes], IO[bytes]]:
     return questions, answers
 
 
+def _report_reads(answers: IO[bytes]) -> None:
+    def report(event: str, details: tuple[Any, ...]) -> None:
+        if event == "open" and not isinstance(details[0], int) and not details[2] & os.O_WRONLY:
+            path = Path(os.fsdecode(details[0])).absolute()
+            answers.write(json.dumps({"read": str(path)}).encode() + b"\n")
+
+    sys.addaudithook(report)
+
+
 def _serve(path: Path, questions: IO[bytes], answers: IO[bytes]) -> None:
     """Answer each question until the input ends.
 
     faulthandler's watchdog runs without the GIL, so it ends a driver that hangs even if the parent
     process is gone.
     """
+    if "--report-reads" in sys.argv:
+        sys.argv.remove("--report-reads")
+        _report_reads(answers)
     driver: Any = None
     nowhere = os.open(os.devnull, os.O_WRONLY)
     answers.write(b"[]\n")

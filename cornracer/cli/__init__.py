@@ -1,27 +1,33 @@
 """The command line: it parses, calls and prints. Each command imports only what it uses."""
 
 import argparse
-import json
-import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from cornracer import __version__
 from cornracer.base.errors import CornRacerError
+from cornracer.base.outputs import protecting_inputs
 from cornracer.cli import duel, evolve, export, grid_race, race, replay, route, track, window
-from cornracer.cli.options import Report, refuse_to_replace_inputs, show, warn
+from cornracer.cli.printing import print_report, warn
 
 _COMMANDS = (window, replay, evolve, track, export, race, duel, route, grid_race)
 
 
 def main(argv: Sequence[str] | None = None, checkout: Path | None = None) -> int:
-    """`checkout` holds the user's files unless `CORNRACER_HOME` names another folder."""
-    args = _parser(checkout).parse_args(argv)
+    """Run a command line, and return its exit status.
+
+    `checkout` holds the user's files unless `CORNRACER_HOME` names another folder.
+    """
+    args = build_parser().parse_args(argv)
+    # Outputs are parsed as paths. Inputs stay strings, since they may be names.
+    has_output = any(isinstance(value, Path) for value in vars(args).values())
+    args.checkout = checkout
     try:
-        refuse_to_replace_inputs(args)
-        report = args.run(args)
+        with protecting_inputs() if has_output else nullcontext():
+            report = args.run(args)
         if report is not None:
-            _print(report, args.json)
+            print_report(report, args.json)
     except CornRacerError as error:
         warn(f"cornracer: {error}")
         return 2
@@ -30,23 +36,16 @@ def main(argv: Sequence[str] | None = None, checkout: Path | None = None) -> int
     return 0
 
 
-def _parser(checkout: Path | None) -> argparse.ArgumentParser:
+def build_parser() -> argparse.ArgumentParser:
+    """Return the parser of every command."""
     parser = argparse.ArgumentParser(
         prog="cornracer",
         description="Draw a track, drive it, evolve an autopilot. Without a command: the app.",
+        allow_abbrev=False,  # or --mu would be taken for --mutation
     )
     parser.add_argument("--version", action="version", version=f"Corn Racer {__version__}")
-    parser.set_defaults(run=window.open_home, json=False, checkout=checkout)
+    parser.set_defaults(run=window.open_home, json=False)
     commands = parser.add_subparsers(metavar="COMMAND")
     for module in _COMMANDS:
         module.add_commands(commands)
     return parser
-
-
-def _print(report: Report, as_json: bool) -> None:
-    try:
-        show(json.dumps(report.fields) if as_json else report.text, sys.stdout)
-    except BrokenPipeError:
-        pass  # the reader, such as `head`, has all that it wanted
-    except OSError as error:
-        raise CornRacerError(f"Standard output: {error.strerror}.") from error

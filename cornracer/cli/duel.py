@@ -1,11 +1,12 @@
-"""`cornracer duel`"""
+"""The `duel` command: a tournament of waypoint duels, or the evolution of a duelist."""
 
 import argparse
 from typing import TYPE_CHECKING, Any
 
 from cornracer.base.errors import CornRacerError
 from cornracer.cli import options
-from cornracer.cli.progress import asked_to_stop, progress_bar
+from cornracer.cli.printing import Report
+from cornracer.cli.progress import progress_bar, stop_on_signal
 from cornracer.cli.race import table_report
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ _EVOLVING = ("generations", "population", "name")
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Add `duel` to the command line."""
     parser = options.add_command(commands, "duel", _duel, "play the waypoint duel")
     parser.add_argument(
         "drivers",
@@ -36,7 +38,7 @@ def add_commands(commands: options.Commands) -> None:
     group.add_argument("--name", help="to save it under")
 
 
-def _duel(args: argparse.Namespace) -> options.Report:
+def _duel(args: argparse.Namespace) -> Report:
     from cornracer.challenges.duel.entrant import entrants_of, with_rivals
     from cornracer.challenges.duel.tournament import ROUNDS, Tournament
 
@@ -45,8 +47,7 @@ def _duel(args: argparse.Namespace) -> options.Report:
     tournament = Tournament(entrants, rounds, args.seed)
     if args.evolve:
         return _evolve(args, rounds)
-    if any(getattr(args, name) is not None for name in _EVOLVING):
-        raise CornRacerError("--generations, --population and --name go with --evolve.")
+    options.refuse(args, _EVOLVING, "--generations, --population and --name go with --evolve")
     if args.headless:
         tournament.finish()
     else:
@@ -54,27 +55,30 @@ def _duel(args: argparse.Namespace) -> options.Report:
     return table_report(tournament)
 
 
-def _evolve(args: argparse.Namespace, rounds: int) -> options.Report:
+def _evolve(args: argparse.Namespace, rounds: int) -> Report:
     from cornracer.challenges.duel import duel
     from cornracer.challenges.duel.evolution import DuelEvolution
 
-    given = {name: getattr(args, name) for name in _EVOLVING if getattr(args, name) is not None}
+    if "me" in args.drivers:
+        raise CornRacerError("`me` cannot enter with --evolve. Evolve first, then duel the result.")
+    given = options.given(args, _EVOLVING)
     evolution, home = DuelEvolution(args.seed, **given), options.home_of(args)
     if args.headless:
         _evolve_headless(evolution, home)
     else:
         _open_window(args, evolution=evolution)
     if evolution.saved is None:
-        return options.Report({"duelist": None, "table": []}, "No duelist was saved.")
-    rivals = [name for name in args.drivers if name != "me"]
-    report = table_report(duel([evolution.champion, *rivals], rounds, seed=args.seed, home=home))
+        return Report({"duelist": None, "table": []}, "No duelist was saved.")
+    report = table_report(
+        duel([evolution.champion, *args.drivers], rounds, seed=args.seed, home=home)
+    )
     fields = {"duelist": str(evolution.saved), "generations": len(evolution.history)}
-    return options.Report(report.fields | fields, f"{report.text}\nDuelist: {evolution.saved}")
+    return Report(report.fields | fields, f"{report.text}\nDuelist: {evolution.saved}")
 
 
 def _evolve_headless(evolution: "DuelEvolution", home: "Home") -> None:
     """Each champion is saved as it comes, so no stop loses it and a bad folder shows at once."""
-    with asked_to_stop() as stop, progress_bar() as advance:
+    with stop_on_signal() as stop, progress_bar() as advance:
         while not (evolution.is_over or stop.is_set()):
             generation = evolution.step().generation
             advance(generation / evolution.generations, f"generation {generation}")

@@ -1,29 +1,45 @@
-"""`cornracer evolve`"""
+"""The `evolve` command: starts, resumes or repeats a run, and reports its champion."""
 
 import argparse
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cornracer.base.errors import CornRacerError
+from cornracer.base.files import errors_naming
 from cornracer.base.text import counted
 from cornracer.cli import options, window
-from cornracer.cli.progress import asked_to_stop, progress_bar
+from cornracer.cli.printing import Report, warn
+from cornracer.cli.progress import progress_bar, stop_on_signal
+from cornracer.cli.track_loader import TrackLoader, report_tractors
+from cornracer.evolve.settings import GENETIC_SETTINGS, Settings
 
 if TYPE_CHECKING:
     from cornracer.evolve.run import Run
-    from cornracer.evolve.settings import Settings
+    from cornracer.store.home import Home
     from cornracer.track.model import Track
 
-_SETTINGS = (
-    *("seed", "pilot", "car", "search", "population", "mutation", "crossover", "tournament"),
-    *("starts", "both_directions", "generated"),
-)
+_ALWAYS_LOGGED = ("seed", "pilot", "car", "search", "population", "starts", *GENETIC_SETTINGS)
+_SETTINGS = (*_ALWAYS_LOGGED, "both_directions", "generated")
+_CONDITIONS = ("sensor_noise", "control_error", "traffic")
+
+
+class _Plan(NamedTuple):
+    """A run that has not begun, so that its options can be checked before any file is written."""
+
+    tracks: "list[Track]"  # without the generated ones
+    settings: Settings  # with the defaults filled in
+    open: "Callable[..., Run]"  # takes the home and the limits
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Add `evolve` to the command line."""
     parser = options.add_command(commands, "evolve", _evolve, "evolve an autopilot")
     parser.add_argument("tracks", nargs="*", metavar="TRACK", help="names or files")
-    parser.add_argument("--resume", metavar="RUN", help="a run's name or file, or `last`")
-    parser.add_argument("--repeat", metavar="RUN", help="start a saved run afresh, from its file")
+    saved = parser.add_mutually_exclusive_group()
+    saved.add_argument("--resume", metavar="RUN", help="a run's name or file, or `last`")
+    saved.add_argument("--repeat", metavar="RUN", help="start a saved run afresh, from its file")
     parser.add_argument("--from", dest="origin", metavar="AUTOPILOT", help="start from this one")
     parser.add_argument("--pilot", choices=("classic", "net"), help="default: classic")
     whole = options.ranged(int, 1, 10**9)
@@ -53,54 +69,102 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--both-directions", action="store_true", default=None)
     group.add_argument("--generated", type=int, metavar="N", help="train on generated tracks too")
     group.add_argument(
-        "--test", action="append", default=[], metavar="TRACK", help="report on an unseen track"
+        "--test", action="append", default=[], metavar="TRACK", help="report on another track"
     )
 
 
-def _evolve(args: argparse.Namespace) -> options.Report | None:
-    unseen = [options.track_of(args, name) for name in args.test]
+def _evolve(args: argparse.Namespace) -> Report | None:
+    home, loader = options.home_of(args), TrackLoader(args)
+    is_new = args.resume is None and args.repeat is None
+    plan = _plan_new_run(args, home, loader) if is_new else _plan_saved_run(args, home)
+    test_tracks = [loader.load(name, plan.settings.car) for name in args.test]
+    with _tolerating_an_old_log(args):
+        loader.refuse_unused()
+    if plan.settings.search == "cma":
+        with _tolerating_an_old_log(args):
+            reason = "it is for --search tournament, and this run uses CMA-ES"
+            options.refuse(args, GENETIC_SETTINGS, reason)
+    _refuse_training_tracks(test_tracks, plan)
+    tractors = [_tractors(track, plan.settings) for track in plan.tracks]
+    limits = options.given(args, ("workers", "generations", "seconds"))
+    open_run = partial(plan.open, home=home, **limits)
     if args.headless:
-        with _open_run(args) as run:
+        with open_run() as run:
             _step_with_progress(run)
-        return _report(run, unseen)
-    watched = window.open_evolve(args, lambda: _open_run(args))
-    return _report(watched, unseen) if watched else None
+        return _report(run, test_tracks, tractors)
+    watched = window.open_evolve(args, open_run)
+    return _report(watched, test_tracks, tractors) if watched else None
 
 
-def _settings(args: argparse.Namespace) -> "Settings":
-    from cornracer.evolve.settings import Settings
+def _plan_new_run(args: argparse.Namespace, home: "Home", loader: TrackLoader) -> _Plan:
+    from cornracer.evolve.beginning import with_defaults
 
-    given = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name) is not None}
-    return Settings(**given, conditions=options.conditions_of(args))
+    settings = Settings(**options.given(args, _SETTINGS), conditions=options.conditions_of(args))
+    origin = None if args.origin is None else home.autopilots.load(args.origin)
+    tracks = [loader.load(name, origin.car if origin else None) for name in args.tracks]
+    settings = with_defaults(settings, tracks, origin)
+    return _Plan(tracks, settings, partial(_open_run, "start", tracks, settings, origin=origin))
 
 
-def _open_run(args: argparse.Namespace) -> "Run":
+def _plan_saved_run(args: argparse.Namespace, home: "Home") -> _Plan:
+    from cornracer.evolve.checkpoint import find_run, read_checkpoint
+    from cornracer.track.stored import from_stored
+
+    if args.tracks or args.origin is not None or options.given(args, _SETTINGS + _CONDITIONS):
+        raise CornRacerError("A saved run keeps its own tracks and settings; leave them out.")
+    path = find_run(home, args.repeat if args.resume is None else args.resume)
+    saved = read_checkpoint(path)
+    with errors_naming(path):
+        tracks = [from_stored(track) for track in saved.tracks[: -saved.settings.generated or None]]
+    how = "repeat" if args.resume is None else "resume"
+    return _Plan(tracks, saved.settings, partial(_open_run, how, path))
+
+
+def _open_run(how: str, *arguments: Any, **keywords: Any) -> "Run":
+    """Call one of `Run`'s constructors. Its import is slow, so the window opens before this."""
     from cornracer.evolve.run import Run
-    from cornracer.model.conditions import IDEAL
 
-    home = options.home_of(args)
-    limits = {"workers": args.workers, "generations": args.generations, "seconds": args.seconds}
-    if args.resume or args.repeat:
-        changes = args.tracks or args.origin or options.conditions_of(args) != IDEAL
-        if changes or any(getattr(args, name) is not None for name in _SETTINGS):
-            raise CornRacerError("A saved run keeps its own tracks and settings; leave them out.")
-        return (Run.resume if args.resume else Run.repeat)(
-            args.resume or args.repeat, home=home, **limits
-        )
-    settings = _settings(args)
-    origin = home.autopilots.load(args.origin) if args.origin else None
-    tracks = [options.track_of(args, name, origin.car if origin else None) for name in args.tracks]
-    return Run.start(tracks, settings, origin=origin, home=home, **limits)
+    run: Run = getattr(Run, how)(*arguments, **keywords)
+    return run
+
+
+@contextmanager
+def _tolerating_an_old_log(args: argparse.Namespace) -> Iterator[None]:
+    """Turn the refusal of an option into a remark, in a command as version 1.2.0 logged it.
+
+    Those spell out every setting and repeat the user's options, whether they applied or not.
+    """
+    try:
+        yield
+    except CornRacerError as refusal:
+        if len(options.given(args, _ALWAYS_LOGGED)) < len(_ALWAYS_LOGGED):
+            raise
+        warn(f"{refusal} It is left out, as it was in the run that logged this command.")
+
+
+def _refuse_training_tracks(test_tracks: "list[Track]", plan: _Plan) -> None:
+    trained = {track.fingerprint for track in plan.tracks}
+    for track in test_tracks:
+        ways = [track, track.reversed()] if plan.settings.both_directions else [track]
+        if any(way.fingerprint in trained for way in ways):
+            raise CornRacerError(
+                f"--test does not apply to {track.name}: the run trains on that track."
+            )
+
+
+def _tractors(track: "Track", settings: Settings) -> int:
+    assert settings.car
+    return report_tractors(track, settings.car, settings.conditions, settings.seed)
 
 
 def _step_with_progress(run: "Run") -> None:
-    with asked_to_stop() as stop, progress_bar() as advance:
+    with stop_on_signal() as stop, progress_bar() as advance:
         for generation in run.generations():
             lap = generation.lap_s
             best = f"lap {lap:.2f} s" if lap else f"furthest {generation.best_m:,.0f} m"
             advance(run.share_done, f"generation {generation.number}, {best}")
             if lap and generation.number == run.first_lap_generation:
-                options.warn(f"First lap in generation {generation.number}: {lap:.2f} s")
+                warn(f"First lap in generation {generation.number}: {lap:.2f} s")
             if stop.is_set():
                 break
 
@@ -115,12 +179,13 @@ def _test(run: "Run", track: "Track") -> tuple[dict[str, object], str]:
     lap = drive.lap_s[0] if drive.lap_s else None
     result = f"{lap:.3f} s, {lap / reference:.0%} of the reference" if lap else "no lap"
     fields = {"track": track.name, "lap_s": lap, "reference_s": reference}
-    return {**fields, "distance_m": drive.distance_m}, f"Unseen {track.name}: {result}"
+    fields["tractors"] = _tractors(track, run.settings)
+    return {**fields, "distance_m": drive.distance_m}, f"Test on {track.name}: {result}"
 
 
-def _report(run: "Run", unseen: "list[Track]") -> options.Report:
+def _report(run: "Run", test_tracks: "list[Track]", tractors: list[int]) -> Report:
     lap, files = run.champion.lap_s if run.champion else None, run.files
-    tests = [_test(run, track) for track in unseen if run.champion]
+    tests = [_test(run, track) for track in test_tracks if run.champion]
     stuck = run.stuck()
     fields = {
         "autopilot": files.autopilot and str(files.autopilot),
@@ -133,6 +198,7 @@ def _report(run: "Run", unseen: "list[Track]") -> options.Report:
         "memo_hits": run.memo_hits,
         "car_steps": run.car_steps,
         "evolve_s": run.evolve_s,
+        "tractors": tractors,
         "stuck": stuck and {"place": stuck.place, "too_narrow_at": stuck.too_narrow_at},
         "tests": [fields for fields, _ in tests],
     }
@@ -146,4 +212,4 @@ def _report(run: "Run", unseen: "list[Track]") -> options.Report:
         f"Log:       {files.log}",
         f"Carry on:  cornracer evolve --resume {files.log.stem} --headless{more}",
     ]
-    return options.Report(fields, "\n".join(lines))
+    return Report(fields, "\n".join(lines))

@@ -1,15 +1,18 @@
-"""`cornracer grid-race`"""
+"""The `grid-race` command: solves and plays the pencil-and-paper race."""
 
 import argparse
 from typing import TYPE_CHECKING
 
 from cornracer.cli import options
+from cornracer.cli.printing import Report
+from cornracer.cli.track_loader import TrackLoader
 
 if TYPE_CHECKING:
     from cornracer.challenges.grid_race.problem import Problem
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Add `grid-race` to the command line."""
     parser = options.add_command(
         commands, "grid-race", _grid_race, "solve the pencil-and-paper race against an opponent"
     )
@@ -29,11 +32,13 @@ def add_commands(commands: options.Commands) -> None:
     options.add_track_options(parser)
 
 
-def _grid_race(args: argparse.Namespace) -> options.Report | None:
+def _grid_race(args: argparse.Namespace) -> Report | None:
     from cornracer.base.files import errors_naming
     from cornracer.challenges.grid_race.sources import load_problems, pick
 
-    problems = load_problems(args.file, lambda name: options.track_of(args, name))
+    loader = TrackLoader(args)
+    problems = load_problems(args.file, loader.load)
+    loader.refuse_unused(car_is_used=False)
     in_window = not (args.headless or args.json)
     with errors_naming(args.file or "The shipped problems"):
         problem = problems[0] if in_window and not args.problem else pick(problems, args.problem)
@@ -48,7 +53,7 @@ def _grid_race(args: argparse.Namespace) -> options.Report | None:
     return None
 
 
-def _play(problem: "Problem", args: argparse.Namespace) -> options.Report:
+def _play(problem: "Problem", args: argparse.Namespace) -> Report:
     from cornracer.challenges.grid_race.game import Game
     from cornracer.challenges.grid_race.strategy import Strategy
 
@@ -66,4 +71,4 @@ def _play(problem: "Problem", args: argparse.Namespace) -> options.Report:
         f"{problem.name}: {strategy.verdict}",
         f"Against the {args.opponent} opponent: {game.ending}",
     )
-    return options.Report(fields, "\n".join(lines))
+    return Report(fields, "\n".join(lines))

@@ -1,67 +1,25 @@
 """Options that several commands share, and what they stand for."""
 
 import argparse
-import itertools
 import math
 import os
-import sys
-from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TextIO, TypeAlias, get_args
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
 from cornracer.base.errors import CornRacerError
-from cornracer.model.car import CARS, CarName
+from cornracer.cli.printing import Report
+from cornracer.model.car import CARS
 from cornracer.model.conditions import Conditions, ControlError
 
 if TYPE_CHECKING:
     from cornracer.store.home import Home
-    from cornracer.track.model import Track
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
-class Report(NamedTuple):
-    """A command's result, for `--json` and for people."""
-
-    fields: dict[str, Any]
-    text: str
-
-
-def show(text: str, stream: TextIO | None) -> None:
-    """Print a line. A stream that fails is cut off, or Python would try it again on leaving."""
-    if stream is None:
-        return
-    encoding = stream.encoding or "utf-8"  # a Windows pipe cannot carry every name
-    try:
-        print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        raise
-
-
-def warn(text: str) -> None:
-    """A remark that nobody can read is no reason to stop."""
-    with suppress(OSError):
-        show(text, sys.stderr)
-
-
-def refuse_to_replace_inputs(args: argparse.Namespace) -> None:
-    """Outputs are parsed as paths. Inputs stay strings, since they may be names."""
-    values = [
-        v for value in vars(args).values() for v in (value if type(value) is list else [value])
-    ]
-    for output, word in itertools.product(values, values):
-        with suppress(OSError):
-            if isinstance(output, Path) and isinstance(word, str) and _is_same_file(output, word):
-                raise CornRacerError(f"{output}: This command reads that file. Choose another.")
-
-
-def _is_same_file(path: Path, other: str) -> bool:
-    return path.is_file() and path.samefile(other)
-
-
 def ranged(kind: type, low: float, high: float = math.inf) -> Callable[[str], Any]:
+    """Return an argparse type for a finite `int` or `float` from `low` to `high`."""
+
     def parse(text: str) -> Any:
         value = kind(text)
         if not low <= value <= high or value == math.inf:
@@ -76,18 +34,22 @@ def ranged(kind: type, low: float, high: float = math.inf) -> Callable[[str], An
 def add_command(
     commands: Commands, name: str, run: Callable[..., Report | None], summary: str
 ) -> argparse.ArgumentParser:
-    parser = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+    """Add a command that calls `run(args)`, and return its parser."""
+    description = summary[0].upper() + summary[1:] + "."
+    parser = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
     parser.set_defaults(run=run)
     return parser
 
 
 def add_output(parser: argparse.ArgumentParser, window: bool = True) -> None:
+    """Add `--json`, and `--headless` too if the command has a `window`."""
     if window:
         parser.add_argument("--headless", action="store_true", help="open no window")
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
 
 
 def add_seed(parser: argparse.ArgumentParser, default: int | None = 0) -> None:
+    """Add `--seed`. A `default` of None leaves the command to draw one."""
     parser.add_argument(
         "--seed",
         type=ranged(int, 0, 2**32 - 1),
@@ -98,41 +60,44 @@ def add_seed(parser: argparse.ArgumentParser, default: int | None = 0) -> None:
 
 
 def add_track_options(parser: argparse.ArgumentParser) -> None:
+    """Add `--car`, `--width` and `--road-at`, which say how to read a track's file."""
     parser.add_argument("--car", choices=CARS, help="by default, the one that the track is for")
     parser.add_argument(
         "--width", type=float, metavar="M", help="the road's width where the file has none"
     )
     parser.add_argument(
-        "--road-at", type=float, nargs=2, metavar=("X", "Y"), help="a pixel on a picture's road"
+        "--road-at", type=float, nargs=2, metavar=("X", "Y"), help="a point on the road"
     )
 
 
 def add_conditions(parser: argparse.ArgumentParser) -> None:
+    """Add `--sensor-noise`, `--control-error` and `--traffic`."""
     group = parser.add_argument_group("conditions")
-    group.add_argument(
-        "--sensor-noise", type=float, default=0.0, metavar="M", help="Gaussian, on every ray"
-    )
+    group.add_argument("--sensor-noise", type=float, metavar="M", help="Gaussian, on every ray")
     group.add_argument(
         "--control-error", choices=get_args(ControlError), help="push the car after each decision"
     )
-    group.add_argument("--traffic", type=int, default=0, metavar="N", help="slow tractors")
+    group.add_argument("--traffic", type=int, metavar="N", help="slow tractors")
+
+
+def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """Return the values of those of these options that the user gave. Their default is None."""
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
+def refuse(args: argparse.Namespace, names: Iterable[str], reason: str) -> None:
+    """Raise `CornRacerError` if one of these options was given. `reason` says why it is no use."""
+    for name in given(args, names):
+        raise CornRacerError(f"--{name.replace('_', '-')} does not apply here: {reason}.")
 
 
 def conditions_of(args: argparse.Namespace) -> Conditions:
-    return Conditions(args.sensor_noise, args.control_error, args.traffic)
+    """Return the conditions that the options ask for."""
+    return Conditions(args.sensor_noise or 0.0, args.control_error, args.traffic or 0)
 
 
 def home_of(args: argparse.Namespace) -> "Home":
+    """Return the home folder: `CORNRACER_HOME`, or else the checkout or the default."""
     from cornracer.store.home import Home
 
     return Home(os.environ.get("CORNRACER_HOME") or args.checkout)
-
-
-def track_of(args: argparse.Namespace, name: str, car: CarName | None = None) -> "Track":
-    from cornracer.track.readers import read_file
-
-    path = home_of(args).tracks.find(name)
-    reading = read_file(path, args.width, args.car or car, args.road_at)
-    for note in reading.notes:
-        warn(f"{path.name}: {note}")
-    return reading.track

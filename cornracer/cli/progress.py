@@ -8,8 +8,11 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def asked_to_stop() -> Iterator[threading.Event]:
-    """Ctrl-C or `kill` sets the event, so that the run can be saved. A second one acts at once."""
+def stop_on_signal() -> Iterator[threading.Event]:
+    """Yield an event that Ctrl-C or `kill` sets, so that the run can be saved.
+
+    A second signal acts at once.
+    """
     stop = threading.Event()
 
     def ask(*_: object) -> None:
@@ -31,7 +34,7 @@ def asked_to_stop() -> Iterator[threading.Event]:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[float, str], None]]:
-    """Drawn only on a terminal. Call it with the share done and a caption."""
+    """Yield a function that takes the share done and a caption, and draws a bar on a terminal."""
     if not (sys.stderr and sys.stderr.isatty()):
         yield lambda *_: None
         return

@@ -1,11 +1,14 @@
-"""`cornracer race`"""
+"""The `race` command: a race on one track, or a league on several."""
 
 import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cornracer.base.errors import CornRacerError
+from cornracer.base.outputs import check_output, write_output
 from cornracer.cli import options
+from cornracer.cli.printing import Report
+from cornracer.cli.track_loader import TrackLoader, check_laps, report_tractors
 
 if TYPE_CHECKING:
     from cornracer.challenges.duel import Tournament
@@ -13,6 +16,7 @@ if TYPE_CHECKING:
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Add `race` to the command line."""
     parser = options.add_command(commands, "race", _race, "race drivers on one track or a league")
     parser.add_argument(
         "drivers", nargs="+", metavar="DRIVER", help="an autopilot, gap, a .py file, or me"
@@ -28,14 +32,22 @@ def add_commands(commands: options.Commands) -> None:
     options.add_conditions(parser)
 
 
-def _race(args: argparse.Namespace) -> options.Report:
+def _race(args: argparse.Namespace) -> Report:
     from cornracer.challenges.race import League
     from cornracer.challenges.race.entrant import entrants_of, shared_car
 
     entrants = entrants_of(args.drivers, options.home_of(args))
     car = shared_car(entrants, args.car)
-    tracks = [options.track_of(args, name, car) for name in args.track]
+    loader = TrackLoader(args)
+    tracks = [loader.load(name, car) for name in args.track]
+    loader.refuse_unused()
+    check_laps(args.laps, tracks)
+    if args.csv:
+        check_output(args.csv)
     league = League(entrants, tracks, args.laps, options.conditions_of(args), args.seed, car)
+    tractors = [
+        report_tractors(race.track, race.car, race.conditions, race.seed) for race in league.setups
+    ]
     if args.headless:
         league.finish()
     else:
@@ -44,11 +56,11 @@ def _race(args: argparse.Namespace) -> options.Report:
         launch(options.home_of(args), "race", league)
     if args.csv and league.results:
         _write_table(args.csv, league)
-    return table_report(league)
+    report = table_report(league)
+    return Report(report.fields | {"tractors": tractors}, report.text)
 
 
 def _write_table(path: Path, league: "League") -> None:
-    from cornracer.base.files import write_output
     from cornracer.challenges.tables import table_csv, table_text
 
     try:
@@ -57,7 +69,8 @@ def _write_table(path: Path, league: "League") -> None:
         raise CornRacerError(f"{error} The table was:\n{table_text(league)}") from error
 
 
-def table_report(contest: "League | Tournament") -> options.Report:
+def table_report(contest: "League | Tournament") -> Report:
+    """Return the standings of a league or tournament."""
     from cornracer.challenges.tables import table_text
 
-    return options.Report(contest.fields(), table_text(contest))
+    return Report(contest.fields(), table_text(contest))

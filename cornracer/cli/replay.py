@@ -1,11 +1,14 @@
-"""`cornracer replay`"""
+"""The `replay` command: an autopilot drives a track, in the window or headless."""
 
 import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cornracer.base.errors import CornRacerError
+from cornracer.base.outputs import check_output, write_output
 from cornracer.cli import options, window
+from cornracer.cli.printing import Report
+from cornracer.cli.track_loader import check_laps, load_track, report_tractors
 
 if TYPE_CHECKING:
     from cornracer.model.autopilot import Autopilot
@@ -13,6 +16,7 @@ if TYPE_CHECKING:
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Add `replay` to the command line."""
     parser = options.add_command(commands, "replay", _replay, "watch an autopilot drive a track")
     parser.add_argument("autopilot", metavar="AUTOPILOT", help="a name or a file")
     parser.add_argument("track", metavar="TRACK", help="a name or a file")
@@ -24,22 +28,27 @@ def add_commands(commands: options.Commands) -> None:
     options.add_conditions(parser)
 
 
-def _replay(args: argparse.Namespace) -> options.Report | None:
+def _replay(args: argparse.Namespace) -> Report | None:
     autopilot = options.home_of(args).autopilots.load(args.autopilot)
     if args.car not in (None, autopilot.car):
         raise CornRacerError(
             f"{args.autopilot}: It drives the {autopilot.car} car, not {args.car}."
         )
-    track = options.track_of(args, args.track, autopilot.car)
+    track = load_track(args, autopilot.car)
+    check_laps(args.laps, [track])
+    if args.telemetry:
+        check_output(args.telemetry)
+    tractors = report_tractors(track, autopilot.car, options.conditions_of(args), args.seed)
     if not args.headless:
         window.open_replay(args, autopilot, track)
         if not args.json and not args.telemetry:
             return None
-    return _report(args, autopilot, track)
+    return _report(args, autopilot, track, tractors)
 
 
-def _report(args: argparse.Namespace, autopilot: "Autopilot", track: "Track") -> options.Report:
-    from cornracer.base.files import write_output
+def _report(
+    args: argparse.Namespace, autopilot: "Autopilot", track: "Track", tractors: int
+) -> Report:
     from cornracer.sim.recording import record
     from cornracer.sim.state import Status
 
@@ -56,5 +65,6 @@ def _report(args: argparse.Namespace, autopilot: "Autopilot", track: "Track") ->
         "crashed": recording.crashed,
         "stalled": recording.status == Status.STALLED,
         "distance_m": recording.distance_m,
+        "tractors": tractors,
     }
-    return options.Report(fields, "\n".join(lines))
+    return Report(fields, "\n".join(lines))

@@ -1,4 +1,4 @@
-"""`cornracer route`"""
+"""The `route` command: searches a map for a route between two points."""
 
 import argparse
 from dataclasses import replace
@@ -8,12 +8,15 @@ from cornracer.base.text import counted
 from cornracer.challenges.route.methods import METHODS
 from cornracer.challenges.route.penalties import NO_PENALTIES, Penalties
 from cornracer.cli import options
+from cornracer.cli.printing import Report
+from cornracer.cli.track_loader import TrackLoader
 
 if TYPE_CHECKING:
     from cornracer.challenges.route.planner import Planner, Route, RouteQuery
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Add `route` to the command line."""
     parser = options.add_command(commands, "route", _route, "watch a search find a route on a map")
     parser.add_argument(
         "map", metavar="MAP", nargs="?", default="corn-maze", help="a track or a BZFlag world"
@@ -22,7 +25,7 @@ def add_commands(commands: options.Commands) -> None:
         parser.add_argument(
             flag, dest=role, type=float, nargs=2, metavar=("X", "Y"), help=f"the {role}, in metres"
         )
-    parser.add_argument("--search", choices=METHODS, default="astar", help="default: astar")
+    parser.add_argument("--search", choices=METHODS, help="default: astar")
     parser.add_argument("--compare", action="store_true", help="all six searches side by side")
     parser.add_argument("--cell", type=float, metavar="M", help="the side of a grid cell")
     parser.add_argument("--world-size", type=float, metavar="M", help="a BZFlag world's side")
@@ -58,14 +61,17 @@ def _add_penalties(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _route(args: argparse.Namespace) -> options.Report | None:
+def _route(args: argparse.Namespace) -> Report | None:
     from cornracer.base.files import errors_naming
     from cornracer.challenges.route.planner import Planner
 
+    if args.compare and args.headless and not args.json and args.save_track is None:
+        options.refuse(args, ["search"], "--compare prints every search")
+    args.search = args.search or "astar"
     query = _query(args)
     with errors_naming(args.map):
         planner = Planner(query)
-    if args.headless or args.json or args.save_track is not None:
+    if not _in_window(args):
         return _solve(planner, args)
 
     from cornracer.app.main import launch
@@ -75,7 +81,11 @@ def _route(args: argparse.Namespace) -> options.Report | None:
     return None
 
 
-def _solve(planner: "Planner", args: argparse.Namespace) -> options.Report:
+def _in_window(args: argparse.Namespace) -> bool:
+    return not (args.headless or args.json or args.save_track is not None)
+
+
+def _solve(planner: "Planner", args: argparse.Namespace) -> Report:
     query = planner.query
     routes = {name: planner.solve(name) for name in (METHODS if args.compare else [args.search])}
     fields = _fields(routes[args.search]) | {"cell_m": query.cell_m}
@@ -88,14 +98,17 @@ def _solve(planner: "Planner", args: argparse.Namespace) -> options.Report:
         track = sprint_along(query.area_with_rival(), routes[args.search])
         fields["track"] = str(options.home_of(args).tracks.add(track, args.save_track)[0])
         lines.append(f"Saved {fields['track']}")
-    return options.Report(fields, "\n".join(lines))
+    return Report(fields, "\n".join(lines))
 
 
 def _query(args: argparse.Namespace) -> "RouteQuery":
     from cornracer.challenges.route.maps import open_map
     from cornracer.challenges.route.planner import RouteQuery
 
-    area = open_map(args.map, lambda name: options.track_of(args, name), args.world_size)
+    loader = TrackLoader(args)
+    area = open_map(args.map, loader.load, args.world_size)
+    shows_a_car = _in_window(args) or args.rival or args.save_track is not None
+    loader.refuse_unused(car_is_used=bool(shows_a_car))
     area = replace(area, car=args.car or area.car)
     start, goal = (point and tuple(point) for point in (args.start, args.goal))
     return replace(

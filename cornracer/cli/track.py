@@ -1,4 +1,4 @@
-"""`cornracer track ...`"""
+"""The `track` commands: describe, import or generate a track."""
 
 import argparse
 import secrets
@@ -6,8 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cornracer.base.errors import CornRacerError
+from cornracer.base.outputs import write_output
 from cornracer.cli import options
+from cornracer.cli.printing import Report
+from cornracer.cli.track_loader import TrackLoader
 from cornracer.model.car import CARS
 
 if TYPE_CHECKING:
@@ -17,21 +19,26 @@ PNG_SIZE = (1600, 1200)
 
 
 def add_commands(commands: options.Commands) -> None:
-    parser = commands.add_parser("track", help="inspect, import or generate a track")
+    """Add `track info`, `track import` and `track generate` to the command line."""
+    parser = commands.add_parser(
+        "track", help="inspect, import or generate a track", allow_abbrev=False
+    )
     actions = parser.add_subparsers(metavar="ACTION", required=True)
     info = options.add_command(actions, "info", _info, "describe a track")
     info.add_argument("track", metavar="TRACK", help="a name or a file")
-    bring = options.add_command(actions, "import", _import, "save a file as one of your tracks")
-    bring.add_argument("track", metavar="FILE", help="CSV, picture, ROS map, GeoJSON, GPX or SVG")
-    for reader in (info, bring):
+    importer = options.add_command(actions, "import", _import, "save a file as one of your tracks")
+    importer.add_argument(
+        "track", metavar="FILE", help="CSV, picture, ROS map, GeoJSON, GPX or SVG"
+    )
+    for reader in (info, importer):
         options.add_track_options(reader)
         _add_changes(reader)
     generate = options.add_command(actions, "generate", _generate, "make and save a random track")
     generate.add_argument("--car", choices=CARS, default="road", help="the car to size it for")
     options.add_seed(generate, default=None)
-    for saver in (bring, generate):
+    for saver in (importer, generate):
         saver.add_argument("--name", help="a name that is taken gets a number")
-    for action in (info, bring, generate):
+    for action in (info, importer, generate):
         action.add_argument("--png", type=Path, metavar="FILE", help="draw it, over its original")
         options.add_output(action, window=False)
 
@@ -41,23 +48,23 @@ def _add_changes(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--reverse", action="store_true", help="drive it the other way")
 
 
-def _info(args: argparse.Namespace) -> options.Report:
+def _info(args: argparse.Namespace) -> Report:
     reading = _read(args)
     _draw(reading, args.png)
     return _report(reading)
 
 
-def _import(args: argparse.Namespace) -> options.Report:
+def _import(args: argparse.Namespace) -> Report:
     return _save(_read(args), args)
 
 
-def _generate(args: argparse.Namespace) -> options.Report:
+def _generate(args: argparse.Namespace) -> Report:
     from cornracer.track.generator import generate_track
     from cornracer.track.readers.reading import Reading
 
     seed = secrets.randbelow(100_000) if args.seed is None else args.seed
     report = _save(Reading(generate_track(seed, args.car)), args)
-    return options.Report({**report.fields, "seed": seed}, f"{report.text}\nIts seed is {seed}.")
+    return Report({**report.fields, "seed": seed}, f"{report.text}\nIts seed is {seed}.")
 
 
 def _read(args: argparse.Namespace) -> "Reading":
@@ -67,33 +74,32 @@ def _read(args: argparse.Namespace) -> "Reading":
 
     path = options.home_of(args).tracks.find(args.track)
     reading = read_unfitted(path, ReadOptions(args.width, args.car, args.road_at))
+    loader = TrackLoader(args)
+    loader.note_use(reading)
+    loader.refuse_unused()
     if args.reverse:
         reading = replace(reading, track=reading.track.reversed())
     with errors_naming(path):
         return refitted(reading, args.scale, args.car)
 
 
-def _save(reading: "Reading", args: argparse.Namespace) -> options.Report:
+def _save(reading: "Reading", args: argparse.Namespace) -> Report:
     _draw(reading, args.png)
     wanted = reading.track.name if args.name is None else args.name
     path, name = options.home_of(args).tracks.add(reading.track, wanted)
     report = _report(replace(reading, track=replace(reading.track, name=name)))
-    return options.Report({**report.fields, "path": str(path)}, f"{report.text}\nSaved as {path}")
+    return Report({**report.fields, "path": str(path)}, f"{report.text}\nSaved as {path}")
 
 
 def _draw(reading: "Reading", path: Path | None) -> None:
     if path is None:
         return
-    from cornracer.base.files import errors_naming, write_output
     from cornracer.track.preview import encode_preview, is_preview
 
-    with errors_naming(path):
-        if path.is_file() and path.stat().st_size and not is_preview(path):
-            raise CornRacerError("This exists and is not an earlier drawing. Choose another name.")
-    write_output(path, encode_preview(reading.track, reading.original, PNG_SIZE))
+    write_output(path, encode_preview(reading.track, reading.original, PNG_SIZE), is_preview)
 
 
-def _report(reading: "Reading") -> options.Report:
+def _report(reading: "Reading") -> Report:
     import shapely
 
     from cornracer.track.reference import reference_lap
@@ -114,4 +120,4 @@ def _report(reading: "Reading") -> options.Report:
         f"{track.name}: {reading.summary}, for the {track.car} car. "
         f"A racing line allows {fields['reference_s']:.1f} s."
     )
-    return options.Report(fields, "\n".join([summary, *reading.notes]))
+    return Report(fields, "\n".join([summary, *reading.notes]))

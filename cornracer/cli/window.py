@@ -1,4 +1,4 @@
-"""The commands that open the window."""
+"""The `draw` and `drive` commands, and the opening of the window for others."""
 
 import argparse
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from cornracer.base.errors import CornRacerError
 from cornracer.cli import options
+from cornracer.cli.track_loader import load_track, report_tractors
 
 if TYPE_CHECKING:
     from cornracer.evolve.run import Run
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def add_commands(commands: options.Commands) -> None:
+    """Add `draw` and `drive` to the command line."""
     options.add_command(commands, "draw", _draw, "draw a track")
     parser = options.add_command(commands, "drive", _drive, "drive a track yourself")
     parser.add_argument("track", metavar="TRACK", help="a name or a file")
@@ -24,15 +26,17 @@ def add_commands(commands: options.Commands) -> None:
 
 
 def open_home(args: argparse.Namespace) -> None:
+    """Show the home screen until the window is closed."""
     _launch(args)
 
 
 def open_replay(args: argparse.Namespace, autopilot: "Autopilot", track: "Track") -> None:
+    """Show a replay until the window is closed."""
     _launch(args, "replay", track, autopilot, options.conditions_of(args), args.seed, args.laps)
 
 
 def open_evolve(args: argparse.Namespace, open_run: Callable[[], "Run"]) -> "Run | None":
-    """Returns the closed run, or None if the window was closed before it began.
+    """Show a run in the window. Return it, closed, or None if the window closed before it began.
 
     With `--json` a script is waiting, so the window closes when a limit is reached.
     """
@@ -46,11 +50,12 @@ def _draw(args: argparse.Namespace) -> None:
 
 
 def _drive(args: argparse.Namespace) -> None:
-    rival = options.home_of(args).autopilots.load(args.rival) if args.rival else None
-    track, conditions = options.track_of(args, args.track), options.conditions_of(args)
+    rival = options.home_of(args).autopilots.load(args.rival) if args.rival is not None else None
+    track, conditions = load_track(args), options.conditions_of(args)
     car = args.car or track.car
     if rival and rival.car != car:
         raise CornRacerError(f"{args.rival}: It drives the {rival.car} car, not {car}.")
+    report_tractors(track, car, conditions, args.seed)
     _launch(args, "drive", track, car, rival, conditions, args.seed)
 
 

@@ -30,7 +30,7 @@ def first_checkpoint(
     settings = checked("settings", settings or Settings(), Settings)
     if not tracks and not settings.generated:
         raise CornRacerError("Name a track to evolve on.")
-    settings = _filled_in(settings, tracks[0].car if tracks else "road", origin)
+    settings = with_defaults(settings, tracks, origin)
     assert settings.pilot and settings.car
     if origin and origin.car != settings.car:
         raise CornRacerError(f"{origin.name} drives the {origin.car} car, not {settings.car}.")
@@ -51,7 +51,11 @@ def restarted(saved: Checkpoint) -> Checkpoint:
     )
 
 
-def _filled_in(settings: Settings, car: CarName, origin: Autopilot | None) -> Settings:
+def with_defaults(
+    settings: Settings, tracks: Sequence[Track], origin: Autopilot | None
+) -> Settings:
+    """Return the settings with each None replaced by the default that suits this run."""
+    car: CarName = tracks[0].car if tracks else "road"
     pilot = settings.pilot or (origin.pilot if origin else "classic")
     car = settings.car or (origin.car if origin else car)
     starts = caution_for(settings, pilot, car).starts if settings.conditions == IDEAL else 2

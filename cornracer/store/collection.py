@@ -2,12 +2,15 @@
 
 import itertools
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import (
+    FileInUseError,
+    copy_permissions,
     errors_naming,
     file_stem,
     is_file,
@@ -93,6 +96,14 @@ class FileCollection(Generic[T]):
         self._refuse_shipped(path)
         write_atomically(path, self.encode(item, name))
 
+    def update_if_unchanged(self, path: Path, expected: bytes, item: T, name: str) -> bool:
+        """Replace a file only if it holds `expected` and is not in use. Return whether it was."""
+        with suppress(OSError, FileInUseError):
+            if path.read_bytes() == expected:
+                self.update(path, item, name)
+                return True
+        return False
+
     def rename(self, path: Path, name: str) -> tuple[Path, str]:
         self._refuse_shipped(path)
         name = tidy_name(name)
@@ -100,6 +111,7 @@ class FileCollection(Generic[T]):
             self.update(path, self.read(path), name)
             return path, name
         renamed = self.add(self.read(path), name)
+        copy_permissions(path, renamed[0])
         with errors_naming(path):
             path.unlink()
         return renamed
@@ -136,5 +148,6 @@ def tidy_name(name: str) -> str:
 def _move(path: Path, folder: Path) -> Path:
     with errors_naming(path):
         target = write_numbered(folder / path.name, path.read_bytes())
+        copy_permissions(path, target)
         path.unlink()
     return target

@@ -44,6 +44,7 @@ class DuelEvolution:
         if self.name in (HUMAN, *RULE_BASED):  # as a driver, the word would mean another
             self.name += "-2"
         self.saved: Path | None = None
+        self._written = b""  # to that file
         self.seed, self.generations, self._population = seed, generations, population
         self._search = CmaSearch(Settings(seed=seed, population=population), GENES, None)
         self._memo = Memo(4 * population)
@@ -79,10 +80,13 @@ class DuelEvolution:
 
     def save(self, home: Home) -> Path:
         """It keeps to one file, and never replaces another: a name that is taken gets a number."""
-        if self.saved:
-            duelists(home).update(self.saved, self.champion, self.name)
-        else:
-            self.saved, self.name = duelists(home).add(self.champion, self.name)
+        saved = duelists(home)
+        if not (
+            self.saved
+            and saved.update_if_unchanged(self.saved, self._written, self.champion, self.name)
+        ):
+            self.saved, self.name = saved.add(self.champion, self.name)
+        self._written = saved.encode(self.champion, self.name)
         return self.saved
 
     def _prove(self, genes: Floats) -> None:

@@ -92,10 +92,17 @@ def _read(path: Path, options: ReadOptions) -> Reading:
             "ROS maps (YAML), GeoJSON, GPX and SVG."
         )
     try:
-        return importlib.import_module(f"{__name__}.{reader}").read(path, options)
+        reading: Reading = importlib.import_module(f"{__name__}.{reader}").read(path, options)
     except UnclearRoad as unclear:
         unclear.args = (f"{path}: {unclear}",)  # already blamed, it keeps its type on the way out
         raise
+    is_drawing = reader in ("picture", "svg")  # it has no scale, so the width sets one
+    uses = {
+        "car": True,
+        "width": is_drawing or reading.width_is_free,
+        "road_at": is_drawing or reading.original.pickable,
+    }
+    return replace(reading, options_used=tuple(name for name in uses if uses[name]))
 
 
 def _map_beside(image: Path) -> Path | None:

@@ -56,6 +56,7 @@ class Reading:
     original: Original = field(default_factory=Original)
     notes: tuple[str, ...] = ()  # whatever the file left to be decided
     width_is_free: bool = False  # a line in true metres with no width of its own
+    options_used: tuple[str, ...] = ()  # the fields of `ReadOptions` that this file has a use for
 
     @property
     def summary(self) -> str:
