@@ -1,6 +1,7 @@
 """A file that is dropped on the window goes to the screen that can read it."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from cornracer.app.core.host import Host
@@ -17,8 +18,10 @@ def open_dropped(host: Host, path: Path) -> None:
     def show(screen: Screen) -> None:
         while isinstance(host.screens[-1], Dialog):
             host.pop()
-        same = isinstance(host.screens[-1], ImportScreen | type(screen))
-        (host.replace if same else host.push)(screen)
+        if isinstance(host.screens[-1], ImportScreen | type(screen)):
+            host.confirm_leaving(partial(host.replace, screen))
+        else:
+            host.push(screen)
 
     if path.suffix.lower() == ".bzw":
         from cornracer.app.features.search.route import RouteScreen

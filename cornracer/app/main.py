@@ -5,13 +5,13 @@ from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 from cornracer.app.core.warmup import stop_warming
+from cornracer.app.core.window_size import size_for
 from cornracer.base.errors import CornRacerError
 from cornracer.store.home import Home
 
 if TYPE_CHECKING:
     from cornracer.app.window import App
 
-LARGEST_SHARE = 0.9  # of the desktop
 _UNSEEN_DRIVERS = ("offscreen", "dummy")
 
 
@@ -58,12 +58,7 @@ def open_window(home: Home, size: tuple[int, int] | None = None) -> "App":
     pygame.joystick.init()
     from cornracer.app.window import App
 
-    return App(home, size or _size_for(pygame.display.get_desktop_sizes()[0]))
-
-
-def _size_for(desktop: tuple[int, int]) -> tuple[int, int]:
-    width = min(desktop[0], desktop[1] * 1.6) * LARGEST_SHARE
-    return round(width), round(width / 1.6)
+    return App(home, size or size_for(pygame.display.get_desktop_sizes()[0]))
 
 
 def _refuse_two_pygames() -> None:

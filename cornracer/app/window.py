@@ -23,10 +23,11 @@ from cornracer.app.core.sound import Sounds
 from cornracer.app.core.tasks import Tasks
 from cornracer.app.core.typesetting import printable
 from cornracer.app.core.warmup import start_warming
+from cornracer.app.core.window_size import SMALLEST_WINDOW
 from cornracer.app.dropped import open_dropped
 from cornracer.app.routes import ROUTES
 from cornracer.app.scene.sprites import window_icon
-from cornracer.app.ui.dialogs import Loading
+from cornracer.app.ui.dialogs import LeaveDialog, Loading
 from cornracer.app.ui.notices import Notices
 from cornracer.base.errors import CornRacerError
 from cornracer.store.home import Home
@@ -35,7 +36,6 @@ TITLE = "Corn Racer"
 FRAME_RATE = 60
 LONGEST_FRAME_S = 0.1
 THREAD_TURN_S = 0.0001  # the longest that a working thread keeps a frame waiting at a time
-SMALLEST_WINDOW = (800, 500)
 
 
 class _Gui(pygame_gui.UIManager):
@@ -53,7 +53,10 @@ class App:
         self.profile, self.backup = Profile(home), DrawingBackup(home)
         self.failure: CornRacerError | None = None  # to be told once the window has gone
         self.window = pygame.Window(TITLE, size, resizable=True, allow_high_dpi=True)
-        self.window.minimum_size = SMALLEST_WINDOW
+        self.window.minimum_size = (
+            min(size[0], SMALLEST_WINDOW[0]),
+            min(size[1], SMALLEST_WINDOW[1]),
+        )
         self.window.set_icon(window_icon())
         self.routes: Sequence[Route] = ROUTES
         self.screens: list[BaseScreen] = []
@@ -61,6 +64,7 @@ class App:
         self.held: set[int] = set()  # key codes
         self.gamepads: dict[int, Any] = {}
         self.needs_layout, self._full_screen = True, False
+        self._quit_question: LeaveDialog | None = None
         self._rescue: BaseScreen | None = None
         self._deferred: list[Action] = []
         self._fit_to_window()
@@ -99,7 +103,10 @@ class App:
             show(prepare()())
 
     def confirm_leaving(self, leave: Action) -> None:
-        leave()
+        if work := self.screen.unsaved_work():
+            self.push(LeaveDialog(self, [work], leave))
+        else:
+            leave()
 
     def push(self, screen: BaseScreen) -> None:
         self.screens.append(screen)
@@ -154,6 +161,18 @@ class App:
             self.quit()
 
     def ask_to_quit(self) -> None:
+        if self._quit_question and self.screen is self._quit_question:  # asked twice: save, and go
+            with self._reporting():
+                self._quit_question.save()
+        elif unsaved := [work for screen in self.screens if (work := screen.unsaved_work())]:
+            if isinstance(self.screen, LeaveDialog | Loading):
+                self.pop()
+            self._quit_question = LeaveDialog(self, unsaved, self._rescue_drawings_and_quit)
+            self.push(self._quit_question)
+            return
+        self._rescue_drawings_and_quit()
+
+    def _rescue_drawings_and_quit(self) -> None:
         drawings = [] if self.screen is self._rescue else self.backup.at_risk()
         if not drawings:  # asked twice, it just quits
             self.quit()

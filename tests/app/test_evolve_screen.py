@@ -173,3 +173,31 @@ def test_the_polar_plot_has_ahead_at_the_top_and_left_on_the_left():
     box, angles = pygame.Rect(0, 0, 100, 100), np.radians([0, 90, 180, -90])
     pointers = (50, 5), (5, 50), (95, 50), (0, 0)
     assert [ray_at(box, angles, at) for at in pointers] == [0, 1, 3, None]
+
+
+def test_the_first_lap_is_announced_only_once_it_has_been_seen(window, home):
+    screen = evolve(window, home)
+    screen.pace = 16
+    window.until(lambda: any("lap" in message for message in window.messages), dt=0.05)
+    assert screen.population.fleet.tallies["laps"].any()
+    assert window.messages == [f"First full lap, in generation {screen.population.number}!"]
+    assert screen.population.number == screen.run.first_lap_generation
+
+
+@pytest.mark.parametrize("generation", [1, None])
+def test_replay_and_race_take_the_same_car(window, home, generation):
+    screen = evolve(window, home, 6)
+    assert screen.run.champion_of(1).genes != screen.run.champion.genes
+    if generation:
+        screen.player.show_champion(generation)
+    window.press("space")
+    wanted = screen.run.champion_of(generation) if generation else screen.run.champion
+    window.press("2")
+    window.settle()
+    assert window.screen.playback.autopilot.genes == wanted.genes
+    window.press("escape")
+    window.press("1")
+    window.settle()
+    assert window.screen.session.rival_pilot.genes == wanted.genes
+    window.press("escape")
+    window.find("Replay this one" if generation else "Replay the best")

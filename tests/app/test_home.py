@@ -8,6 +8,7 @@ from harness import Window
 
 from cornracer.app.core.host import value_of
 from cornracer.app.ui.widgets import Label
+from cornracer.track.generator import generate_track
 
 ROOT = Path(__file__).parents[2]
 GRID_RACE = """{"start": [2, 2], "finish": [[7, 1], [7, 4]],
@@ -142,3 +143,14 @@ def test_shortcuts_work_on_a_russian_keyboard(window):
     window.send(pygame.KEYDOWN, key=ord("в"), scancode=pygame.KSCAN_D, mod=0, unicode="в")
     assert type(window.screen).__name__ == "EditorScreen"
     assert window.app.held == {pygame.K_d}
+
+
+@pytest.mark.parametrize("car", ["road", "f1tenth"])
+def test_a_race_is_set_up_on_the_chosen_track(window, home, car):
+    home.tracks.add(generate_track(5, car), "mine")
+    window.screen.resume()
+    window.click("Challenges")
+    window.click(window.screen.widgets[-4].rect.center)
+    window.settle()
+    assert [track.name for track in window.screen.tracks] == ["mine"]
+    assert [one.autopilot.car for one in window.screen.entrants if one.autopilot] == [car]

@@ -86,10 +86,11 @@ class Desktop:
 
 
 @pytest.fixture
-def desktop():
+def desktop(request):
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs Xvfb and xdotool")
-    argv = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1280x800x24"]
+    size = getattr(request, "param", "1280x800")
+    argv = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", f"{size}x24"]
     with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         yield Desktop(f":{int(server.stdout.readline())}")
         server.terminate()
@@ -98,6 +99,17 @@ def desktop():
 def test_closing_the_window_at_once_ends_the_program_quietly(desktop):
     with desktop.program():
         desktop.window("")
+
+
+@pytest.mark.parametrize("desktop", ["640x480", "800x600", "1024x640"], indirect=True)
+def test_the_window_opens_inside_a_small_screen(desktop):
+    with desktop.program():
+        geometry = desktop.xdotool("getwindowgeometry", "--shell", desktop.window(""))
+    x, y, width, height = map(int, re.findall(r"=(-?\d+)", geometry)[1:5])
+    screen_width, screen_height = map(int, desktop.xdotool("getdisplaygeometry").split())
+    assert 0 <= x <= screen_width - width
+    assert 30 <= y <= screen_height - height  # with room for a title bar
+    assert width > 0.85 * screen_width
 
 
 def test_a_drawn_track_is_driven_evolved_on_and_replayed_after_a_restart(desktop, home):

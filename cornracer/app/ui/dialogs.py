@@ -9,7 +9,7 @@ import pygame
 from pygame import Event, Rect, Surface
 
 from cornracer.app.core import theme
-from cornracer.app.core.host import Action, Host, Live
+from cornracer.app.core.host import Action, Host, Live, UnsavedWork
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter
 from cornracer.app.ui.inputs import TextField
@@ -170,3 +170,31 @@ class Prompt(Dialog):
     def _accept(self) -> None:
         if self.text.strip():
             self.finish(partial(self._done, self.text))
+
+
+class LeaveDialog(Dialog):
+    """Asks what to do about unsaved work before `leave` is called. Esc stays."""
+
+    def __init__(self, host: Host, unsaved: Sequence[UnsavedWork], leave: Action) -> None:
+        super().__init__(host)
+        self._warning, self._leave = " ".join(work.warning for work in unsaved), leave
+        self._saves = [work.save for work in unsaved if work.save]
+
+    def layout(self) -> None:
+        inside = self.frame("Leave without saving?" if self._saves else "Leave?", 620, 210)
+        Label(self, inside.top(50), self._warning, 16, wrap=True)
+        if self._saves:
+            foot = self.main_button(inside, "Save and leave", self._save_and_leave)
+            Button(self, foot.left(120), "Stay", self.back)
+        else:
+            foot = self.main_button(inside, "Stay", self.back)
+        Button(self, foot.right(160), "Leave anyway", partial(self.finish, self._leave))
+
+    def save(self) -> None:
+        """Save all of the work that can be saved."""
+        for save in self._saves:
+            save()
+
+    def _save_and_leave(self) -> None:
+        self.save()
+        self.finish(self._leave)

@@ -49,7 +49,8 @@ class GenerationPlayer:
         self.paused = not self.paused
 
     def _is_over(self, population: ShownPopulation, pace: float, reference_s: float) -> bool:
-        too_slow = population.time_s > MOST_REFERENCE_LAPS * reference_s
+        first_lap = population.number == self._run.first_lap_generation  # worth the wait
+        too_slow = population.time_s > MOST_REFERENCE_LAPS * reference_s and not first_lap
         out_of_date = (
             len(self._run.history) > 2 * population.number + 2
             and population.time_s > SHORTEST_SHOW_S * pace

@@ -39,6 +39,11 @@ class ShownPopulation:
         return not self.alive or bool(self.fleet.tallies["laps"][self.focus])
 
     @property
+    def has_lapped(self) -> bool:
+        """Whether any car has finished a lap."""
+        return bool(self.fleet.tallies["laps"].any())
+
+    @property
     def focus(self) -> int:
         """The car being followed while it lasts, else the leader."""
         tallies, driving = self.fleet.tallies, self.fleet.driving

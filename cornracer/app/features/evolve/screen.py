@@ -93,15 +93,18 @@ class EvolveScreen(OnTrackScreen):
 
     def _lay_out_actions(self, tools: Toolbar) -> None:
         add = partial(tools.add, enabled=lambda: self.population is not None)
-        add("Replay the best", "play", "2", self._replay, style="primary")
-        add("Race it", "wheel", "1", self._race, "Drive against the champion")
+        best = self._laid_out_for_best = self._shows_best
+        who = "the champion" if best else "the earlier champion that you picked"
+        words = ("Replay the best", "Race it") if best else ("Replay this one", "Race this one")
+        add(words[0], "play", "2", self._replay, f"Watch a lap of {who}", style="primary")
+        add(words[1], "wheel", "1", self._race, f"Drive against {who}")
         tools.gap()
         add("Export", "camera", "e", self._ask_export, "Save a GIF, the chart or a screenshot")
         tools.add(
             "Settings", "settings", "s", self._ask_settings, "Start a run with other settings"
         )
         if self.run.settings.pilot == "classic":
-            tip = "Add a small neural network to the champion, and evolve that"
+            tip = f"Add a small neural network to {who}, and evolve that"
             add("Promote to net", "up", "", self._promote, tip)
 
     def _lay_out_paces(self, bar: Space) -> None:
@@ -149,9 +152,30 @@ class EvolveScreen(OnTrackScreen):
             return
         self.player.play(dt, self.pace, self.reference.time_s if self.reference else math.inf)
         self.chase(0.0, dt, self.pace)
-        if not self._had_lap and self.run.history and self.run.history[-1].lap_s:
-            self._had_lap = True
-            self.host.toast(f"First full lap, in generation {self.run.first_lap_generation}!")
+        self._announce_first_lap()
+        if self._laid_out_for_best != self._shows_best:
+            self.refresh()
+
+    def _announce_first_lap(self) -> None:
+        """A generation is scored before it is shown, so wait until the lap has been seen."""
+        first, shown = self.run.first_lap_generation, self.population
+        if self._had_lap or not (first and shown and shown.number >= first and shown.has_lapped):
+            return
+        self._had_lap = True
+        if shown.number == first:
+            self.host.toast(f"First full lap, in generation {first}!")
+        else:
+            self.host.toast(f"Cars have been lapping since generation {first}.")
+
+    @property
+    def _shows_best(self) -> bool:
+        return self.player.revisited in (None, len(self.run.history))
+
+    @property
+    def _chosen(self) -> Autopilot | None:
+        """The car that the buttons act on: the champion that was picked, or else the best."""
+        past = self.player.revisited
+        return self.run.champion if not past or self._shows_best else self.run.champion_of(past)
 
     def _skip_words(self) -> str:
         if self.player.revisited:
@@ -205,16 +229,16 @@ class EvolveScreen(OnTrackScreen):
         return f"No better for {PLATEAU_GENERATIONS} generations. {crashes} {remedy}"
 
     def _replay(self) -> None:
-        past = self.player.revisited
-        champion = self.run.champion_of(past) if past else self.run.champion
-        self.host.open("replay", self.track, champion, conditions=self.conditions, seed=self.seed)
+        self.host.open(
+            "replay", self.track, self._chosen, conditions=self.conditions, seed=self.seed
+        )
 
     def _race(self) -> None:
-        self.open_drive(self.run.champion, self.conditions, instead=False)
+        self.open_drive(self._chosen, self.conditions, instead=False)
 
     def _promote(self) -> None:
         settings = replace(self.run.settings, pilot="net", search=None)
-        self.host.open("evolve", self.run.tracks, settings, self.run.champion, instead=True)
+        self.host.open("evolve", self.run.tracks, settings, self._chosen, instead=True)
 
     def _ask_settings(self) -> None:
         self.host.push(RunSettingsDialog(self.host, self.run.tracks, self.run.settings, True))

@@ -9,7 +9,7 @@ import pygame
 from pygame import Event, Rect, Surface
 
 from cornracer.app.core import theme
-from cornracer.app.core.host import Host
+from cornracer.app.core.host import Host, UnsavedWork
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter, distance
 from cornracer.app.core.typesetting import printable
@@ -164,13 +164,28 @@ class ImportScreen(Screen):
 
     def _browse(self) -> None:
         folder = self.draft.path.parent if self.draft else None
-        self.host.push(FilePicker(self.host, self.open, set(READER_OF) - {""}, "Import", folder))
+
+        def swap(path: Path) -> None:
+            self.host.confirm_leaving(partial(self.open, path))
+
+        self.host.push(FilePicker(self.host, swap, set(READER_OF) - {""}, "Import", folder))
 
     def save(self) -> None:
-        if self._can_save() and self.shown and self.shown.track:
-            _, name = self.host.home.tracks.add(self.shown.track, self.name)
+        """Add the track to the user's tracks, and close the screen."""
+        if self._can_save():
+            self._add_to_tracks()
             self.host.pop()
-            self.host.toast(f"Saved {name} with your tracks.")
+
+    def _add_to_tracks(self) -> None:
+        assert self.shown and self.shown.track
+        _, name = self.host.home.tracks.add(self.shown.track, self.name)
+        self.host.toast(f"Saved {name} with your tracks.")
+
+    def unsaved_work(self) -> UnsavedWork | None:
+        if self.choices == Choices():
+            return None
+        warning = "The track that you have adjusted is not saved."
+        return UnsavedWork(warning, self._add_to_tracks if self._can_save() else None)
 
     def handle(self, event: Event) -> None:
         clicked = event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT

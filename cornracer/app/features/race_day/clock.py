@@ -34,8 +34,12 @@ class Clock:
         return 1 if self.time_s < 0 or self._is_driven() else self.speed
 
     def handle(self, event: Event) -> None:
-        if event.type == pygame.WINDOWFOCUSLOST and self._is_driven():
-            self.paused = True
+        if event.type == pygame.WINDOWFOCUSLOST:
+            self.pause_if_driven()
+
+    def pause_if_driven(self) -> None:
+        """Pause if a person is at the wheel."""
+        self.paused = self.paused or self._is_driven()
 
     def layout(self, screen: Screen, bar: Space) -> None:
         def pace() -> float:

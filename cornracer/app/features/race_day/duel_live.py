@@ -7,12 +7,13 @@ from textwrap import shorten
 from pygame import Event, Rect, Surface
 
 from cornracer.app.core import theme
-from cornracer.app.core.host import Host
+from cornracer.app.core.host import Host, UnsavedWork
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter
 from cornracer.app.features.race_day.arena_view import ArenaView
 from cornracer.app.features.race_day.clock import Clock
 from cornracer.app.features.race_day.liveries import liveries_of
+from cornracer.app.features.race_day.standings import unsaved_table
 from cornracer.app.features.race_day.table import MainButton, TableScreen
 from cornracer.app.ui.controls import HELP, Controls
 from cornracer.app.ui.playback_controls import sound_button
@@ -31,8 +32,9 @@ RULES = (
 TABLE_ROWS = 8
 
 
-def start_duel(host: Host, tournament: Tournament) -> None:
-    """Open the tournament's next duel."""
+def start_duel(host: Host, tournament: Tournament, instead: bool = False) -> None:
+    """Open the next duel. With `instead`, it replaces the top screen once it is ready."""
+    show = host.replace if instead else host.push
     match = tournament.next_match
     assert match
 
@@ -42,7 +44,7 @@ def start_duel(host: Host, tournament: Tournament) -> None:
     host.load(
         "Lining up",
         warm_up,
-        lambda _: host.push(LiveDuel(host, tournament, match)),
+        lambda _: show(LiveDuel(host, tournament, match)),
         needs_simulator=False,
     )
 
@@ -96,6 +98,12 @@ class LiveDuel(Screen):
 
     def resume(self) -> None:
         self._skipping.clear()
+        self.clock.pause_if_driven()
+        self._controls = Controls(self.host)  # a button may have been let go meanwhile
+
+    def unsaved_work(self) -> UnsavedWork | None:
+        has_table = self.tournament.played and self.tournament.duels > 1
+        return unsaved_table(self.host, self.tournament) if has_table else None
 
     def close(self) -> None:
         self._skipping.clear()
@@ -173,17 +181,9 @@ class LiveDuel(Screen):
         self.host.load("Playing the duels", play, adopt, needs_simulator=False)
 
     def _onward(self) -> None:
-        self.host.pop()
-        _carry_on(self.host, self.tournament)
-
-
-def _carry_on(host: Host, tournament: Tournament) -> None:
-    if not tournament.is_over:
-        start_duel(host, tournament)
-        return
-
-    def again() -> None:
-        host.pop()
-        start_duel(host, tournament.again())
-
-    host.push(TableScreen(host, "Waypoint duel", tournament, MainButton("Play again", again)))
+        host, tournament = self.host, self.tournament
+        if not tournament.is_over:
+            start_duel(host, tournament, instead=True)
+            return
+        again = MainButton("Play again", lambda: start_duel(host, tournament.again(), instead=True))
+        host.replace(TableScreen(host, "Waypoint duel", tournament, again, tournament.duels == 1))

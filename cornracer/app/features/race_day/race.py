@@ -4,7 +4,7 @@ from functools import partial
 
 from pygame import Rect
 
-from cornracer.app.core import theme
+from cornracer.app.core import library, theme
 from cornracer.app.core.host import Host
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter
@@ -19,7 +19,6 @@ from cornracer.app.ui.widgets import Button, Label, Tile, stepper
 from cornracer.challenges.entrants import HUMAN
 from cornracer.challenges.race import League
 from cornracer.challenges.race.entrant import DriverLike, Entrant, entrants_of, shared_car
-from cornracer.store.home import Home
 from cornracer.track.model import Track
 
 LAPS = (1, 2, 3, 5, 10, 20)
@@ -29,7 +28,7 @@ _GAP = "The built-in rival: it follows the gap", "target"
 class RaceScreen(LineUpScreen):
     def __init__(self, host: Host, league: League | None = None) -> None:
         """A `league` that is given starts at once."""
-        plan = league or _usual_league(host.home)
+        plan = league or _race_on_chosen_track(host)
         first = partial(start_race, host, league) if league else None
         super().__init__(host, list(plan.entrants), first)
         self.tracks, self._pager = [setup.track for setup in plan.setups], Pager(self)
@@ -91,9 +90,14 @@ class RaceScreen(LineUpScreen):
         start_race(self.host, league)
 
 
-def _usual_league(home: Home) -> League:
-    tracks = [home.tracks.load(name) for name in ("oval", "clover")]
-    return League(entrants_of([HUMAN, "rookie", "gap"], home), tracks)
+def _race_on_chosen_track(host: Host) -> League:
+    """Return a race of the user, an autopilot for the track's car, and the built-in rival."""
+    home = host.home
+    chosen = library.chosen_entry(library.track_entries(home), host.profile)
+    track = chosen.item or home.tracks.load("oval")
+    rookie = home.autopilots.load("rookie")
+    rival = rookie if rookie.car == track.car else library.best_autopilot(home, track)
+    return League(entrants_of([HUMAN, *filter(None, [rival]), "gap"], home), [track])
 
 
 def _paint_setup(index: int, track: Track, ui: Painter, box: Rect, hovered: bool) -> None:

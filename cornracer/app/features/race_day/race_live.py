@@ -9,11 +9,12 @@ import pygame
 from pygame import Event, Rect, Surface
 
 from cornracer.app.core import theme
-from cornracer.app.core.host import Host
+from cornracer.app.core.host import Host, UnsavedWork
 from cornracer.app.core.painter import Painter, distance, lap_time
 from cornracer.app.core.typesetting import shortened
 from cornracer.app.features.race_day.clock import Clock
 from cornracer.app.features.race_day.liveries import Livery, liveries_of, paint_stripe
+from cornracer.app.features.race_day.standings import unsaved_table
 from cornracer.app.features.race_day.table import MainButton, TableScreen
 from cornracer.app.scene.overlays import Minimap, draw_tag, pose_between
 from cornracer.app.scene.sprites import draw_cars
@@ -34,9 +35,10 @@ BOARD_ROWS = 8
 LEAD_S = 2.0  # of watching, that a rival is driven ahead; more would starve the picture
 
 
-def start_race(host: Host, league: League) -> None:
-    """Open the league's next race."""
-    host.load("Lining up", league.line_up, lambda racers: host.push(LiveRace(host, league, racers)))
+def start_race(host: Host, league: League, instead: bool = False) -> None:
+    """Open the league's next race. With `instead`, it replaces the top screen once it is ready."""
+    show = host.replace if instead else host.push
+    host.load("Lining up", league.line_up, lambda racers: show(LiveRace(host, league, racers)))
 
 
 class LiveRace(OnTrackScreen):
@@ -111,6 +113,13 @@ class LiveRace(OnTrackScreen):
             draw_result(ui, view, words, "R tries again, and N goes to the result", colour)
         if hint := self._hint():
             ui.pill(hint, (view.centerx, view.bottom - ui.px(16)), anchor="midbottom", size=14)
+
+    def resume(self) -> None:
+        self.clock.pause_if_driven()
+        self._controls = Controls(self.host)  # a button may have been let go meanwhile
+
+    def unsaved_work(self) -> UnsavedWork | None:
+        return unsaved_table(self.host, self.league) if self.league.results else None
 
     def close(self) -> None:
         self._stop.set()
@@ -219,9 +228,9 @@ class LiveRace(OnTrackScreen):
         league.score(self.race.racers)
 
         def onward() -> None:
-            host.pop()
-            start_race(host, league.again() if league.is_over else league)
+            start_race(host, league.again() if league.is_over else league, instead=True)
 
         words = "Race again" if league.is_over else "Next race"
-        title = "League table" if len(league.setups) > 1 else "Result"
-        host.replace(TableScreen(host, title, league, MainButton(words, onward)))
+        single = len(league.setups) == 1
+        title = "Result" if single else "League table"
+        host.replace(TableScreen(host, title, league, MainButton(words, onward), single))

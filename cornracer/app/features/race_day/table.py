@@ -1,21 +1,20 @@
 """The table of a league or a round robin of duels."""
 
-from datetime import datetime
 from typing import NamedTuple
 
 from pygame import Event, Rect, Surface
 
 from cornracer.app.core import theme
-from cornracer.app.core.host import Action, Host
+from cornracer.app.core.host import Action, Host, UnsavedWork
 from cornracer.app.core.painter import Painter
 from cornracer.app.features.race_day.liveries import liveries_of, paint_stripe
+from cornracer.app.features.race_day.standings import save_table, unsaved_table
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.view import TrackView
 from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.screen import Screen
 from cornracer.app.ui.widgets import Button, Label
-from cornracer.base.files import write_numbered
-from cornracer.challenges.tables import Contest, table_csv
+from cornracer.challenges.tables import Contest
 
 ROWS, ROW_HEIGHT = 8, 50
 LAST_COLUMNS = 5  # after the points and wins; a long league shows its latest races
@@ -30,8 +29,12 @@ class MainButton(NamedTuple):
 
 
 class TableScreen(Screen):
-    def __init__(self, host: Host, title: str, contest: Contest, onward: MainButton) -> None:
+    def __init__(
+        self, host: Host, title: str, contest: Contest, onward: MainButton, single: bool
+    ) -> None:
+        """The result of a `single` race or duel is dropped without a question."""
         super().__init__(host)
+        self._single, self._saved = single, False
         self._title, self.contest, self._onward, self._pager = title, contest, onward, Pager(self)
         self._field, self._camera = TrackView(None), Camera()
         self._liveries = liveries_of(contest.entrants)
@@ -40,7 +43,7 @@ class TableScreen(Screen):
     def layout(self) -> None:
         bar, body = self.header(self._title, self.contest.progress)
         self._camera.show(body.rect, (-100, -60, 100, 60))
-        words, action = self._onward
+        words, action = self._onward.words, self._go_on
         Button(self, bar.right(200), words, action, icon="play", key="return", style="primary")
         tip = "Write the table to the logs folder as CSV"
         Button(self, bar.right(140), "Save", self._save, icon="save", key="ctrl+s", tip=tip)
@@ -99,10 +102,21 @@ class TableScreen(Screen):
         level = ", level on points" * bool(others and others[0][2] == points)
         return self._liveries[name].does("win" if self.contest.is_over else "lead") + level
 
+    def unsaved_work(self) -> UnsavedWork | None:
+        if not self.contest.is_over:
+            work = unsaved_table(self.host, self.contest)
+            return UnsavedWork("The rest cannot be played later.") if self._saved else work
+        return None if self._saved or self._single else unsaved_table(self.host, self.contest)
+
     def _save(self) -> None:
-        name = f"table-{datetime.now():%Y-%m-%d-%H%M%S}.csv"
-        path = write_numbered(self.host.home.logs / name, table_csv(self.contest))
-        self.host.toast(f"Saved {path}")
+        save_table(self.host, self.contest)
+        self._saved = True
+
+    def _go_on(self) -> None:
+        if self.contest.is_over:  # playing again starts a new table
+            self.host.confirm_leaving(self._onward.action)
+        else:
+            self._onward.action()
 
 
 def _write(

@@ -55,7 +55,7 @@ class GridRaceScreen(GridRaceState):
         if self.camera.scale < self.px(SMALLEST_SQUARE):
             self._close_in()
         elif choice := self._choice_under_pointer():
-            self.watching = False
+            self.watching, self._user_moved = False, True
             self._play(lambda game: game.move(choice.velocity))
 
     def update(self, dt: float) -> None:

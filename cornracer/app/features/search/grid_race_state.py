@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cornracer.app.core.host import Host
+from cornracer.app.core.host import Host, UnsavedWork
 from cornracer.app.features.search import grid_race_view
 from cornracer.app.scene.camera import Camera
 from cornracer.app.ui.screen import Screen
@@ -50,6 +50,7 @@ class GridRaceState(Screen):
         self.summary: GameSummary | None = None
         self.verdict, self.watching, self._glide = "Solving…", False, 1.0
         self._job: object = None
+        self._user_moved = False
         self._work(partial(_solve, shown), self._solved)
         self.refresh()
 
@@ -77,6 +78,10 @@ class GridRaceState(Screen):
         self.watching = False
         self._play(Game.undo)
 
+    def unsaved_work(self) -> UnsavedWork | None:
+        under_way = self.summary and self.summary.turns and not self.summary.result
+        return UnsavedWork("Your game will be lost.") if under_way and self._user_moved else None
+
     def _work(self, work: Callable[[], Any], done: Callable[[Any], object]) -> None:
         """On a thread. A later job makes this one's result void."""
         self._job = job = object()
@@ -102,6 +107,7 @@ class GridRaceState(Screen):
 
     def _begin(self, strategy: Strategy) -> None:
         self.game, self.watching = Game(strategy, self.opponent, self._seed), False
+        self._user_moved = False
         self._work(partial(summarise, self.game), self._show)
 
     def _play(self, action: Callable[[Game], object]) -> None:
