@@ -1,4 +1,4 @@
-"""A file that is dropped on the window goes to the screen that can read it."""
+"""Sends a file that is dropped on the window to the screen that can read it."""
 
 from contextlib import suppress
 from functools import partial
@@ -11,7 +11,7 @@ from cornracer.base.files import head
 
 
 def open_dropped(host: Host, path: Path) -> None:
-    """One file after another leaves one screen, not a pile of them."""
+    """Open a dropped file. One file after another leaves one screen, not a pile of them."""
 
     from cornracer.app.features.importing.screen import ImportScreen
 

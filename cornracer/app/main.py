@@ -42,6 +42,7 @@ def launch(home: Home, route: str | None = None, /, *args: Any, **options: Any) 
 
 
 def open_window(home: Home, size: tuple[int, int] | None = None) -> "App":
+    """Return a window with no screen on it yet, by default sized for the desktop."""
     _refuse_two_pygames()
     import pygame
 

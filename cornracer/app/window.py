@@ -71,6 +71,7 @@ class App:
 
     @property
     def screen(self) -> BaseScreen:
+        """The top screen."""
         return self.screens[-1]
 
     @cached_property
@@ -150,6 +151,7 @@ class App:
         self._deferred.append(action)
 
     def run(self) -> None:
+        """Run the loop until the last screen has closed."""
         clock = pygame.Clock()
         sys.setswitchinterval(THREAD_TURN_S)
         try:
@@ -191,6 +193,7 @@ class App:
                 self.failure = self.failure or error
 
     def frame(self, dt: float, events: list[Event]) -> None:
+        """Handle the events, move time on by `dt` seconds, and draw."""
         for event in events:
             with self._reporting():
                 if self._prepare():

@@ -1,4 +1,7 @@
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pygame
@@ -70,3 +73,28 @@ def test_zooming_keeps_the_place_under_the_pointer():
 )
 def test_lap_times_read_like_a_stopwatch(seconds, words):
     assert lap_time(seconds) == words
+
+
+_OFF_SCREEN = """
+import sys, pygame
+from cornracer.app.scene.camera import Camera
+from cornracer.app.scene.sprites import draw_cars
+from cornracer.app.scene.view import TrackView
+from cornracer.model.car import ROAD
+from cornracer.track.stroke import track_from_line
+
+surface, camera = pygame.Surface((600, 400)), Camera()
+view = TrackView(track_from_line([(0, 0), (100, 0)], width=12, closed=False))
+camera.show(surface.get_rect(), view.bounds)
+view.draw(surface, camera)
+draw_cars(surface, camera, (50, 3, 0), ROAD, (255, 0, 0))
+car, road, field = (surface.get_at(camera.to_pixel(at)) for at in ((51.3, 3.5), (50, -3), (50, 25)))
+assert car.r > car.g + 80 and abs(road.r - road.g) < 10 and field.g > field.b + 20
+assert not pygame.display.get_init()
+assert not [m for m in sys.modules if m.startswith(("pygame_gui", "cornracer.app.ui"))]
+"""
+
+
+def test_the_scene_draws_a_track_and_a_car_without_a_window_or_the_widgets():
+    root = Path(__file__).parents[2]
+    subprocess.run([sys.executable, "-c", _OFF_SCREEN], cwd=root, check=True)

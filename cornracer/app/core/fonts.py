@@ -39,25 +39,31 @@ _IN_NO_FONT = "\U0010ffff"
 
 
 class Face(NamedTuple):
+    """A font file, with the ISO 15924 code of the script that it is to shape."""
+
     file: str
     script: str = "Latn"
     is_emoji: bool = False
 
 
 def plain_face(style: str) -> Face:
-    """`style` is Regular, Bold or BoldItalic."""
+    """Return the usual font in a style: Regular, Bold or BoldItalic."""
     return Face(_supplied(_SUPPLIED[0], style))
 
 
 @lru_cache(maxsize=4096)
 def face_for(letter: str, style: str) -> Face:
-    """`letter` is a character and the marks on it. One that no font has is drawn as a box."""
+    """Return the first font that has a letter.
+
+    `letter` is a character and the marks on it. One that no font has is drawn as a box.
+    """
     faces = _candidates(letter, style)
     return next((face for face in faces if _has(face, letter[0])), plain_face(style))
 
 
 @lru_cache(maxsize=96)
 def font(face: Face, pixels: int, right_to_left: bool = False) -> pygame.Font:
+    """Return a face loaded at a size and for a direction of writing."""
     loaded = pygame.Font(face.file, pixels)
     loaded.set_script(face.script)
     loaded.set_direction(pygame.DIRECTION_RTL if right_to_left else pygame.DIRECTION_LTR)

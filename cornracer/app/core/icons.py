@@ -57,6 +57,7 @@ _FINE = 8  # pixels to a grid step before shrinking
 
 @lru_cache(maxsize=512)
 def icon(name: str, size: int, colour: Colour) -> pygame.Surface:
+    """Return an icon of `ICONS` as a square picture, `size` pixels wide."""
     large = pygame.Surface((24 * _FINE, 24 * _FINE), pygame.SRCALPHA)
     large.fill((*colour, 0))
     for kind, *words in map(str.split, ICONS[name].split(";")):

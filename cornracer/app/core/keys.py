@@ -7,13 +7,13 @@ _SAME_AS = {"enter": "return", "[1]": "1", "[2]": "2", "[3]": "3"}  # the number
 
 
 def latin_key(event: Event) -> int:
-    """A key of another alphabet stands for the Latin letter in its place."""
+    """Return a key's code. A key of another alphabet gives the Latin letter in its place."""
     letter = getattr(event, "scancode", 0) - pygame.KSCAN_A
     return pygame.K_a + letter if 0 <= letter < 26 and event.key > 127 else event.key
 
 
 def shortcut_name(event: Event) -> str:
-    """A key press as shortcuts name it. A Mac's Command key counts as Ctrl."""
+    """Return a key press as shortcuts name it. A Mac's Command key counts as Ctrl."""
     digit = getattr(event, "scancode", 0) - pygame.KSCAN_1 + 1  # AZERTY shifts its digits
     name = str(digit) if 1 <= digit <= 9 else pygame.key.name(event.key)
     name = _SAME_AS.get(name, name)

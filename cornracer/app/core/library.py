@@ -1,4 +1,4 @@
-"""What the screens ask of the shelves."""
+"""Finds tracks and autopilots in the home folder for the screens."""
 
 import math
 from functools import lru_cache
@@ -13,7 +13,10 @@ from cornracer.track.model import Track
 
 
 def track_entries(home: Home) -> list[Entry[Track]]:
-    """An unchanged file gives the same object again, so its thumbnail and world stay cached."""
+    """Return an entry for each track file.
+
+    An unchanged file gives the same object again, so its thumbnail and world stay cached.
+    """
     return [_entry(home, path, _version(path)) for path in home.tracks.paths()]
 
 
@@ -23,36 +26,43 @@ def chosen_entry(entries: list[Entry[Track]], profile: Profile) -> Entry[Track]:
 
 
 def name_of(entry: Entry[Any]) -> str:
-    """A damaged file goes by its own name, and so does a folder that cannot be listed."""
+    """Return the name to show for an entry.
+
+    A damaged file goes by its own name, and so does a folder that cannot be listed.
+    """
     if entry.item:
         return entry.item.name
     return entry.path.stem if is_one_file(entry) else f"The {entry.path.name} folder"
 
 
 def is_one_file(entry: Entry[Any]) -> bool:
+    """Return whether an entry is a file, and not a folder that could not be listed."""
     return entry.path.match("*.json")
 
 
 def cause(problem: object, path: Path) -> str:
-    """Without the path, which would crowd it out."""
+    """Return an error's message without the path, which would crowd it out."""
     return str(problem).removeprefix(f"{path}: ")
 
 
 def home_track_of(home: Home, autopilot: Autopilot) -> Track | None:
-    """The track that it evolved on, under any name, or else the one that now has that name."""
+    """Return the track that an autopilot evolved on, or else the one that now has that name."""
     tracks = [entry.item for entry in track_entries(home) if entry.item]
     same = [track for track in tracks if track.fingerprint == autopilot.track_fingerprint]
     return next(iter(same + [track for track in tracks if track.name == autopilot.track]), None)
 
 
 def evolved_on(track: Track, pilots: list[Entry[Autopilot]]) -> list[Entry[Autopilot]]:
-    """Those that evolved on the track as it is now, the quickest first."""
+    """Return the autopilots that evolved on the track as it is now, the quickest first."""
     current = [e for e in pilots if e.item and e.item.track_fingerprint == track.fingerprint]
     return sorted(current, key=lambda entry: (entry.item and entry.item.lap_s) or math.inf)
 
 
 def best_autopilot(home: Home, track: Track) -> Autopilot | None:
-    """The user's quickest on this track, or on an earlier shape of it, or the ablest shipped."""
+    """Return the autopilot to replay on a track.
+
+    That is the user's quickest on it, else one for an earlier shape of it, else the best shipped.
+    """
     pilots = [e for e in home.autopilots.entries() if e.item and e.item.car == track.car]
     own = [entry for entry in pilots if not entry.shipped]
     earlier = [entry for entry in own if entry.item and entry.item.track == track.name]

@@ -25,6 +25,7 @@ class Painter:
         self.scale = scale or min(a / b for a, b in zip(surface.size, DESIGN_SIZE, strict=True))
 
     def px(self, units: float) -> int:
+        """Return a size in design units as pixels. A positive size is at least one pixel."""
         return round(units * self.scale) or int(units > 0)
 
     def text(
@@ -38,37 +39,41 @@ class Painter:
         anchor: str = "topleft",
         width: int | None = None,
     ) -> Rect:
-        """One line, cut short with an ellipsis if it is more than `width` pixels wide."""
+        """Draw one line, cut short if it is more than `width` pixels wide, and return its box."""
         style = "Bold" if bold else "Regular"
         return self.place(typesetting.line(text, self.px(size), colour, style, width), at, anchor)
 
     def text_width(self, text: str, size: float = 15, bold: bool = False) -> int:
+        """Return the width of a line in pixels."""
         return typesetting.width_of(text, self.px(size), "Bold" if bold else "Regular")
 
     def wrapped(
         self, text: str, width: int, size: float = 15, colour: Colour = theme.MUTED
     ) -> Surface:
+        """Return a picture of text wrapped to `width` pixels."""
         return typesetting.paragraph(text, self.px(size), colour, width)
 
     def paragraph(
         self, text: str, box: Rect, size: float = 15, colour: Colour = theme.MUTED
     ) -> Rect:
-        """Wrapped to the box's width, from its top. Returns the room taken."""
+        """Draw text wrapped to the box's width, from its top, and return the room taken."""
         return self.surface.blit(self.wrapped(text, box.width, size, colour), box)
 
     def panel(
         self, box: Rect, colour: Colour = theme.PANEL, radius: float = 12, alpha: int = 255
     ) -> None:
+        """Draw a filled box with round corners."""
         if box.width > 0 and box.height > 0:
             self.surface.blit(rounded(box.size, self.px(radius), colour, alpha), box)
 
     def icon(self, name: str, centre: Point, size: float = 20, colour: Colour = theme.TEXT) -> Rect:
-        """The names are those of `icons.ICONS`."""
+        """Draw an icon of `icons.ICONS`, and return its box."""
         return self.place(icon(name, self.px(size), colour), centre, "center")
 
     def keycap(
         self, key: str, at: Point, colour: Colour = theme.MUTED, anchor: str = "midleft"
     ) -> Rect:
+        """Draw a shortcut's name as a small key, and return its box."""
         box = Rect(0, 0, self.keycap_width(key), self.px(20))
         setattr(box, anchor, at)
         self.panel(box, colour, 5, alpha=48)
@@ -76,6 +81,7 @@ class Painter:
         return box
 
     def keycap_width(self, key: str) -> int:
+        """Return the width of a `keycap` in pixels."""
         return max(self.text_width(key, 11.5, bold=True) + self.px(10), self.px(20))
 
     def caption(self, words: str, box: Rect, anchor: str = "topleft") -> None:
@@ -84,7 +90,7 @@ class Painter:
         self.text(words.upper(), at, 11, theme.MUTED, bold=True, anchor=anchor, width=box.width)
 
     def stat(self, label: str, value: str, box: Rect, colour: Colour = theme.TEXT) -> None:
-        """A small caption over a large figure; it needs 46 units of height."""
+        """Draw a small caption over a large figure. It needs 46 units of height."""
         self.caption(label, box)
         self.text(value, (box.x, box.y + self.px(14)), 22, colour, bold=True, width=box.width)
 
@@ -96,7 +102,7 @@ class Painter:
         anchor: str = "center",
         size: float = 15,
     ) -> Rect:
-        """A line of text that can be read over the field."""
+        """Draw a line on a dark ground, so that it can be read over the field. Return its box."""
         words = typesetting.line(
             text, self.px(size), colour, width=self.surface.width - self.px(80)
         )
@@ -107,6 +113,7 @@ class Painter:
         return box
 
     def spinner(self, centre: Point, size: float = 28) -> None:
+        """Draw the ring of dots that turns while the user waits."""
         turn, dots = pygame.time.get_ticks() / 900, 8
         for dot in range(dots):
             at = pygame.Vector2(self.px(size) * 0.4, 0).rotate(360 * dot / dots) + centre
@@ -114,13 +121,14 @@ class Painter:
             pygame.draw.aacircle(self.surface, colour, at, self.px(size) / 10)
 
     def place(self, image: Surface, at: Point, anchor: str = "topleft") -> Rect:
+        """Draw a picture, and return its box."""
         box = image.get_rect(**{anchor: at})
         self.surface.blit(image, box)
         return box
 
 
 def lap_time(seconds: float | None) -> str:
-    """As a stopwatch shows it: 41.27 s, or 1:03.50."""
+    """Return seconds as a stopwatch shows them: 41.27 s, or 1:03.50."""
     if seconds is None or not 0 <= seconds < 1e9:
         return "–"
     minutes, hundredths = divmod(round(seconds * 100), 6000)
@@ -128,12 +136,13 @@ def lap_time(seconds: float | None) -> str:
 
 
 def distance(metres: float) -> str:
+    """Return metres as text: 850 m, or 1.25 km."""
     return f"{metres / 1000:,.2f} km" if metres >= 1000 else f"{metres:.0f} m"
 
 
 @lru_cache(maxsize=96)
 def rounded(size: tuple[int, int], radius: int, colour: Colour, alpha: int = 255) -> Surface:
-    """A rectangle with smooth corners."""
+    """Return a picture of a rectangle with smooth corners."""
     shape = Surface(size, pygame.SRCALPHA)
     shape.fill((*colour, alpha))
     radius = min(radius, min(size) // 2)

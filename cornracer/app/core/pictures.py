@@ -17,17 +17,22 @@ GIF_FRAME_S = 0.05
 
 
 def save_png(home: Home, name: str, picture: Surface) -> Path:
+    """Save a picture under the time and a name, and return its path."""
     data = io.BytesIO()
     pygame.image.save(picture, data, "png")
     return _save(home, name, "png", data.getvalue())
 
 
 def save_gif(home: Home, name: str, frames: Iterable[Surface]) -> Path:
+    """Save an animation under the time and a name, and return its path."""
     return _save(home, name, "gif", encode_gif(frames))
 
 
 def encode_gif(frames: Iterable[Surface]) -> bytes:
-    """One palette and no dithering, so that only what moves takes up room."""
+    """Return frames as the bytes of a GIF.
+
+    One palette and no dithering, so that only what moves takes up room.
+    """
     from PIL import Image
 
     images = (Image.frombytes("RGB", f.size, pygame.image.tobytes(f, "RGB")) for f in frames)

@@ -15,6 +15,8 @@ from cornracer.track.model import Track
 
 
 class Preferences(msgspec.Struct, frozen=True):
+    """The choices that last from one launch to the next."""
+
     format: int = FORMAT
     track: str = ""  # the file name of the one last chosen
     muted: bool = False
@@ -22,6 +24,8 @@ class Preferences(msgspec.Struct, frozen=True):
 
 
 class BestLap(msgspec.Struct, frozen=True):
+    """A personal best: its time, and the path that the ghost car follows."""
+
     format: int
     lap_s: float
     ghost: list[tuple[float, float, float, float]]  # s into the lap, x, y, heading
@@ -32,7 +36,10 @@ class BestLap(msgspec.Struct, frozen=True):
 
 
 class Profile:
-    """A file here that cannot be read counts as missing."""
+    """The user's preferences and personal bests, in the home folder's profile/.
+
+    A file here that cannot be read counts as missing.
+    """
 
     def __init__(self, home: Home) -> None:
         self._folder = home.folder / "profile"
@@ -42,12 +49,13 @@ class Profile:
             self.preferences = read_json(self._preferences, Preferences, "preferences")
 
     def prefer(self, **changes: Any) -> None:
+        """Change some preferences, and save them."""
         self.preferences = msgspec.structs.replace(self.preferences, **changes)
         with suppress(CornRacerError, UnicodeError):  # they still hold until the window closes
             write_atomically(self._preferences, encode_json(self.preferences))
 
     def best_laps(self, track: Track, car: CarName) -> dict[bool, BestLap]:
-        """By whether the lap was a flying one, so that a ghost starts as the car does."""
+        """Return the personal bests, keyed by whether the lap began at speed (a flying lap)."""
         laps = {}
         for flying in (False, True):
             with suppress(CornRacerError):
@@ -55,7 +63,7 @@ class Profile:
         return laps
 
     def save_best_lap(self, track: Track, car: CarName, flying: bool, lap: BestLap) -> None:
-        """Unless another window has saved a better one meanwhile."""
+        """Save a personal best, unless another window has saved a better one meanwhile."""
         held = self.best_laps(track, car).get(flying)
         if held is None or lap.lap_s < held.lap_s:
             write_atomically(self._lap_path(track, car, flying), encode_json(lap))
@@ -66,4 +74,5 @@ class Profile:
 
 
 def best_time(laps: dict[bool, BestLap]) -> float | None:
+    """Return the shortest of the laps' times in seconds, or None without any."""
     return min((lap.lap_s for lap in laps.values()), default=None)

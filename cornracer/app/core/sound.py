@@ -15,6 +15,8 @@ IDLE_HZ, RED_LINE_HZ = 42.0, 150.0
 
 
 class Sounds:
+    """The engine, the crash and the chime."""
+
     def __init__(self, profile: Profile) -> None:
         self._profile, self._phase, self._pitch = profile, 0.0, IDLE_HZ
         self._noise = np.random.default_rng(0)
@@ -28,18 +30,20 @@ class Sounds:
 
     @property
     def muted(self) -> bool:
+        """Whether the user has turned the sound off."""
         return self._profile.preferences.muted
 
     def toggle(self) -> None:
+        """Turn the sound off or on."""
         self._profile.prefer(muted=not self.muted)
 
     def engine(self, speed_share: float, throttle: float, slide: float) -> None:
-        """Call every frame while it runs. All three go from 0 to 1."""
+        """Keep the engine sounding. Call it every frame; all three values go from 0 to 1."""
         if self._engine and not self.muted and self._engine.get_queue() is None:
             self._engine.queue(_sound(self.engine_wave(speed_share, throttle, slide)))
 
     def engine_wave(self, speed_share: float, throttle: float, slide: float) -> Array:
-        """The next piece, which carries on from the last without a click."""
+        """Return the next samples of the engine, which join the last without a click."""
         gear, revs = divmod(min(speed_share, 0.999) * GEARS, 1)
         pitch = IDLE_HZ + (RED_LINE_HZ - IDLE_HZ) * (revs if gear == 0 else 0.5 + revs / 2)
         pitches = np.linspace(self._pitch, pitch, round(RATE * CHUNK_S))
@@ -50,12 +54,14 @@ class Sounds:
         return (0.05 + 0.04 * throttle) * firing + 0.05 * slide * squeal
 
     def crash(self) -> None:
+        """Play the sound of a crash."""
         time = np.arange(RATE * 0.6) / RATE
         crunch = np.convolve(self._noise.normal(0, 1, len(time)), np.ones(9) / 9, "same")
         thud = 0.5 * np.sin(math.tau * 70 * time * (1 - time / 2))
         self._play(0.6 * (crunch + thud) * np.exp(-8 * time))
 
     def chime(self, record: bool) -> None:
+        """Play a chime, which is longer for a record."""
         time = np.arange(RATE * 0.16) / RATE
         notes = (523, 659, 784, 1047) if record else (659, 784)
         fading = 0.25 * np.exp(-22 * time)

@@ -13,6 +13,8 @@ WIND_DOWN_S = 5.0
 
 
 class Tasks:
+    """Runs work on threads, and keeps the results until the loop delivers them."""
+
     def __init__(self) -> None:
         self.pending = 0
         self._threads: list[threading.Thread] = []
@@ -25,7 +27,10 @@ class Tasks:
         failed: Callable[[CornRacerError], object] | None = None,
         wanted: Callable[[], bool] = lambda: True,
     ) -> None:
-        """An error that `failed` does not take is raised in the loop."""
+        """Run `work` on a thread. If it is still `wanted`, `done` later gets its result.
+
+        An error that `failed` does not take is raised in the loop.
+        """
 
         def run() -> None:
             outcome: Callable[[], object]
@@ -43,12 +48,16 @@ class Tasks:
         thread.start()
 
     def wind_down(self) -> None:
-        """Python can crash if it shuts down while a thread is importing, so give them a moment."""
+        """Wait a few seconds at most for the threads to end.
+
+        Python can crash if it shuts down while a thread is importing, so give them a moment.
+        """
         deadline = time.monotonic() + WIND_DOWN_S
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
 
     def deliver(self) -> None:
+        """Pass on the results of all finished work. The loop calls it once a frame."""
         while not self._finished.empty():
             wanted, outcome = self._finished.get()
             self.pending -= 1

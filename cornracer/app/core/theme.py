@@ -39,23 +39,25 @@ SELECTED = (222, 232, 205)
 
 
 def mix(first: Colour, second: Colour, share: float) -> Colour:
+    """Return the colour that lies `share` of the way from the first to the second."""
     red, green, blue = (round(a + (b - a) * share) for a, b in zip(first, second, strict=True))
     return red, green, blue
 
 
 def ramp(shares: np.ndarray) -> np.ndarray:
-    """(n, 3) colours from violet at 0 to yellow at 1; they also grow lighter."""
+    """Return (n, 3) colours from violet at 0 to yellow at 1. They also grow lighter."""
     stops = np.linspace(0, 1, len(_RAMP))
     return np.stack([np.interp(shares, stops, c) for c in _RAMP.T], axis=-1).astype(np.uint8)
 
 
 def swatches() -> list[Colour]:
-    """The colours of things that move, which a GIF's first frame may lack."""
+    """Return the colours of things that move, which a GIF's first frame may lack."""
     cars = [mix(colour, TARMAC, share) for colour in CAR_COLOURS[:5] for share in (0, 0.3, 0.6)]
     return [*cars, TEXT, NIGHT, *map(tuple, ramp(np.linspace(0, 1, 24)).tolist())]
 
 
 def gui_theme(scale: float) -> dict[str, Any]:
+    """Return the palette as a pygame_gui theme."""
     shape = {
         "shape": "rounded_rectangle",
         "shape_corner_radius": str(round(8 * scale)),

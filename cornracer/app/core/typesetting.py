@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
-from operator import itemgetter
 
 import pygame
 from pygame import Surface
@@ -16,15 +16,12 @@ from cornracer.base.text import on_one_line
 
 LONGEST_TEXT, LONGEST_NAME = 600, 24  # characters
 EMOJI_HEIGHT = 1.15  # of the type's size
-_FLOWS = {"L": "L", "R": "R", "AL": "R", "EN": "1", "AN": "1"}  # by Unicode's bidirectional class
-_MARKS = {"(": "(", ")": ")", "·": "L"}  # a middle dot parts a name from the facts after it
-# In flows: a right-to-left phrase with its numbers and brackets, or what lies between two.
-_PHRASE = re.compile(r"R(?:[^L(]*(?:[R1]|\([^L)]*\)))*|[^R]+")
 
 TextRun = tuple[str, Face, bool]  # its text, and whether that reads from right to left
 
 
 def printable(text: str) -> str:
+    """Return text on one line, without control characters and of limited length."""
     return on_one_line(text[:LONGEST_TEXT])
 
 
@@ -32,15 +29,15 @@ def printable(text: str) -> str:
 def line(
     text: str, pixels: int, colour: Colour, style: str = "Regular", width: int | None = None
 ) -> Surface:
-    """Cut short with an ellipsis if it is more than `width` pixels wide."""
+    """Return a picture of a line, cut short with an ellipsis if it is over `width` pixels wide."""
     text = printable(text)
     if width is not None and width_of(text, pixels, style) > width:
         text = _most_that_fits(text, pixels, style, width, "…") + "…"
     plain, x = font(plain_face(style), pixels), 0
     picture = Surface((max(width_of(text, pixels, style), 1), plain.size(" ")[1]), pygame.SRCALPHA)
-    for stretch in _runs(text, style):
-        if _width(stretch, pixels):
-            part, ascent = _render(stretch, pixels, colour)
+    for run in _runs(text, style):
+        if _width(run, pixels):
+            part, ascent = _render(run, pixels, colour)
             lowest = picture.height - part.get_bounding_rect().bottom  # Arabic hangs far down
             x += picture.blit(part, (x, min(plain.get_ascent() - ascent, lowest))).width
     return picture
@@ -48,6 +45,7 @@ def line(
 
 @lru_cache(maxsize=64)
 def paragraph(text: str, pixels: int, colour: Colour, width: int) -> Surface:
+    """Return a picture of text wrapped to `width` pixels."""
     rows = [row for part in text.split("\n") for row in _wrap(printable(part), pixels, width)]
     lines = [line(row, pixels, colour) for row in rows]
     pitch = lines[0].height
@@ -57,14 +55,15 @@ def paragraph(text: str, pixels: int, colour: Colour, width: int) -> Surface:
 
 
 def shortened(name: str) -> str:
-    """Short enough to stand in a sentence, or over a car."""
+    """Return a name cut short enough to stand in a sentence, or over a car."""
     letters = _letters(name)
     return name if len(letters) <= LONGEST_NAME else "".join(letters[: LONGEST_NAME - 1]) + "…"
 
 
 @lru_cache(maxsize=1024)
 def width_of(text: str, pixels: int, style: str = "Regular") -> int:
-    return sum(_width(stretch, pixels) for stretch in _runs(printable(text), style))
+    """Return the width of a line in pixels."""
+    return sum(_width(run, pixels) for run in _runs(printable(text), style))
 
 
 def _wrap(text: str, pixels: int, width: int) -> list[str]:
@@ -100,38 +99,43 @@ def _letters(text: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _runs(text: str, style: str) -> list[TextRun]:
-    """The parts that are each set in one go, from left to right."""
+    """Return the parts that share a font and a direction, from left to right."""
     if text.isascii():
         return [(text, plain_face(style), False)]
-    letters, stretches = _letters(text), []
-    flows = "".join(
-        _MARKS.get(letter) or _FLOWS.get(unicodedata.bidirectional(letter[0]), "-")
-        for letter in letters
-    )
-    for phrase in _PHRASE.finditer(flows):
-        backwards = phrase[0].startswith("R")
-        marked = [
-            (letters[i], face_for(letters[i], style), backwards and flows[i] != "1")
-            for i in range(*phrase.span())
-        ]
-        alike = groupby(marked, itemgetter(1, 2))
-        parts = [("".join(one[0] for one in group), face, rtl) for (face, rtl), group in alike]
-        stretches += parts[::-1] if backwards else parts
-    return stretches
+    if any(map(_is_right_to_left, text)):
+        from bidi import get_display
+
+        # A middle dot parts a name from the facts after it, so each side is ordered by itself.
+        text = "·".join(str(get_display(part, base_dir="L")) for part in text.split("·"))
+    alike = groupby(_letters(text), lambda one: (face_for(one, style), _is_right_to_left(one[0])))
+    return [(_reading_order(run) if rtl else "".join(run), face, rtl) for (face, rtl), run in alike]
 
 
-def _width(stretch: TextRun, pixels: int) -> int:
-    text, face, backwards = stretch
+def _reading_order(letters: Iterable[str]) -> str:
+    """Return a right-to-left word as it was typed, which pygame needs to join its letters.
+
+    A mark stays behind its letter. Persian's non-joiner goes back between the same two letters.
+    """
+    parts = [part for letter in letters for part in re.split("(\u200c)", letter)]
+    return "".join(reversed(parts))
+
+
+def _is_right_to_left(character: str) -> bool:
+    return unicodedata.bidirectional(character) in ("R", "AL")
+
+
+def _width(run: TextRun, pixels: int) -> int:
+    text, face, backwards = run
     width, height = font(face, pixels, backwards).size(text)
     return round(width * pixels * EMOJI_HEIGHT / height) if face.is_emoji else width
 
 
-def _render(stretch: TextRun, pixels: int, colour: Colour) -> tuple[Surface, int]:
+def _render(run: TextRun, pixels: int, colour: Colour) -> tuple[Surface, int]:
     """The picture, and how far down it the baseline lies. Some emoji come in one size only."""
-    text, face, backwards = stretch
+    text, face, backwards = run
     chosen = font(face, pixels, backwards)
     picture = chosen.render(text, True, colour)
     if not face.is_emoji:
         return picture, chosen.get_ascent()
-    size = _width(stretch, pixels), round(pixels * EMOJI_HEIGHT)
+    size = _width(run, pixels), round(pixels * EMOJI_HEIGHT)
     return pygame.transform.smoothscale(picture, size), round(0.82 * size[1])

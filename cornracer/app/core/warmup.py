@@ -1,4 +1,4 @@
-"""Gets the compiled core ready behind the window. Compiling holds the GIL, so a child does it."""
+"""Compiles the simulator behind the window. Compiling holds the GIL, so a child process does it."""
 
 import gc
 import importlib
@@ -33,12 +33,15 @@ _warming = cache(_Warming)
 
 
 def start_warming() -> threading.Event:
-    """The event is set once the core can be used without a wait."""
+    """Start compiling, and return an event that is set once the simulator is ready."""
     return _warming().ready
 
 
 def stop_warming() -> None:
-    """Python can crash if it shuts down while a thread is importing."""
+    """Stop compiling, and wait for the thread.
+
+    Python can crash if it shuts down while a thread is importing.
+    """
     if _warming.cache_info().currsize:
         _warming().leaving.set()
         _warming().join()

@@ -1,4 +1,4 @@
-"""Metres, y up, to pixels, y down."""
+"""The camera, which turns metres (y up) into pixels (y down)."""
 
 import copy
 import math
@@ -19,6 +19,8 @@ ZOOM_OUT, CLOSEST = 6.0, 600.0  # times the fitted view, and pixels a metre
 
 
 class Camera:
+    """A view of the world that can be fitted, panned and zoomed."""
+
     def __init__(self) -> None:
         self.viewport = Rect(0, 0, 1, 1)
         self.centre = np.zeros(2)  # m, at the viewport's middle
@@ -28,8 +30,10 @@ class Camera:
         self._dragging = False
 
     def show(self, viewport: Rect, bounds: Bounds) -> None:
-        """Call in `layout`. Fits `bounds` into the viewport, unless the user has chosen a view:
-        that grows and shrinks with the window."""
+        """Fit `bounds`, in metres, into the viewport. A screen calls it in `layout`.
+
+        A view that the user has chosen is kept, and grows and shrinks with the window.
+        """
         self._bounds, self._dragging = bounds, False
         before, self.viewport = self.fitting_scale, Rect(viewport)
         self.scale = min(self.scale * (self.fitting_scale / before), CLOSEST)
@@ -37,17 +41,19 @@ class Camera:
             self.refit()
 
     def cropped(self) -> "Camera":
-        """The same view, for a surface that is just the viewport."""
+        """Return the same view, for a surface that is just the viewport."""
         camera = copy.copy(self)
         camera.viewport = Rect((0, 0), self.viewport.size)
         return camera
 
     def refit(self) -> None:
+        """Show all of the bounds again."""
         self.centre = np.reshape(self._bounds, (2, 2)).mean(axis=0)
         self.scale, self.fitted = self.fitting_scale, True
 
     @property
     def fitting_scale(self) -> float:
+        """The pixels a metre at which the bounds fill the viewport."""
         left, bottom, right, top = self._bounds
         width, height = max(right - left, 1e-6), max(top - bottom, 1e-6)
         fit = FIT_SHARE * min(self.viewport.width / width, self.viewport.height / height)
@@ -60,17 +66,20 @@ class Camera:
         return self.viewport.centerx - round(x), self.viewport.centery + round(y)
 
     def to_pixels(self, points: ArrayLike) -> Array:
-        """Any array whose last axis is x, y."""
+        """Return points in metres, (..., 2), as pixels."""
         return np.asarray(points, float) * (self.scale, -self.scale) + self.origin
 
     def to_pixel(self, point: ArrayLike) -> tuple[float, float]:
+        """Return the pixel of one point or pose."""
         x, y = self.to_pixels(np.asarray(point)[:2]).tolist()
         return x, y
 
     def to_world(self, pixels: ArrayLike) -> Array:
+        """Return pixels, (..., 2), as points in metres."""
         return (np.asarray(pixels, float) - self.origin) / (self.scale, -self.scale)
 
     def zoom(self, factor: float, about: Point | None = None) -> None:
+        """Zoom in by a factor, keeping the pixel `about` still."""
         widest = self.fitting_scale / ZOOM_OUT
         scale = min(max(self.scale * factor, widest), CLOSEST)
         fixed = self.centre if about is None else self.to_world((about[0], about[1]))
@@ -83,7 +92,7 @@ class Camera:
         self.fitted = False
 
     def handle(self, event: Event, mouse: Point, buttons: tuple[int, ...] = (2, 3)) -> bool:
-        """The wheel zooms, and dragging with one of `buttons` pans. Says whether the view moved."""
+        """Zoom with the wheel, or pan with one of `buttons`. Return whether the view moved."""
         if event.type == pygame.MOUSEWHEEL and self.viewport.collidepoint(mouse):
             self.zoom(ZOOM_STEP ** max(min(event.y, 4), -4), mouse)
             return True

@@ -16,7 +16,7 @@ _MASTER = 128  # pixels
 
 
 def row_pitch(row_m: float, scale: float) -> float:
-    """Pixels between rows."""
+    """Return the pixels between rows that are `row_m` apart, kept within a legible range."""
     pitch = max(row_m * scale, SMALLEST_ROW)
     return pitch / 2 ** max(math.ceil(math.log2(pitch / LARGEST_ROW)), 0)
 
@@ -24,7 +24,10 @@ def row_pitch(row_m: float, scale: float) -> float:
 def plant_corn(
     tile: Surface, area: Rect, pitch: float, scale: float, cleared: shapely.Geometry | None
 ) -> None:
-    """`area` is the tile's place in pixels from the origin. Nothing grows in `cleared`."""
+    """Draw corn on a tile.
+
+    `area` is the tile's place in pixels from the origin. Nothing grows in `cleared`.
+    """
     step = pitch * PLANTS_ALONG
     columns = np.arange(math.floor((area.left - pitch) / step), (area.right + pitch) / step)
     rows = np.arange(math.floor(area.top / pitch) - 1, area.bottom / pitch + 1)

@@ -19,7 +19,7 @@ from cornracer.track.model import Track
 def draw_path(
     surface: Surface, camera: Camera, points: ArrayLike, colour: Colour | np.ndarray, width: int = 2
 ) -> None:
-    """A smooth line through points in metres, `width` pixels wide. `colour` may be one a point."""
+    """Draw a line through (n, 2) points in metres. `colour` may be (n, 3); `width` is pixels."""
     pixels = camera.to_pixels(np.reshape(points, (-1, 2)))
     if len(pixels) < 2:
         return
@@ -36,7 +36,7 @@ def draw_path(
 def draw_arrow(
     surface: Surface, start: ArrayLike, end: ArrayLike, colour: Colour, width: int
 ) -> None:
-    """In pixels."""
+    """Draw an arrow from one pixel to another."""
     tail, tip = pygame.Vector2(np.ravel(start).tolist()), pygame.Vector2(np.ravel(end).tolist())
     if tail.distance_to(tip) > 1:
         back = (tail - tip).normalize() * 4 * width
@@ -47,14 +47,14 @@ def draw_arrow(
 
 
 def draw_marks(ui: Painter, camera: Camera, places: ArrayLike, sprite: Surface) -> None:
-    """The same picture on each place, once for those that share a spot."""
+    """Draw a sprite on each of (n, 2) places in metres, once for those that share a spot."""
     corners = camera.to_pixels(np.reshape(places, (-1, 2))) - np.divide(sprite.size, 2)
     spots = np.unique(corners.clip(-1e4, 1e4) // 2 @ (2, 2j))
     ui.surface.fblits([(sprite, (spot.real, spot.imag)) for spot in spots.tolist()])
 
 
 def draw_main_car(ui: Painter, camera: Camera, pose: ArrayLike, car: Car) -> None:
-    """The car that matters. Where it is small, a ring makes it easy to find."""
+    """Draw the gold car. Where it is small, a ring makes it easy to find."""
     x, y = camera.to_pixel(pose)
     if car.length * camera.scale < ui.px(20) and camera.viewport.collidepoint(x, y):
         ui.place(rounded((ui.px(30),) * 2, ui.px(15), theme.NIGHT, 150), (x, y), "center")
@@ -63,21 +63,21 @@ def draw_main_car(ui: Painter, camera: Camera, pose: ArrayLike, car: Car) -> Non
 
 
 def draw_tag(ui: Painter, camera: Camera, pose: ArrayLike, text: str, colour: Colour) -> None:
-    """A name over a car."""
+    """Draw a name over a car."""
     x, y = camera.to_pixel(pose)
     if camera.viewport.collidepoint(x, y):
         ui.pill(shortened(text), (x, y - ui.px(26)), colour, "midbottom", 12)
 
 
 def pose_between(before: Array, after: Array, share: float) -> Array:
-    """Poses part of the way from one decision to the next, turning the short way."""
+    """Return poses, (..., 3), `share` of the way between two, turning the short way."""
     change = after - before
     change[..., 2] = (change[..., 2] + np.pi) % (2 * np.pi) - np.pi
     return before + change * share
 
 
 class Minimap:
-    """Make it in `layout`."""
+    """A small outline of the whole track. A screen makes it in `layout`."""
 
     def __init__(self, ui: Painter, track: Track, box: Rect) -> None:
         self._camera, self._box = Camera(), box
@@ -93,6 +93,7 @@ class Minimap:
         )
 
     def draw(self, ui: Painter, cars: list[tuple[Array, Colour]]) -> None:
+        """Draw the outline, with a dot for each pose and colour."""
         ui.surface.blit(self._picture, self._box)
         for pose, colour in cars:
             at = pygame.Vector2(self._camera.to_pixel(pose)) + self._box.topleft
@@ -101,7 +102,7 @@ class Minimap:
 
 
 def pose_at(times: Array, poses: Array, time_s: float) -> Array:
-    """Where a recorded car was at any moment; it waits at either end."""
+    """Return where a recorded car was at any moment. It waits at either end."""
     after = min(max(int(np.searchsorted(times, time_s)), 1), len(times) - 1)
     share = (time_s - times[after - 1]) / max(times[after] - times[after - 1], 1e-9)
     return pose_between(poses[after - 1], poses[after], min(max(share, 0), 1))

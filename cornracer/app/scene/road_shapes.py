@@ -22,7 +22,7 @@ _ARROW = (160, 160, 152)
 
 
 class RoadShapes:
-    """`fills` are painted in order, then the `quads`."""
+    """The polygons that a road is painted from: the `fills` in order, then the `quads`."""
 
     def __init__(self, track: Track, enlarged: int = 1) -> None:
         self.unit = min(track.width_m, 1.5 * enlarged * CARS[track.car].road_width)
@@ -37,7 +37,7 @@ class RoadShapes:
         self._tarmac, self._clearing = track.tarmac, (0.0, self.cleared)
 
     def clearing_for(self, row_m: float) -> shapely.Geometry:
-        """Where plants this far apart would hang over the road."""
+        """Return the area in which plants `row_m` apart would hang over the road."""
         reach = max(CLEARING * self.unit, 0.55 * row_m + KERB * self.unit)
         if reach != self._clearing[0]:
             clearing = self._tarmac.simplify(reach / 10).buffer(reach, quad_segs=3)

@@ -26,18 +26,19 @@ def draw_cars(
     colour: Colour = theme.GOLD,
     alpha: int = 255,
 ) -> None:
-    """`poses` is one x, y and heading, or any number of rows of them."""
+    """Draw cars. `poses` is one x, y and heading (m, m, rad), or (n, 3) of them."""
     _draw_vehicles(surface, camera, poses, ("car", colour, alpha), (car.length, car.width))
 
 
 def draw_tractors(
     surface: Surface, camera: Camera, poses: ArrayLike, size: tuple[float, float]
 ) -> None:
-    """`size` is the length and width in metres."""
+    """Draw tractors at (n, 3) poses. `size` is their length and width in metres."""
     _draw_vehicles(surface, camera, poses, ("tractor", (206, 62, 44), 255), size)
 
 
 def draw_bales(surface: Surface, camera: Camera, places: ArrayLike, radius: float) -> None:
+    """Draw hay bales at (n, 2) places. `radius` is in metres."""
     if np.size(places):
         sprite = _bale(min(max(round(2 * radius * camera.scale), 6), LONGEST_SPRITE))
         corners = camera.to_pixels(np.reshape(places, (-1, 2))) - sprite.width / 2
@@ -147,6 +148,7 @@ def _bale(diameter: int) -> Surface:
 
 
 def window_icon() -> Surface:
+    """Return the program's icon."""
     picture = Surface((128, 128), pygame.SRCALPHA)
     pygame.draw.aacircle(picture, theme.SOIL, (64, 64), 62)
     car = _turned(("car", theme.GOLD, 255), (100, 44), 40)

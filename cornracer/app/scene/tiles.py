@@ -20,6 +20,7 @@ SMALLEST_DETAIL = 9  # pixels of road width below which kerbs and markings are l
 
 
 def paint_tile(shapes: RoadShapes | None, column: int, row: int, scale: float) -> Surface:
+    """Return the tile in a column and row, at `scale` pixels a metre."""
     area = Rect(column * TILE, row * TILE, TILE, TILE)
     reach = area.inflate(8, 8)
     box = np.array([reach.left, -reach.bottom, reach.right, -reach.top]) / scale

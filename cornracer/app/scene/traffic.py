@@ -12,6 +12,7 @@ from cornracer.traffic import tractor_poses, tractor_size
 def draw_traffic(
     surface: Surface, camera: Camera, world: World, conditions: Conditions, seed: int, time_s: float
 ) -> None:
+    """Draw the tractors of these conditions and this seed, `time_s` after the start."""
     if conditions.traffic:
         poses = tractor_poses(world, conditions, seed, time_s)
         draw_tractors(surface, camera, poses, tractor_size(world.car))

@@ -32,6 +32,7 @@ Key = tuple[int, int]
 
 @contextmanager
 def clipped(surface: Surface, box: Rect) -> Iterator[None]:
+    """Keep drawing inside a box for the length of a `with` block."""
     before = surface.get_clip()
     surface.set_clip(box.clip(before))
     try:
@@ -41,7 +42,7 @@ def clipped(surface: Surface, box: Rect) -> Iterator[None]:
 
 
 class TrackView:
-    """Keep one for each track and camera. Without a track it is the bare field."""
+    """The picture of a track in its field, or of the bare field. Keep one for each camera."""
 
     def __init__(self, track: Track | None) -> None:
         self.track = track
@@ -53,7 +54,7 @@ class TrackView:
         self._skids: deque[tuple[float, ...]] = deque(maxlen=MOST_SKIDS)
 
     def draw(self, surface: Surface, camera: Camera) -> None:
-        """Fills the camera's viewport."""
+        """Draw the field, the road and the bales over all of the camera's viewport."""
         if self._seen and self._seen.scale != camera.scale:
             self._keep_stand_in(self._seen)
         moved = self._seen is not None and self._seen.origin != camera.origin

@@ -14,7 +14,7 @@ from cornracer.track.model import Track
 
 @lru_cache(maxsize=48)
 def thumbnail(track: Track | None, size: tuple[int, int], radius: int) -> Surface:
-    """The whole track, or the bare field, with rounded corners."""
+    """Return a picture of the whole track, or of the bare field, with rounded corners."""
     picture, view, camera = Surface((size[0] * 1.5, size[1] * 1.5)), TrackView(track), Camera()
     camera.show(picture.get_rect(), view.bounds)
     view.draw(picture, camera)
@@ -31,7 +31,7 @@ def paint_card(
     hovered: bool,
     selected: bool = False,
 ) -> Rect:
-    """A picture over a title and a line of detail. Returns where the picture is."""
+    """Draw a picture over a title and a line of detail, and return the picture's box."""
     if selected:
         ui.panel(box.inflate(2 * ui.px(3), 2 * ui.px(3)), theme.GOLD, 15)
     ui.panel(box, theme.HOVER if hovered else theme.RAISED)
@@ -47,10 +47,12 @@ def paint_card(
 def paint_track_card(
     track: Track, ui: Painter, box: Rect, hovered: bool, selected: bool = False
 ) -> Rect:
+    """Draw a track's card, and return its picture's box."""
     return paint_card(ui, box, track, (track.name, summary(track)), hovered, selected)
 
 
 def summary(track: Track) -> str:
+    """Return a track's length and kind, such as "1.20 km loop"."""
     scale = " · 1/10 scale" if track.car == "f1tenth" else ""
     return f"{distance(track.length_m)} {'loop' if track.closed else 'sprint'}{scale}"
 
@@ -64,7 +66,7 @@ def paint_action_card(
     hovered: bool,
     selected: bool = False,
 ) -> None:
-    """The bare field under an icon, for a track that is yet to be made or cannot be opened."""
+    """Draw a card with an icon in place of a track."""
     picture = paint_card(ui, box, None, words, hovered, selected)
     ui.panel(picture, theme.NIGHT, 8, alpha=70 if hovered else 130)
     colour = {"pencil": theme.GOLD, "warning": theme.RED}.get(icon, theme.TEXT)
@@ -77,7 +79,7 @@ def paint_action_card(
 
 
 def paint_times(ui: Painter, picture: Rect, times: dict[str, float | None]) -> None:
-    """Lap times along a card's picture, each after the icon that is its key."""
+    """Draw lap times along a card's picture. `times` is keyed by the icon for each."""
     x = picture.x + ui.px(6)
     for icon, seconds in times.items():
         if seconds:

@@ -23,7 +23,7 @@ def condition_rows(
     value: Callable[[], Conditions],
     change: Callable[[Conditions], object],
 ) -> None:
-    """Add three rows to a dialog."""
+    """Add a row each for sensor noise, control error and tractors to a dialog."""
 
     def setter(field: str) -> Callable[[Any], object]:
         return lambda new: change(replace(value(), **{field: new}))
@@ -60,7 +60,7 @@ def condition_rows(
 
 
 def describe_conditions(conditions: Conditions) -> str:
-    """Empty for ideal conditions."""
+    """Return conditions in a few words, or nothing if they are ideal."""
     parts = (
         conditions.sensor_noise and f"{conditions.sensor_noise:g} m noise",
         conditions.control_error and f"{conditions.control_error} pushes",
@@ -70,6 +70,8 @@ def describe_conditions(conditions: Conditions) -> str:
 
 
 class ConditionsDialog(Dialog):
+    """Lets the user change the conditions, and passes them to `done`."""
+
     def __init__(
         self, host: Host, conditions: Conditions, done: Callable[[Conditions], object]
     ) -> None:

@@ -1,4 +1,4 @@
-"""A person's keys, mouse or gamepad become a steering angle and a target speed."""
+"""Turns a person's keys, mouse or gamepad into a steering angle and a target speed."""
 
 import math
 from typing import TYPE_CHECKING, NamedTuple
@@ -39,7 +39,10 @@ def _assist(car: Car) -> Assist:
 
 
 class Controls:
-    """Pass it the screen's events, and call `drive` (or `command`) once a decision."""
+    """A person's steering and pedals.
+
+    Pass it the screen's events, and call `drive` (or `command`) once a decision.
+    """
 
     def __init__(self, host: Host) -> None:
         self._host, self._steer = host, 0.0
@@ -47,6 +50,7 @@ class Controls:
         self.by_mouse = False
 
     def handle(self, event: Event) -> None:
+        """Note the mouse buttons, and whether the mouse is steering."""
         if event.type == pygame.MOUSEBUTTONDOWN and event.button != pygame.BUTTON_MIDDLE:
             self._buttons.add(event.button)
             self.by_mouse = True
@@ -57,7 +61,7 @@ class Controls:
 
     @property
     def pedal(self) -> float:
-        """From -1, full brakes, to 1, full throttle."""
+        """The pedals, from -1 for full brakes to 1 for full throttle."""
         held = self._host.held
         go = bool(held & _GO) or pygame.BUTTON_LEFT in self._buttons
         brake = bool(held & _BRAKE) or pygame.BUTTON_RIGHT in self._buttons
@@ -66,7 +70,7 @@ class Controls:
 
     @property
     def wheel(self) -> float:
-        """From -1, right, to 1, left, as the keys and sticks stand."""
+        """The steering that keys and sticks ask for, from -1 for right to 1 for left."""
         held, pads = self._host.held, self._host.gamepads.values()
         stick = sum(_beyond_dead_zone(pad.get_axis(0)) for pad in pads if pad.get_numaxes())
         return clamp(bool(held & _LEFT) - bool(held & _RIGHT) - stick, -1, 1)
@@ -85,7 +89,7 @@ class Controls:
         slip: float = 0.0,
         yaw_rate: float | None = None,
     ) -> tuple[float, float]:
-        """The steering angle (rad, left positive) and target speed (m/s) for the next decision."""
+        """Return the steering angle (rad, left positive) and target speed (m/s) to drive with."""
         wanted = self._towards_pointer(camera, pose) if self.by_mouse else self.wheel
         reach = (TURN_IN if wanted * self._steer >= 0 and wanted else CENTRING) * car.period
         self._steer += clamp(wanted - self._steer, -reach, reach)

@@ -21,7 +21,7 @@ from cornracer.base.errors import CornRacerError
 
 
 class Dialog(Screen):
-    """The screen below stands still and dimmed. Begin `layout` with `frame`."""
+    """A panel over the dimmed and frozen screen below. Begin its `layout` with `frame`."""
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
@@ -58,6 +58,7 @@ class Dialog(Screen):
         return foot
 
     def finish(self, action: Action) -> None:
+        """Close the dialog, and then call `action`."""
         self.host.pop()
         action()
 
@@ -68,7 +69,7 @@ class Dialog(Screen):
 
 
 class Loading(Dialog):
-    """See `Host.load`."""
+    """The spinner that `Host.load` shows."""
 
     def __init__(
         self,
@@ -110,6 +111,8 @@ class Loading(Dialog):
 
 
 class Option(NamedTuple):
+    """One line of a `Menu`."""
+
     title: str
     action: Action
     detail: str = ""
@@ -133,11 +136,13 @@ class Menu(Dialog):
         self.list_options(inside, self.space(inside.bottom(36 * paged, gap=0)).right(170))
 
     def list_options(self, inside: Space, page_controls: Rect) -> None:
+        """Add the current page's options, and the page buttons."""
         for option in self.pager.shown(self.options, self.ROWS, page_controls):
             box = inside.top(58, gap=6)
             Tile(self, box, partial(paint_option, option), partial(self.choose, option))
 
     def choose(self, option: Option) -> None:
+        """React to a click on an option."""
         self.finish(option.action)
 
     def handle(self, event: Event) -> None:
@@ -145,6 +150,7 @@ class Menu(Dialog):
 
 
 def paint_option(option: Option, ui: Painter, box: Rect, hovered: bool) -> None:
+    """Draw an option as a row."""
     ui.panel(box, theme.HOVER if hovered else theme.RAISED, 10)
     ui.icon(option.icon, (box.x + ui.px(30), box.centery), 24, theme.GOLD)
     x, width, rise = box.x + ui.px(58), box.width - ui.px(70), ui.px(10) * bool(option.detail)

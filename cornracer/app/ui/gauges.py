@@ -14,6 +14,7 @@ SWEEP = 250  # degrees
 
 
 def draw_speedometer(ui: Painter, box: Rect, speed: float, top_speed: float) -> None:
+    """Draw a dial in km/h. The speeds are given in m/s."""
     ui.panel(box, theme.NIGHT, box.width, alpha=225)
     lit = abs(speed) / top_speed * TICKS
     for tick in range(TICKS):
@@ -34,7 +35,7 @@ def draw_board(
     clock: str,
     rows: Sequence[tuple[str, str, Colour]],
 ) -> None:
-    """A running clock over rows of a name and a figure."""
+    """Draw a running clock over rows of a name, a figure and its colour."""
     box = Rect(corner, (ui.px(250), ui.px(84 + 26 * len(rows))))
     ui.panel(box, theme.NIGHT, alpha=225)
     inside = box.inflate(-ui.px(32), -ui.px(24))
@@ -48,6 +49,7 @@ def draw_board(
 
 
 def draw_result(ui: Painter, viewport: Rect, title: str, detail: str, colour: Colour) -> None:
+    """Draw a large message, such as "Crashed", over the track."""
     box = Rect(0, 0, max(ui.px(340), ui.text_width(detail) + ui.px(60)), ui.px(104))
     box.midtop = viewport.centerx, viewport.y + viewport.height // 7
     ui.panel(box, theme.NIGHT, 16, alpha=235)

@@ -78,7 +78,7 @@ class _AnyScript(GUIFontPygame):
 
 
 class TextField(Widget):
-    """`change` gets the text after every edit, and `submit` is called on Enter."""
+    """A line to type in. `change` gets the text after every edit; Enter calls `submit`."""
 
     def __init__(
         self,
@@ -119,5 +119,5 @@ class TextField(Widget):
 
 
 def typed_path(text: str) -> Path:
-    """As people type or paste one: perhaps in quotes, or starting with ~."""
+    """Return a path as people type or paste one: perhaps in quotes, or starting with ~."""
     return Path(os.path.expanduser(text.strip("\"' ")))  # noqa: PTH111 (Path's raises on ~nobody)

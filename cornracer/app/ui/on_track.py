@@ -30,6 +30,8 @@ LOOK_AHEAD_S = 0.9
 
 
 class OnTrackScreen(Screen):
+    """A screen with cars on a track, and a camera that can chase one."""
+
     def __init__(self, host: Host, world: World, conditions: Conditions, seed: int) -> None:
         super().__init__(host)
         self.world, self.track, self.conditions, self.seed = world, world.track, conditions, seed
@@ -40,7 +42,7 @@ class OnTrackScreen(Screen):
         self._reference_asked = False
 
     def show_track(self, viewport: Rect) -> None:
-        """Call in `layout`."""
+        """Place the track in the window. Call it in `layout`."""
         resized = viewport.size != self.camera.viewport.size
         self.camera.show(viewport, self.view.bounds)
         if resized and self.chasing:
@@ -51,6 +53,8 @@ class OnTrackScreen(Screen):
             self.background(work, partial(setattr, self, "reference"), lambda _: None)
 
     def view_buttons(self, bar: Space, chase_tip: str) -> None:
+        """Add the buttons for the chase camera, the whole track and the reference line."""
+
         def toggle_chase() -> None:
             self.set_chasing(not self.chasing)
 
@@ -65,23 +69,27 @@ class OnTrackScreen(Screen):
         tools.gap()
 
     def conditions_button(self, tools: Toolbar, done: Callable[[Conditions], object]) -> None:
+        """Add the button that asks for other conditions, and passes them to `done`."""
+
         def ask() -> None:
             self.host.push(ConditionsDialog(self.host, self.conditions, done))
 
         tools.add("Conditions", "settings", "", ask, "Sensor noise, control error and tractors")
 
     def ask_export(self, *options: Option) -> None:
+        """Open the Export menu with these options and a screenshot."""
         shot = Option(
             "Screenshot", self.host.save_screenshot, "F12 takes one on any screen", "camera"
         )
         self.host.push(Menu(self.host, "Export", [*options, shot]))
 
     def export_gif(self, name: str, frames: Iterable[Surface]) -> None:
+        """Save frames as a GIF, behind a spinner."""
         work = partial(save_gif, self.host.home, name, frames)
         self.host.load("Filming", work, lambda path: self.host.toast(f"Saved {path}"))
 
     def open_drive(self, rival: Autopilot | None, conditions: Conditions, instead: bool) -> None:
-        """Drive this track and car."""
+        """Open the Drive screen with this track and car."""
         self.host.open(
             "drive",
             self.track,
@@ -93,6 +101,7 @@ class OnTrackScreen(Screen):
         )
 
     def pace_stepper(self, box: Rect, paces: Sequence[float]) -> None:
+        """Add the control that steps `pace` through `paces`."""
         pace_stepper(self, box, paces, lambda: self.pace, partial(setattr, self, "pace"))
 
     def handle(self, event: Event) -> None:
@@ -101,6 +110,7 @@ class OnTrackScreen(Screen):
             self.chasing = False
 
     def set_chasing(self, chasing: bool) -> None:
+        """Choose between chasing a car and showing the whole track."""
         self.chasing, camera = chasing, self.camera
         if chasing:
             close = camera.viewport.height / (CHASE_CAR_LENGTHS * self.world.car.length)
@@ -110,6 +120,7 @@ class OnTrackScreen(Screen):
             camera.refit()
 
     def chased_pose(self) -> Array:
+        """Return the x, y and heading of the car that the camera chases."""
         raise NotImplementedError
 
     def chase(self, speed: float, dt: float, pace: float = 1.0) -> None:
@@ -123,6 +134,7 @@ class OnTrackScreen(Screen):
             self.camera.centre = np.clip(self.camera.centre, place - room, place + room)
 
     def draw_track(self, surface: Surface, time_s: float) -> None:
+        """Draw the track, the reference line if it is on, and the tractors at a time."""
         self.view.draw(surface, self.camera)
         if self.shows_line and self.reference:
             line = traced(self.reference.line, self.track.closed)
@@ -130,5 +142,5 @@ class OnTrackScreen(Screen):
         draw_traffic(surface, self.camera, self.world, self.conditions, self.seed, time_s)
 
     def of_reference(self, lap_s: float | None) -> str:
-        """A lap time as a percentage of the reference lap."""
+        """Return a lap time as a percentage of the reference lap, in words."""
         return f"{100 * lap_s / self.reference.time_s:.0f} %" if lap_s and self.reference else "–"

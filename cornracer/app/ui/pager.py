@@ -11,13 +11,13 @@ from cornracer.app.ui.widgets import stepper
 
 
 class Pager:
-    """Which part of a long list is shown. The wheel turns its pages too."""
+    """The page of a long list that is shown."""
 
     def __init__(self, screen: Screen) -> None:
         self._screen, self.page, self._pages = screen, 0, 1
 
     def shown(self, items: Sequence[Any], per_page: int, controls: Rect) -> Sequence[Any]:
-        """Call in `layout`. Adds the page buttons if there is more than one page."""
+        """Return the items on the page, and add page buttons if need be. Call it in `layout`."""
         self._pages = max(-(-len(items) // per_page), 1)
         self.page = min(self.page, self._pages - 1)
         if self._pages > 1:
@@ -35,6 +35,7 @@ class Pager:
         return items[self.page * per_page :][:per_page]
 
     def handle(self, event: Event) -> None:
+        """Turn the page with the wheel."""
         if event.type == pygame.MOUSEWHEEL and 0 <= self.page - event.y < self._pages:
             self._turn(self.page - event.y)
 

@@ -24,7 +24,7 @@ from cornracer.track.model import Track
 
 
 class TrackPicker(Dialog):
-    """The presets and the user's tracks; with `car`, only those scaled for it."""
+    """A dialog with the presets and the user's tracks; with `car`, only those for it."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ def autopilot_picker(
     car: CarName | None = None,
     first: Sequence[Option] = (),
 ) -> Menu:
-    """A menu of the saved autopilots, after the options in `first`."""
+    """Return a menu of the saved autopilots, after the options in `first`."""
     pilots = (entry.item for entry in host.home.autopilots.entries())
     options = [
         Option(pilot.name, partial(done, pilot), describe(pilot), "wheel")
@@ -71,12 +71,14 @@ def autopilot_picker(
 
 
 def describe(autopilot: Autopilot) -> str:
+    """Return an autopilot's kind and its lap time, on one line."""
     lap = lap_time(autopilot.lap_s) if autopilot.lap_s else "no lap yet"
     record = f" · {lap} on {autopilot.track}" if autopilot.track else ""
     return kind_of(autopilot) + record
 
 
 def kind_of(autopilot: Autopilot) -> str:
+    """Return an autopilot's control law and car, such as "Classic · road car"."""
     return f"{autopilot.pilot.capitalize()} · {autopilot.car.replace('f1tenth', 'F1TENTH')} car"
 
 

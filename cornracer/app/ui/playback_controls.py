@@ -13,6 +13,7 @@ from cornracer.app.ui.widgets import stepper
 def pause_button(
     tools: Toolbar, paused: Callable[[], bool], toggle: Action, key: str = "space"
 ) -> None:
+    """Add the button that plays and pauses."""
     tools.add("", lambda: "play" if paused() else "pause", key, toggle, "Play or pause")
 
 
@@ -24,6 +25,7 @@ def pace_stepper(
     change: Callable[[float], object],
     enabled: Live[bool] = True,
 ) -> None:
+    """Add the control for how much faster than life the cars are shown."""
     tip = "How much faster than life the cars are shown"
     stepper(
         screen, box, paces, value, change, "{:g}×".format, keys=("-", "="), tip=tip, enabled=enabled
@@ -31,6 +33,7 @@ def pace_stepper(
 
 
 def sound_button(tools: Toolbar, sounds: Sounds) -> None:
+    """Add the button that mutes the sound."""
     tools.add(
         "", lambda: "mute" if sounds.muted else "sound", "m", sounds.toggle, "Sound on or off"
     )

@@ -22,13 +22,17 @@ class Toolbar:
     def add(
         self, words: str, icon: Live[str], key: str, action: Action, tip: str = "", **more: Any
     ) -> None:
-        """Any of `words`, `icon` and `key` may be empty. `more` is as for `Button`."""
+        """Add a button.
+
+        Any of `words`, `icon` and `key` may be empty. `more` is as for `Button`.
+        """
         box = self._cut(self._width(words, value_of(icon), key), GAP)
         Button(
             self._screen, box, words, action, icon=icon, key=key, tip=tip, size=self._size, **more
         )
 
     def gap(self) -> None:
+        """Leave a gap between two groups of buttons."""
         self._cut(0, GROUP_GAP)
 
     def _width(self, words: str, icon: str, key: str) -> float:

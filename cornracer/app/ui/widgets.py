@@ -21,10 +21,13 @@ _KEY_LABELS = {"escape": "Esc", "return": "Enter", "delete": "Del"}
 
 
 def key_label(key: str) -> str:
+    """Return a shortcut's name as it is shown to the user."""
     return _KEY_LABELS.get(key, key.title())
 
 
 class Panel(Widget):
+    """A filled box behind other widgets."""
+
     def __init__(
         self, screen: BaseScreen, rect: Rect, colour: Colour = theme.PANEL, radius: float = 12
     ) -> None:
@@ -87,7 +90,7 @@ class _Caption(Label):
 
 
 def caption(screen: BaseScreen, rect: Rect, words: str, anchor: str = "midleft") -> None:
-    """A small heading in capitals."""
+    """Add a small heading in capitals."""
     _Caption(screen, rect, words, anchor=anchor)
 
 
@@ -102,8 +105,11 @@ class _Face(UIButton):
 
 
 class Button(Widget):
-    """`key` is a shortcut as pygame names keys ("r", "space", "ctrl+z"). It is shown if it fits,
-    and in the tooltip. `style` is one of `theme.BUTTON_STYLES`."""
+    """A button with words, an icon or both.
+
+    `key` is a shortcut as pygame names keys ("r", "space", "ctrl+z"). It is shown if it fits, and
+    in the tooltip. `style` is one of `theme.BUTTON_STYLES`.
+    """
 
     def __init__(
         self,
@@ -136,12 +142,13 @@ class Button(Widget):
             screen.shortcuts[key] = self.press
 
     def shown_width(self, ui: Painter) -> int:
-        """The pixels that it needs to show its icon and all of its words."""
+        """Return the pixels that it needs to show its icon and all of its words."""
         text, icon = value_of(self.text), value_of(self._icon)
         words = ui.text_width(text, self._size, True) + ui.px(16) if text else 0
         return words + (ui.px(self._size * 1.25) + ui.px(8) * bool(text) if icon else 0)
 
     def press(self) -> None:
+        """Call the action, if the button is enabled."""
         if value_of(self.enabled):
             self._action()
 
@@ -194,7 +201,7 @@ def choice(
     tip: str = "",
     enabled: Live[bool] = True,
 ) -> None:
-    """A row of buttons, one lit. `options` maps each value to its words."""
+    """Add a row of buttons, one of them lit. `options` maps each value to its words."""
 
     def add(box: Rect, option: Any) -> None:
         Button(
@@ -225,7 +232,7 @@ def stepper(
     tip: str = "",
     enabled: Live[bool] = True,
 ) -> None:
-    """Minus and plus round a value, which they move through the rising `steps`."""
+    """Add minus and plus round a value, which they move through the rising `steps`."""
 
     def add(box: Rect, icon: str, key: str, onward: Callable[[], list[Any]]) -> None:
         Button(

@@ -35,6 +35,8 @@ PAD_RESTART = 3  # the top face button
 
 
 class DriveScreen(OnTrackScreen):
+    """The screen on which a person drives laps."""
+
     def __init__(self, host: Host, session: DriveSession) -> None:
         super().__init__(host, session.world, session.conditions, session.seed)
         self.session, self.controls = session, controls.Controls(host)
@@ -88,6 +90,7 @@ class DriveScreen(OnTrackScreen):
         tools.add("Restart", "restart", "r", self.restart)
 
     def restart(self) -> None:
+        """Put the cars back on the start line."""
         self.session.restart()
         self.started = self.paused = False
         self._owed_s = 0.0
@@ -182,6 +185,7 @@ class DriveScreen(OnTrackScreen):
         return self._pose_of(self.session.me)
 
     def ghost_pose(self) -> Array | None:
+        """Return the x, y and heading of the personal best's ghost car, if there is one."""
         ghost = self._ghosts.get(bool(self.session.lap_times))
         if ghost is None or self.session.me.status == Status.FINISHED:
             return None

@@ -18,7 +18,7 @@ from cornracer.track.model import Track
 
 
 class TrackedCar:
-    """One car, with where it was a decision ago and how far it had come at each."""
+    """One car, with its last two poses and the distance that it had reached at each step."""
 
     def __init__(self, fleet: Fleet) -> None:
         self.fleet, self.tally = fleet, fleet.tallies[0]
@@ -27,15 +27,17 @@ class TrackedCar:
 
     @property
     def status(self) -> Status:
+        """Whether the car is driving, or else why it stopped."""
         return Status(self.tally["status"])
 
     def step(self) -> None:
+        """Drive for one decision."""
         self.fleet.step()
         self.before, self.pose = self.pose, self.fleet.poses[0]
         self.furthest.append(max(self.furthest[-1], float(self.tally["distance_m"])))
 
     def decisions_since(self, distance: float) -> float:
-        """How long ago it came this far."""
+        """Return how many decisions ago the car reached a distance in metres."""
         after = max(bisect_left(self.furthest, distance), 1)
         if after >= len(self.furthest):
             return 0.0
@@ -44,11 +46,15 @@ class TrackedCar:
 
 
 class Lap(NamedTuple):
+    """A finished lap. A flying one began at speed, and not from rest."""
+
     flying: bool
     record: BestLap
 
 
 class DriveSession:
+    """The user's car and any rival, with the laps driven so far."""
+
     def __init__(
         self, track: Track, car: CarName, rival: Autopilot | None, conditions: Conditions, seed: int
     ) -> None:
@@ -61,6 +67,7 @@ class DriveSession:
         self.restart()
 
     def restart(self) -> None:
+        """Put the cars back on the start line, and forget the laps."""
         start = self.world.start(laps=None, luck=self.seed)
         self.me = TrackedCar(Fleet(self.world, rules=self._rules, start=start))
         self.rival: TrackedCar | None = None
@@ -74,10 +81,11 @@ class DriveSession:
 
     @property
     def time_s(self) -> float:
+        """The seconds since the start."""
         return int(self.me.tally["decisions"]) * self.world.car.period
 
     def step(self) -> Lap | None:
-        """One decision. Returns the lap that it completed, if any."""
+        """Drive for one decision, and return the lap that it completed, if any."""
         self.me.step()
         if self.rival:
             self.rival.step()
@@ -86,7 +94,7 @@ class DriveSession:
 
     @property
     def gap_s(self) -> float | None:
-        """Seconds behind the rival; negative when ahead."""
+        """The seconds behind the rival, which are negative when ahead."""
         if self.rival is None:
             return None
         behind = self.rival.decisions_since(self.me.furthest[-1])

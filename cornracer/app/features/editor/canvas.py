@@ -27,6 +27,8 @@ Pixel = tuple[int, int]
 
 
 class Tool(NamedTuple):
+    """One of the editor's mouse tools."""
+
     name: str
     icon: str
     key: str
@@ -44,6 +46,8 @@ _WHAT_NEXT = "Press 1 to drive it, or 3 to evolve a driver. Draw again to start 
 
 
 class Canvas:
+    """The area of the editor in which the track is drawn and changed."""
+
     def __init__(self, screen: Screen, document: Document, tool: Tool) -> None:
         self._screen, self._document, self.tool = screen, document, tool
         self.camera, self._field = Camera(), TrackView(None)
@@ -56,14 +60,17 @@ class Canvas:
         self._show_track()
 
     def show(self, viewport: pygame.Rect) -> None:
+        """Place the canvas in the window. Call it in `layout`."""
         self._pen = self._grip = None
         self.camera.show(viewport, self._view.bounds)
 
     def fit(self) -> None:
+        """Show the whole track."""
         self.camera.fitted = True
         self.show(self.camera.viewport)
 
     def change(self, track: Track | None, fresh: bool = False) -> None:
+        """Make an edit, as `Document.change` does, and show it."""
         self.camera.fitted = False
         try:
             self._document.change(track, fresh)
@@ -71,21 +78,24 @@ class Canvas:
             self._show_track()
 
     def step(self, by: int) -> None:
+        """Undo with -1, or redo with 1, and show the result."""
         try:
             self._document.step(by)
         finally:
             self._show_track()
 
     def is_traced(self) -> bool:
-        """A road that came from a picture or a map keeps its shape."""
+        """Return whether the road came from a picture or a map, and so keeps its shape."""
         return self._document.track is not None and self._document.track.outline is not None
 
     def can_use(self, tool: Tool) -> bool:
+        """Return whether a tool applies to the current track."""
         return tool is DRAW or bool(
             self._document.track and not (tool is RESHAPE and self.is_traced())
         )
 
     def handle(self, event: Event) -> None:
+        """React to the mouse."""
         if not self._pen:
             self.camera.handle(event, self._screen.host.mouse)
         if event.type == pygame.MOUSEMOTION and self._pen:
@@ -96,6 +106,7 @@ class Canvas:
             self._release(event.pos)
 
     def draw(self, ui: Painter) -> None:
+        """Draw the track, the tool and a hint."""
         if self._pen:
             ui.surface.blit(self._pen.picture)
             self._pen.draw_hint(ui)

@@ -1,4 +1,4 @@
-"""The drawing in hand: its history, and its place among the tracks."""
+"""The track being edited: its undo history and its file."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +12,7 @@ MOST_UNDOS = 200
 
 @dataclass(eq=False)
 class Drawing:
-    """One drawing through all of its edits."""
+    """The name and the file that all versions of one drawing share."""
 
     name: str = "drawing"
     path: Path | None = None
@@ -20,7 +20,10 @@ class Drawing:
 
 
 class Document:
-    """Unsaved work goes to the backup after every edit, and is there at the next visit."""
+    """The versions of the track being edited.
+
+    Unsaved work goes to the backup after every edit, and is there at the next visit.
+    """
 
     def __init__(
         self,
@@ -39,17 +42,21 @@ class Document:
 
     @property
     def track(self) -> Track | None:
+        """The current version, or None on a bare field."""
         return self._states[self._at][0]
 
     @property
     def drawing(self) -> Drawing:
+        """The name and the file of the current version."""
         return self._states[self._at][1]
 
     @property
     def unsaved(self) -> bool:
+        """Whether the current version differs from the saved one."""
         return self.track is not None and self.track is not self.drawing.saved
 
     def can_step(self, by: int) -> bool:
+        """Return whether there is anything to undo (-1) or redo (1)."""
         return 0 <= self._at + by < len(self._states)
 
     def step(self, by: int) -> None:
@@ -59,14 +66,17 @@ class Document:
             self._keep()
 
     def change(self, track: Track | None, fresh: bool = False) -> None:
-        """A `fresh` track is another drawing, which will not replace this one's file."""
+        """Add a version to the history.
+
+        A `fresh` track is another drawing, which will not replace this one's file.
+        """
         state = track, Drawing() if fresh else self.drawing
         self._states = [*self._states[: self._at + 1], state][-MOST_UNDOS:]
         self._at = len(self._states) - 1
         self._keep()
 
     def save(self, name: str | None = None) -> Track:
-        """Put it on the collection, and return it under the name that it has there."""
+        """Save the track with the user's tracks, and return it under the name that it has there."""
         track, drawing = self.track, self.drawing
         assert track
         if drawing.path and self._is_unchanged_on_disk(drawing.path, drawing.saved):

@@ -1,4 +1,4 @@
-"""Each edit takes a track and returns a new one, or raises if that could not be driven."""
+"""The editor's edits. Each returns a new track, or raises if that could not be driven."""
 
 from dataclasses import replace
 
@@ -15,19 +15,20 @@ RESMOOTHING = 0.1  # road widths; a line that is smooth already must not shrink 
 
 
 def checked(track: Track) -> Track:
+    """Return the track, or raise if no road or lap gates can be made for it."""
     _ = track.road, track.gates
     return track
 
 
 def carried_on(track: Track, stroke: Array) -> Track:
-    """A sprint with more road after its finish. It may now close."""
+    """Return a sprint with a stroke, (n, 2), added after its finish. It may now close."""
     line = np.concatenate([track.centre, stroke])
     longer = track_from_line(line, track.name, width=track.width_m, car=track.car)
     return _with_bales(longer, track.bales)
 
 
 def pulled_line(track: Track, grip: Array, to: Array) -> Array:
-    """The centre line with the part near `grip` dragged along. A longer pull takes more of it."""
+    """Return the centre line with the part near `grip` dragged. A longer pull moves more."""
     along = track.along[: len(track.centre)]
     apart = abs(along - along[np.argmin(np.hypot(*(track.centre - grip).T))])
     if track.closed:
@@ -37,6 +38,7 @@ def pulled_line(track: Track, grip: Array, to: Array) -> Array:
 
 
 def pulled(track: Track, grip: Array, to: Array) -> Track:
+    """Return the track with the part near `grip` dragged to `to`."""
     sides = np.column_stack([track.widths / 2] * 2)
     line = pulled_line(track, grip, to)
     moved = track_from_line(
@@ -46,13 +48,14 @@ def pulled(track: Track, grip: Array, to: Array) -> Track:
 
 
 def widened(track: Track, width: float) -> Track:
+    """Return the track with another width, in metres."""
     check_size(track.length_m, width)
     widths = (track.widths * width / track.width_m).round(4)
     return _with_bales(replace(track, widths=widths), track.bales)
 
 
 def with_bale_toggled(track: Track, at: Array) -> Track:
-    """Drops a bale, or takes away the one that is there."""
+    """Return the track with a new bale at a place, or without the one that was there."""
     apart = np.hypot(*(track.bales - at).T)
     if (apart < 1.3 * track.bale_radius).any():
         return checked(replace(track, bales=np.delete(track.bales, apart.argmin(), axis=0)))
@@ -62,6 +65,7 @@ def with_bale_toggled(track: Track, at: Array) -> Track:
 
 
 def is_on_road(track: Track, at: Array, slack: float = 0.0) -> bool:
+    """Return whether a place is on the road, or within `slack` metres of it."""
     return bool(shapely.dwithin(track.tarmac, shapely.Point(at), slack))
 
 

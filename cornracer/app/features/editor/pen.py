@@ -13,8 +13,11 @@ from cornracer.track.stroke import CLOSING_GAP, close_loop
 
 
 class Pen:
-    """Paints on a `picture` of the field, so that a frame costs the same however long
-    the stroke is. `before` is the centre line that the stroke carries on from, if any."""
+    """A stroke that is being drawn.
+
+    Paints on a `picture` of the field, so that a frame costs the same however long the stroke is.
+    `before` is the centre line that the stroke carries on from, if any.
+    """
 
     def __init__(
         self, picture: Surface, camera: Camera, width: float, before: Array | None
@@ -27,7 +30,10 @@ class Pen:
         self._closes: bool | None = False
 
     def add(self, pixel: tuple[int, int]) -> None:
-        """A quick hand leaves gaps. They are filled, or the line would pass for a polygon."""
+        """Extend the stroke to a pixel.
+
+        A quick hand leaves gaps. They are filled, or the line would pass for a polygon.
+        """
         at = self._camera.to_world(pixel)
         before = self.points[-1] if len(self.points) else at
         steps = min(int(np.hypot(*(at - before)) / self._width), 400) + 1
@@ -41,12 +47,14 @@ class Pen:
 
     @property
     def closes(self) -> bool:
+        """Whether the stroke would make a loop if it ended now."""
         if self._closes is None:
             line = np.vstack([self._before, self.points])
             self._closes = len(line) > 2 and close_loop(line, self._width) is not None
         return self._closes
 
     def draw_hint(self, ui: Painter) -> None:
+        """Draw the ring within which the stroke closes."""
         start, end = self._stamps[0].tolist(), self._stamps[-1].tolist()
         radius = min(CLOSING_GAP * self._width * self._camera.scale, 2000)
         colour = theme.GOLD if self.closes else theme.TEXT

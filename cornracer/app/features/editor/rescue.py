@@ -17,6 +17,8 @@ ADVICE = (
 
 
 class RescueDialog(Dialog):
+    """Saves drawings in a folder of the user's choice, and then quits."""
+
     def __init__(self, host: Host, drawings: list[Track]) -> None:
         super().__init__(host)
         self._drawings, self.folder = drawings, str(Path.home())

@@ -24,6 +24,8 @@ WIDTHS_M = (2, 3, 4, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 40)  # for the ro
 
 
 class EditorScreen(Screen):
+    """The screen on which a track is drawn and edited."""
+
     def __init__(self, host: Host, track: Track | None = None, path: Path | None = None) -> None:
         """`path` is the user's own file that `track` came from; saving then updates it."""
         super().__init__(host)

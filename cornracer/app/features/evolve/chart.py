@@ -18,6 +18,8 @@ FEWEST_GENERATIONS = 10  # on the axis
 
 
 class Chart:
+    """A picture of a run's distances and lap times by generation."""
+
     def __init__(self, history: Sequence[Generation], size: tuple[int, int], scale: float) -> None:
         self.generations = len(history)
         self._last = max(self.generations, FEWEST_GENERATIONS)
@@ -39,9 +41,11 @@ class Chart:
         ui.text("best", (key.x - ui.px(12), key.y), 12, theme.GOLD, bold=True, anchor="topright")
 
     def x_of(self, generation: float | Array) -> float | Array:
+        """Return the pixel column of a generation in the picture."""
         return self.plot.left + self.plot.width * (generation - 1) / (self._last - 1)
 
     def generation_at(self, x: float) -> int:
+        """Return the generation nearest to a pixel column of the picture."""
         nearest = round(1 + (x - self.plot.left) / self.plot.width * (self._last - 1))
         return min(max(nearest, 1), self.generations)
 

@@ -18,6 +18,7 @@ SCENE_FRAMES = 56
 
 
 def evolution_frames(run: Run, scenes: list[tuple[int, Floats]]) -> Iterator[Surface]:
+    """Yield the frames of a GIF in which each (generation, genomes) drives in turn."""
     film, world, settings = GifCanvas(run.tracks[0]), run.showcase.world, run.settings
     crawl_s = world.track.length_m / (0.25 * world.car.top_speed)
     lap_s = run.history[scenes[-1][0] - 1].lap_s or crawl_s
@@ -41,6 +42,7 @@ def evolution_frames(run: Run, scenes: list[tuple[int, Floats]]) -> Iterator[Sur
 
 
 def chart_picture(run: Run) -> Surface:
+    """Return the run's chart with a title, 1600 × 1000 pixels."""
     ui, settings = Painter(Surface((1600, 1000)), 2.0), run.settings
     ui.surface.fill(theme.PANEL)
     ui.text(f"Evolution on {run.tracks[0].name}", (40, 24), 22, bold=True, width=1500)

@@ -1,4 +1,4 @@
-"""What a car thinks with: its coefficients round a circle, and a net's units as they fire."""
+"""Draws a car's genome: its ray coefficients round a circle, or a net's units as they fire."""
 
 import math
 from collections.abc import Sequence
@@ -24,7 +24,10 @@ NEGLIGIBLE = 0.05  # of the largest coefficient
 def draw_coefficients(
     ui: Painter, box: Rect, angles: Array, genes: Floats, lit: int | None
 ) -> None:
-    """Each ray's bar starts on the middle ring: outwards if it pulls, inwards if it pushes."""
+    """Draw the coefficients as bars round a car, with the ray `lit` in white.
+
+    Each ray's bar starts on the middle ring: outwards if it pulls, inwards if it pushes.
+    """
     centre, radius, surface = Vector2(box.center), min(box.size) / 2 - ui.px(4), ui.surface
     pygame.draw.circle(surface, theme.NIGHT, centre, radius)
     pygame.draw.aacircle(surface, theme.RAISED, centre, radius, 1)
@@ -46,6 +49,7 @@ def draw_coefficients(
 
 
 def ray_at(box: Rect, angles: Array, pointer: Point) -> int | None:
+    """Return the index of the ray whose bar is under the pointer, if any."""
     offset = Vector2(pointer) - box.center
     if offset.length() > min(box.size) / 2:
         return None
@@ -53,7 +57,7 @@ def ray_at(box: Rect, angles: Array, pointer: Point) -> int | None:
 
 
 def explain(angles: Array, genes: Floats, ray: int) -> str:
-    """One plain line on what a coefficient does."""
+    """Return one sentence on what a ray's coefficient does."""
     angle, gene = math.remainder(angles[ray], math.tau), float(genes[ray])
     degrees, side = abs(round(math.degrees(angle))), "left" if angle > 0 else "right"
     where = {0: "straight ahead", 180: "behind"}.get(degrees, f"{degrees}° {side}")
@@ -69,7 +73,7 @@ def explain(angles: Array, genes: Floats, ray: int) -> str:
 
 
 def draw_network(ui: Painter, box: Rect, genes: Floats, inputs: Floats, hidden: Floats) -> None:
-    """Only the links that carry the most at this moment are drawn."""
+    """Draw a net's units, and the links that carry the most at this moment."""
     ui.panel(box, theme.NIGHT, 8)
     weights = genes[RAYS:].reshape(NET_HIDDEN, NET_INPUTS + NET_OUTPUTS)
     into, out_of = weights[:, :NET_INPUTS] * inputs, weights[:, NET_INPUTS:] * hidden[:, None]

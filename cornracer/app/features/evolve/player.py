@@ -11,6 +11,8 @@ MOST_REFERENCE_LAPS = 2.5  # reference laps that a generation is watched for at 
 
 
 class GenerationPlayer:
+    """Plays one generation after another, or repeats an earlier champion."""
+
     def __init__(self, worker: RunWorker, turbo: bool) -> None:
         self._worker, self._run = worker, worker.run
         self.population: ShownPopulation | None = None
@@ -19,6 +21,10 @@ class GenerationPlayer:
         self._shown, self._lingered_s = len(self._run.history), LINGER_S
 
     def play(self, dt: float, pace: float, reference_s: float) -> None:
+        """Play on for `dt` real seconds at `pace` times life.
+
+        `reference_s` is the reference lap.
+        """
         if self.paused:
             return
         if self.turbo:
@@ -31,6 +37,7 @@ class GenerationPlayer:
             self._move_on()
 
     def show_champion(self, generation: int) -> None:
+        """Repeat the champion as it was after a generation, until `skip` is called."""
         if generation:
             champion = self._run.champion_of(generation)
             genomes = np.array([champion.genes], np.float32)
@@ -38,14 +45,17 @@ class GenerationPlayer:
             self.revisited, self._lingered_s, self.paused = generation, 0.0, False
 
     def skip(self) -> None:
+        """Go on to the next generation, even past the run's limit."""
         if not self.revisited:
             self._worker.lift_limit()
         self.revisited, self._lingered_s, self.paused = None, LINGER_S, False
 
     def set_turbo(self, turbo: bool) -> None:
+        """Choose between evolving at full speed and showing every generation."""
         self.turbo, self.paused = turbo, False
 
     def toggle_pause(self) -> None:
+        """Pause, or play on."""
         self.paused = not self.paused
 
     def _is_over(self, population: ShownPopulation, pace: float, reference_s: float) -> bool:

@@ -18,6 +18,8 @@ _RAY = (255, 236, 170)
 
 
 class ShownPopulation:
+    """The cars of one generation, simulated again at the pace of the picture."""
+
     def __init__(self, run: Run, genomes: Floats, number: int) -> None:
         self.fleet, self.genomes, self.number = run.watch(genomes), genomes, number
         self.angles = np.array(run.champion_of(number).ray_angles)
@@ -27,15 +29,17 @@ class ShownPopulation:
 
     @property
     def time_s(self) -> float:
+        """The simulated seconds since the start."""
         return max(self.fleet.decisions - 1 + self._owed, 0) * self._car.period
 
     @property
     def alive(self) -> int:
+        """The number of cars that are still driving."""
         return int(np.count_nonzero(self.fleet.driving))
 
     @property
     def is_decided(self) -> bool:
-        """Every car has stopped, or the one in focus has done its lap."""
+        """Whether every car has stopped, or the one in focus has done its lap."""
         return not self.alive or bool(self.fleet.tallies["laps"][self.focus])
 
     @property
@@ -45,7 +49,7 @@ class ShownPopulation:
 
     @property
     def focus(self) -> int:
-        """The car being followed while it lasts, else the leader."""
+        """The index of the car being followed while it lasts, or else of the leader."""
         tallies, driving = self.fleet.tallies, self.fleet.driving
         if self.followed is not None and driving[self.followed]:
             return self.followed
@@ -53,6 +57,7 @@ class ShownPopulation:
         return int(np.argmax(tallies["distance_m"] + 1e9 * running))
 
     def advance(self, seconds: float) -> None:
+        """Drive on for some simulated seconds."""
         owed = self._owed + seconds / self._car.period
         decisions, self._owed = min(int(owed), max(MOST_STEPS // max(self.alive, 1), 1)), owed % 1
         if decisions:
@@ -62,10 +67,12 @@ class ShownPopulation:
         self.poses = pose_between(self._before, self.fleet.poses, self._owed)
 
     def car_near(self, place: Array, reach: float) -> int | None:
+        """Return the index of the nearest driving car within `reach` metres of a place."""
         apart = np.where(self.fleet.driving, np.hypot(*(self.poses[:, :2] - place).T), np.inf)
         return int(apart.argmin()) if apart.min() <= reach else None
 
     def draw(self, ui: Painter, camera: Camera, lit_ray: int | None = None) -> None:
+        """Draw the cars, the crashes, and the rays of the car in focus."""
         status, focus = self.fleet.tallies["status"], self.focus
         out = (status == Status.CRASHED) | (status == Status.STALLED)
         draw_marks(ui, camera, self.poses[out, :2], icon("close", ui.px(14), theme.PINK))

@@ -46,6 +46,8 @@ _FOR_TOURNAMENTS = ("mutation", "crossover", "tournament")
 
 
 class RunSettingsDialog(Dialog):
+    """Lets the user choose the settings of a run, and starts it."""
+
     def __init__(
         self,
         host: Host,

@@ -38,6 +38,8 @@ PACES = (1, 2, 4, 8, 16, 32, 64)
 
 
 class EvolveScreen(OnTrackScreen):
+    """The screen that shows a run while it evolves."""
+
     def __init__(
         self, host: Host, run: Run, limited: bool = False, leave_at_limit: bool = False
     ) -> None:
@@ -71,6 +73,7 @@ class EvolveScreen(OnTrackScreen):
 
     @property
     def population(self) -> ShownPopulation | None:
+        """The cars on show, once there are any."""
         return self.player.population
 
     def window_title(self) -> str:
@@ -215,6 +218,7 @@ class EvolveScreen(OnTrackScreen):
         return f"Generation {self.population.number} · {self.population.time_s:.0f} s{paused}"
 
     def advice(self) -> str:
+        """Return a line on why the run has stopped or stalled, or else nothing."""
         if self._stopped:
             return "The run has stopped on an error. It can be resumed from the garage."
         if self.worker.finished:

@@ -1,4 +1,4 @@
-"""The Evolve screen's figures, chart and picture of the car's mind."""
+"""The Evolve screen's figures, chart and picture of the leader's genome."""
 
 from functools import partial
 
@@ -29,12 +29,15 @@ FIGURES = {
 
 
 class Sidebar:
+    """The panel to the right of the track."""
+
     def __init__(self, screen: OnTrackScreen, run: Run, player: GenerationPlayer) -> None:
         self._screen, self._run, self._player = screen, run, player
         self.shows_network = self._run.settings.pilot == "net"
         self._memo_hits = self._charted_at = 0
 
     def layout(self, room: Space) -> None:
+        """Make the panel's widgets."""
         screen = self._screen
         self._figures = screen.space(room.top(100, gap=10)).grid(3, 2)
         for box, tip in zip(self._figures, FIGURES.values(), strict=True):
@@ -59,12 +62,14 @@ class Sidebar:
 
     @property
     def lit_ray(self) -> int | None:
+        """The index of the ray whose coefficient is under the pointer, if any."""
         population = self._player.population
         if population is None or self.shows_network:
             return None
         return genome_view.ray_at(self._genome_box, population.angles, self._screen.host.mouse)
 
     def draw(self, ui: Painter) -> None:
+        """Draw the figures and the genome."""
         for box, label, value in zip(self._figures, FIGURES, self._values(), strict=True):
             colour = theme.GOLD if label in ("Best lap", "Of reference") else theme.TEXT
             ui.stat(label, value, box, colour)

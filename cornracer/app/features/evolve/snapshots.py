@@ -10,7 +10,10 @@ FILMED_CARS = 200
 
 
 class Snapshots:
-    """Generations 1, 2, 4, 8 and so on, and the latest. Of those before a resume, the champions."""
+    """The genomes of generations 1, 2, 4, 8 and so on, and of the latest.
+
+    Of the generations before a resume, it has only the champions.
+    """
 
     def __init__(self, run: Run) -> None:
         self._kept: list[tuple[int, Floats]] = []
@@ -19,11 +22,13 @@ class Snapshots:
             self.add(2**power, np.array([run.champion_of(2**power).genes], np.float32))
 
     def add(self, number: int, genomes: Floats) -> None:
+        """Note the latest generation's genomes, (cars, genes)."""
         self._latest = [(number, genomes[:FILMED_CARS].copy())]
         if number.bit_count() == 1:
             self._kept += self._latest
 
     def scenes(self) -> list[tuple[int, Floats]]:
+        """Return a few evenly chosen pairs of a generation's number and its genomes."""
         scenes = list(dict(self._kept + self._latest).items())
         picks = np.unique(np.linspace(0, len(scenes) - 1, MOST_SCENES).round().astype(int))
         return [scenes[pick] for pick in picks]

@@ -23,6 +23,8 @@ class ScoredGeneration(NamedTuple):
 
 
 class RunWorker:
+    """The thread that computes a run's generations."""
+
     def __init__(self, run: Run, limited: bool) -> None:
         """A `limited` run stops at the limit that it was given."""
         self.run, self._limited = run, limited
@@ -36,22 +38,25 @@ class RunWorker:
 
     @property
     def finished(self) -> bool:
+        """Whether the run has reached its limit."""
         return self._limited and self.run.share_done >= 1
 
     def ask_for(self, generation: int) -> None:
+        """Have the run computed up to a generation."""
         self._wanted = generation
         self._asked.set()
 
     def keep_turbo(self) -> None:
-        """Call every frame for full speed."""
+        """Have the run go on at full speed for a moment. Call it every frame."""
         self._turbo_until = time.monotonic() + TURBO_LEASE_S
         self._asked.set()
 
     def lift_limit(self) -> None:
+        """Let the run go on past its limit."""
         self._limited = False
 
     def close(self) -> None:
-        """Waits for the generation in hand, so that the checkpoint holds all that was done."""
+        """Close the run after the current generation, so that its checkpoint holds all of it."""
         self._closing = True
         self._asked.set()
         self._thread.join()

@@ -49,6 +49,8 @@ class RowButton(NamedTuple):
 
 
 class Row(NamedTuple):
+    """One line of the list: an autopilot, a run or a deleted file."""
+
     name: str
     detail: str
     buttons: list[RowButton]
@@ -57,6 +59,8 @@ class Row(NamedTuple):
 
 
 class GarageScreen(Screen):
+    """The screen that lists the saved autopilots, runs and deleted files."""
+
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.tab, self._pager = "Autopilots", Pager(self)
@@ -86,6 +90,7 @@ class GarageScreen(Screen):
             Label(self, page.rect, words, 17, theme.MUTED, anchor="center")
 
     def rows(self) -> list[Row]:
+        """Return the rows of the open tab."""
         home = self.host.home
         if self.tab == "Runs":
             return self._runs or []

@@ -25,6 +25,7 @@ _ROAD = Track("banner", _LINE, np.full(len(_LINE), 10.0), closed=False)
 
 
 def draw_banner(ui: Painter, box: Rect, time_s: float) -> None:
+    """Draw the banner as it is `time_s` seconds after the start."""
     camera = _camera(box)
     ui.surface.blit(_field(box.size), box)
     with clipped(ui.surface, box):

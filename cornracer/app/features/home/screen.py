@@ -30,6 +30,8 @@ COLUMNS = 4
 
 
 class HomeScreen(Screen):
+    """The first screen, with a card for each track."""
+
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self._pager, self._time_s = Pager(self), 0.0
@@ -51,9 +53,11 @@ class HomeScreen(Screen):
 
     @property
     def chosen(self) -> Entry[Track]:
+        """The entry of the chosen track."""
         return library.chosen_entry(self.entries, self.host.profile)
 
     def track(self) -> Track:
+        """Return the chosen track, or raise if its file cannot be opened."""
         if self.chosen.item is None:
             raise CornRacerError(self.chosen.problem)
         return self.chosen.item

@@ -22,7 +22,10 @@ Point = tuple[float, float]
 
 @dataclass(frozen=True)
 class Choices:
-    """Points are in the file's own coordinates, so they outlast a change of scale."""
+    """What the user has adjusted.
+
+    Points are in the file's own coordinates, so they outlast a change of scale.
+    """
 
     car: CarName | None = None
     width: float | None = None
@@ -34,6 +37,8 @@ class Choices:
 
 @dataclass(frozen=True)
 class ImportResult:
+    """The track that a file gives with some choices, its preview, and any problem."""
+
     preview: "Preview | None" = None
     original: Original | None = None
     track: Track | None = None
@@ -44,10 +49,11 @@ class ImportResult:
 
     @property
     def has_other_roads(self) -> bool:
+        """Whether the file has other shapes that could be the road."""
         return self.needs_road or (self.original is not None and self.original.pickable)
 
     def in_file(self, x: float, y: float) -> Point:
-        """The place in the file that a pixel of the preview shows."""
+        """Return the place in the file that a pixel of the preview shows."""
         assert self.preview and self.original
         back = np.linalg.inv(self.preview.to_pixels @ self.original.to_metres)
         across, up = transformed(np.array([x, y], float), back)
@@ -62,6 +68,7 @@ class Draft:
         self._last: tuple[ReadOptions, Reading] | None = None
 
     def reading(self, options: ReadOptions) -> Reading:
+        """Return the file as it is read with these options."""
         if self._last is None or self._last[0] != options:
             self._last = options, read_unfitted(self.path, options)
             self.takes_width |= self._last[1].width_is_free
@@ -69,7 +76,10 @@ class Draft:
 
 
 def prepare(draft: Draft, choices: Choices, size: tuple[int, int], whole: bool) -> ImportResult:
-    """`whole` shows the bare original, to pick another road from."""
+    """Return the file's track with the choices applied, and a preview of `size` pixels.
+
+    `whole` shows the bare original, to pick another road from.
+    """
     from cornracer.track.preview import draw_preview
 
     try:

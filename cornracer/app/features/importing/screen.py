@@ -27,6 +27,8 @@ KINDS = "Pictures (PNG, JPEG)  ·  ROS maps (YAML)  ·  CSV  ·  GPX  ·  GeoJSO
 
 
 class ImportScreen(Screen):
+    """The screen on which a file is previewed, adjusted and saved as a track."""
+
     def __init__(self, host: Host, path: Path | None = None) -> None:
         super().__init__(host)
         self.name, self.choices = "", Choices()
@@ -41,6 +43,7 @@ class ImportScreen(Screen):
             self.open(path)
 
     def open(self, path: Path) -> None:
+        """Start again with another file."""
         self.draft, self.name, self.choices = Draft(path), printable(path.stem), Choices()
         self.shown, self._picture, self.picking_road = None, None, False
         self.refresh()

@@ -28,22 +28,25 @@ _GRASS = (78, 108, 54), (72, 101, 50)
 
 
 class ArenaView:
-    """Call `note` after each step of the arena."""
+    """The picture of a duel. Call `record_step` after each step of the arena."""
 
     def __init__(self, arena: Arena, colours: Sequence[Colour]) -> None:
         self.camera, self._field, self.colours = Camera(), TrackView(None), colours
         self.begin(arena)
 
     def begin(self, arena: Arena) -> None:
+        """Start to show another arena."""
         self._arena, self._trail = arena, deque[Array](maxlen=TRAIL_STEPS)
         self.scores, self._flash = [0, 0], (-FLASH_STEPS, 0, (0.0, 0.0))
-        self.note()
-        self.note()
+        self.record_step()
+        self.record_step()
 
     def show(self, viewport: Rect) -> None:
+        """Place the picture in the window. Call it in `layout`."""
         self.camera.show(viewport, (-LAWN_M / 2, -LAWN_M / 2, LAWN_M / 2, LAWN_M / 2))
 
-    def note(self) -> None:
+    def record_step(self) -> None:
+        """Copy the cars, the waypoints and the score from the arena."""
         arena, scores = self._arena, self._arena.scores.ravel().tolist()
         if scores != self.scores:
             self._flash = arena.steps, int(scores[1] > self.scores[1]), tuple(self._waypoints[0])
@@ -52,10 +55,11 @@ class ArenaView:
         self._trail.append(np.stack([arena.cars[f].ravel() for f in ("x", "y", "heading")], 1))
 
     def pose(self, seat: int) -> tuple[float, ...]:
+        """Return the x, y and heading of car 0 or 1."""
         return tuple(self._trail[-1][seat].tolist())
 
     def draw(self, ui: Painter, time_s: float) -> None:
-        """`time_s` lies within the last step."""
+        """Draw the duel at `time_s`, which lies within the last step."""
         share = float(np.clip(time_s / CAR.period - self.steps + 1, 0, 1))
         poses = pose_between(self._trail[-2], self._trail[-1], share)
         surface, camera = ui.surface, self.camera
@@ -71,7 +75,7 @@ class ArenaView:
                 self._point_at_stray(ui, seat, poses[seat])
 
     def draw_score(self, ui: Painter, box: Rect, names: Sequence[str]) -> None:
-        """It needs 170 units of height."""
+        """Draw both scores and the steps played. It needs 170 units of height."""
         for seat, name in enumerate(names):
             row = Rect(box.x, box.y + seat * ui.px(66), box.width, ui.px(58))
             ui.panel(row, theme.RAISED, 10)

@@ -19,21 +19,24 @@ SPEEDS = (0.25, 0.5, 1, 2, 4, 8)
 
 
 class Clock:
-    """Counts down and then up. With a person at the wheel it runs at life speed."""
+    """A clock that counts down and then up. With a person at the wheel it runs at life speed."""
 
     def __init__(self, is_driven: Callable[[], bool]) -> None:
         self._is_driven, self.speed, self.paused = is_driven, 1.0, False
         self.time_s = -COUNTDOWN_S if is_driven() else -COUNTDOWN_S / 3
 
     def advance(self, dt: float, limit_s: float = math.inf) -> None:
+        """Move on by `dt` real seconds, but not past `limit_s`."""
         if not self.paused:
             self.time_s = min(self.time_s + dt * self.pace, limit_s)
 
     @property
     def pace(self) -> float:
+        """The simulated seconds to each real one."""
         return 1 if self.time_s < 0 or self._is_driven() else self.speed
 
     def handle(self, event: Event) -> None:
+        """Pause a person's race when the window loses the focus."""
         if event.type == pygame.WINDOWFOCUSLOST:
             self.pause_if_driven()
 
@@ -42,6 +45,8 @@ class Clock:
         self.paused = self.paused or self._is_driven()
 
     def layout(self, screen: Screen, bar: Space) -> None:
+        """Add the pace and pause buttons at the right of a bar."""
+
         def pace() -> float:
             return 1 if self._is_driven() else self.speed
 
@@ -53,6 +58,7 @@ class Clock:
         self.paused = not self.paused
 
     def draw(self, ui: Painter, view: Rect) -> None:
+        """Draw the countdown, or say that the clock is paused."""
         at = view.centerx, view.y + view.height // 5
         if self.paused:
             ui.pill("Paused  ·  Space carries on", at, size=20)

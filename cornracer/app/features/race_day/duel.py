@@ -34,6 +34,8 @@ _EVOLVED = "Evolved: it knows when to give one up", "evolve"
 
 
 class DuelScreen(LineUpScreen):
+    """The screen that sets up a round robin of duels."""
+
     def __init__(
         self,
         host: Host,

@@ -22,7 +22,10 @@ LEADS = (-16, 12)  # the chart's range, in waypoints
 
 
 class DuelEvolveScreen(Screen):
-    """Each champion is saved as it comes, and however the screen is left, `done` gets the last."""
+    """The screen that evolves a duelist.
+
+    Each champion is saved as it comes, and however the screen is left, `done` gets the last.
+    """
 
     def __init__(
         self, host: Host, evolution: DuelEvolution, done: Callable[[Duelist], object]
@@ -62,7 +65,7 @@ class DuelEvolveScreen(Screen):
         arena, champion = self._arena, Network(np.array([self.evolution.champion.genes]))
         while arena.steps * CAR.period < self._time_s and not arena.is_over:
             arena.step([champion(arena.observe(0)), fuzzy(arena.observe(1))])
-            self.arena_view.note()
+            self.arena_view.record_step()
         if arena.is_over:
             self._begin_show()
 

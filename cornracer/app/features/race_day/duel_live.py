@@ -50,6 +50,8 @@ def start_duel(host: Host, tournament: Tournament, instead: bool = False) -> Non
 
 
 class LiveDuel(Screen):
+    """The screen that plays one duel of a round robin."""
+
     def __init__(self, host: Host, tournament: Tournament, match: Match) -> None:
         super().__init__(host)
         self.tournament, self.match, self.duel = tournament, match, tournament.next_duel(match)
@@ -153,7 +155,7 @@ class LiveDuel(Screen):
 
     def _stepped(self, _: object = None) -> None:
         self._thinking, before = False, self.arena_view.scores
-        self.arena_view.note()
+        self.arena_view.record_step()
         if self._seat is not None and self.arena_view.scores[self._seat] > before[self._seat]:
             self.host.sounds.chime(record=False)
         if self.duel.is_over:

@@ -21,20 +21,25 @@ ROWS = 6
 
 
 class LineUpScreen(Screen):
-    """`first` is called once the screen is open, so that going back from it leads here."""
+    """A screen with a list of drivers, a bar of settings and a Start button.
+
+    `first` is called once the screen is open, so that going back from it leads here.
+    """
 
     def __init__(self, host: Host, entrants: list[Any], first: Action | None) -> None:
         super().__init__(host)
         self.entrants, self._first, self._driver_pages = entrants, first, Pager(self)
 
     def add(self, driver: Any) -> None:
+        """Enter a driver."""
         raise NotImplementedError
 
     def about(self, entrant: Any) -> tuple[str, str]:
-        """A line and an icon for an entrant that is neither the user nor a Python file."""
+        """Return a line and an icon for an entrant that is neither the user nor a Python file."""
         raise NotImplementedError
 
     def pick_driver(self) -> None:
+        """Open the menu of drivers to add."""
         raise NotImplementedError
 
     def update(self, dt: float) -> None:
@@ -56,6 +61,7 @@ class LineUpScreen(Screen):
         return column.rect
 
     def start_button(self, bar: Space, words: str, start: Action, ready: bool) -> None:
+        """Add the Start button at the right of the settings bar."""
         box = bar.right(260)
         Button(
             self,
@@ -70,7 +76,7 @@ class LineUpScreen(Screen):
         )
 
     def own_drivers(self) -> list[Option]:
-        """The user, if not yet entered, and a Python file."""
+        """Return the menu's options for the user, if not yet entered, and a Python file."""
 
         def browse() -> None:
             self.host.push(FilePicker(self.host, self.add, [".py"], "Choose a Python driver"))

@@ -19,16 +19,18 @@ _FILE = re.compile(r"\.(py|json)( \(\d+\))?$", re.IGNORECASE)
 
 
 class Livery(NamedTuple):
+    """The name and the colour in which an entrant is shown."""
+
     label: str
     colour: Colour
 
     def does(self, verb: str) -> str:
-        """As in "You win" and "gap wins"."""
+        """Return the entrant's name with a verb that agrees: "You win", "gap wins"."""
         return f"{shortened(self.label)} {verb}{'s' * (self.label != YOU)}"
 
 
 def liveries_of(entrants: Sequence[Any]) -> dict[str, Livery]:
-    """By name. The person at the keys is gold."""
+    """Return each entrant's livery by name. The person at the keys is gold."""
     names = [entrant.name for entrant in entrants]
     palette = itertools.cycle(theme.CAR_COLOURS[HUMAN in names :])
     others = {name: Livery(_label(name, names), next(palette)) for name in names if name != HUMAN}
@@ -46,5 +48,5 @@ def _label(name: str, names: Sequence[str]) -> str:
 
 
 def paint_stripe(ui: Painter, row: Rect, indent: float, colour: Colour) -> None:
-    """An entrant's colour in a row of a table."""
+    """Draw an entrant's colour in a row of a table."""
     ui.panel(Rect(row.x + ui.px(indent), row.y, ui.px(6), row.height).scale_by(1, 0.58), colour, 3)

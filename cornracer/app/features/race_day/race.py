@@ -26,6 +26,8 @@ _GAP = "The built-in rival: it follows the gap", "target"
 
 
 class RaceScreen(LineUpScreen):
+    """The screen that sets up a race or a league."""
+
     def __init__(self, host: Host, league: League | None = None) -> None:
         """A `league` that is given starts at once."""
         plan = league or _race_on_chosen_track(host)

@@ -42,6 +42,8 @@ def start_race(host: Host, league: League, instead: bool = False) -> None:
 
 
 class LiveRace(OnTrackScreen):
+    """The screen that shows one race of a league."""
+
     def __init__(self, host: Host, league: League, racers: list[Racer]) -> None:
         self.league, self.setup, self.race = league, league.next_setup, RaceTimeline(racers)
         super().__init__(host, racers[0].fleet.world, self.setup.conditions, self.setup.seed)

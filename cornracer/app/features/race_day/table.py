@@ -22,13 +22,15 @@ NOTES = 3
 
 
 class MainButton(NamedTuple):
-    """The main button."""
+    """The words and the action of the button that leads on from the table."""
 
     words: str
     action: Action
 
 
 class TableScreen(Screen):
+    """The screen that shows the standings."""
+
     def __init__(
         self, host: Host, title: str, contest: Contest, onward: MainButton, single: bool
     ) -> None:

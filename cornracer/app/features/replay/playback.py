@@ -23,6 +23,8 @@ LONGEST_GIF_S = 10.0
 
 
 class Playback:
+    """An autopilot's recorded laps, which can be read at any time in seconds."""
+
     def __init__(
         self, autopilot: Autopilot, track: Track, laps: int, conditions: Conditions, seed: int
     ) -> None:
@@ -38,23 +40,26 @@ class Playback:
         self._lap_starts = np.cumsum([0.0, *self.recording.lap_s])[:laps]
 
     def pose(self, time_s: float) -> Array:
+        """Return the car's x, y and heading at a time."""
         return pose_at(self.times, self.poses, time_s)
 
     def value(self, name: str, time_s: float) -> float:
+        """Return a column of the telemetry at a time."""
         return float(np.interp(time_s, self.times, self.rows[name]))
 
     def lap_at(self, time_s: float) -> tuple[int, float]:
-        """The lap in hand, from 0, and the seconds into it."""
+        """Return the lap at a time, counted from 0, and the seconds into it."""
         starts = self._lap_starts[: None if self.world.track.closed else 1]
         lap = max(int(np.searchsorted(starts, time_s, "right")) - 1, 0)
         return lap, min([time_s - starts[lap], *self.recording.lap_s[lap : lap + 1]])
 
     def rows_of_lap(self, lap: int) -> slice:
+        """Return the rows of the telemetry that a lap covers."""
         first, end = np.searchsorted(self.times, [*self._lap_starts, np.inf][lap : lap + 2])
         return slice(max(first - 1, 0), end + 1)
 
     def film(self) -> Iterator[Surface]:
-        """The first lap, sped up if it is long."""
+        """Yield the frames of a GIF of the first lap, sped up if it is long."""
         film, end = GifCanvas(self.world.track), float(self.times[self.rows_of_lap(0)][-1])
         for time_s in np.linspace(0, end, round(min(end, LONGEST_GIF_S) / GIF_FRAME_S) + 2):
             surface, driven = film.begin(), self.times <= time_s

@@ -34,6 +34,8 @@ JUMP_S = 2.0
 
 
 class ReplayScreen(OnTrackScreen):
+    """The screen that plays a `Playback`."""
+
     def __init__(self, host: Host, playback: Playback) -> None:
         super().__init__(host, playback.world, playback.conditions, playback.seed)
         self.playback, self.time_s, self.playing = playback, 0.0, True
@@ -99,6 +101,7 @@ class ReplayScreen(OnTrackScreen):
         self.shortcuts["right"] = lambda: self.seek(self.time_s + JUMP_S)
 
     def seek(self, time_s: float) -> None:
+        """Jump to a time in seconds."""
         self.time_s = min(max(time_s, 0.0), self.playback.duration_s)
 
     def update(self, dt: float) -> None:

@@ -12,7 +12,10 @@ TRACES = (("steer", "Steering", theme.SKY), ("throttle", "Throttle", theme.GOLD)
 
 
 class Traces:
-    """Make it in `layout`. The names stand from `names_x` on."""
+    """The plots under the replay's slider.
+
+    Make it in `layout`. The names stand from `names_x` on.
+    """
 
     def __init__(self, ui: Painter, box: Rect, names_x: int, telemetry: np.ndarray) -> None:
         self._box, self._names_x, self._picture = box, names_x, Surface(box.size)
@@ -23,7 +26,7 @@ class Traces:
             self._plot(lane, telemetry["t"], telemetry[field], colour)
 
     def draw(self, ui: Painter, share: float) -> None:
-        """With a cursor that far along."""
+        """Draw the plots, with a cursor `share` of the way along."""
         box = ui.place(self._picture, self._box.topleft)
         for lane, (_, name, colour) in zip(self._lanes, TRACES, strict=True):
             at = self._names_x, box.y + lane.centery

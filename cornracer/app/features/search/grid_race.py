@@ -84,6 +84,8 @@ class GridRaceScreen(GridRaceState):
             ui.pill(words, at, colour, "midtop")
 
     def open(self, source: Track | Path | None) -> None:
+        """Read problems from a track or a file, or with None the shipped ones, and offer them."""
+
         def show(problems: list[Problem]) -> None:
             if len(problems) == 1:
                 self.set_problem(problems[0])

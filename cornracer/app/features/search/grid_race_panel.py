@@ -24,6 +24,7 @@ _RULES = (
 
 
 def add_panel(screen: GridRaceState, side: Space) -> None:
+    """Add the side panel's widgets to the screen."""
     card = side.top(88, gap=16)
     Panel(screen, card, theme.NIGHT, 10)
     inside = screen.space(card, pad=12, gap=2)

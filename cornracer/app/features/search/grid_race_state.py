@@ -42,6 +42,7 @@ class GridRaceState(Screen):
         self.set_problem(problem or self.problems[0], doubled)
 
     def set_problem(self, problem: Problem, doubled: bool = False) -> None:
+        """Solve a problem on a thread, and start a game on it."""
         shown = problem.doubled() if doubled else problem
         shown.check()
         self.original, self.doubled, self.problem = problem, doubled, shown
@@ -55,26 +56,31 @@ class GridRaceState(Screen):
         self.refresh()
 
     def set_opponent(self, opponent: OpponentName) -> None:
+        """Start again against another opponent."""
         self.opponent = opponent
         self.restart()
 
     def restart(self) -> None:
+        """Start a new game on the same problem."""
         if self.game:
             self._seed += 1
             self._begin(self.game.strategy)
 
     def toggle_watching(self) -> None:
+        """Let the best strategy play, or stop it."""
         watching = not self.watching
         if self.summary and self.summary.result:
             self.restart()
         self.watching = watching
 
     def step(self) -> None:
+        """Make the best move."""
         self.watching = False
         if self.summary and not self.summary.result:
             self._play(Game.step)
 
     def undo(self) -> None:
+        """Take the last move back."""
         self.watching = False
         self._play(Game.undo)
 
@@ -125,5 +131,5 @@ def _solve(problem: Problem) -> tuple[Strategy, str]:
 
 
 def read_problems(source: Track | Path | None = None) -> list[Problem]:
-    """None stands for the shipped ones."""
+    """Return the problems in a track or a file, or with None the shipped ones."""
     return load_problems(source, lambda name: read_track(Path(name)))

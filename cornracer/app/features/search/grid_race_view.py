@@ -29,6 +29,8 @@ _CAR = ROAD._replace(length=1.5, width=0.68)  # in squares
 
 
 class Paper(Ground):
+    """The squared paper with a problem's walls, start and finish."""
+
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem.enclosure, PAPER)
         self._problem = problem
@@ -73,7 +75,7 @@ def _pen(camera: Camera, squares: float) -> int:
 
 
 def draw_trail(surface: Surface, camera: Camera, turns: Sequence[Turn]) -> None:
-    """Each move in blue, and in red the error that bent it."""
+    """Draw each move in blue, and in red the error that bent it."""
     turns = turns[-_TRAIL:]
     moves = np.reshape([(turn.origin, turn.landing.position) for turn in turns], (-1, 2, 2))
     errors = np.reshape([(t.aim, t.landing.position) for t in turns if t.error != REST], (-1, 2, 2))
@@ -85,10 +87,12 @@ def draw_trail(surface: Surface, camera: Camera, turns: Sequence[Turn]) -> None:
 
 
 def draw_car(surface: Surface, camera: Camera, place: pygame.Vector2, facing: Pair) -> None:
+    """Draw the car at a place in squares."""
     draw_cars(surface, camera, (place.x, place.y, math.atan2(facing[1], facing[0])), _CAR)
 
 
 def draw_crash(ui: Painter, camera: Camera, place: pygame.Vector2) -> None:
+    """Draw a burst where the car hit a wall."""
     middle, reach = (
         pygame.Vector2(camera.to_pixel((place.x, place.y))),
         _pen(camera, 1.3) + ui.px(6),
@@ -99,6 +103,7 @@ def draw_crash(ui: Painter, camera: Camera, place: pygame.Vector2) -> None:
 
 
 def draw_choice(ui: Painter, camera: Camera, choice: Choice, hints: bool) -> None:
+    """Draw a possible move as a ring, or with `hints` as its prospects."""
     at, radius = camera.to_pixel(choice.aim), _pen(camera, 0.4)
     if not hints:
         pygame.draw.aacircle(ui.surface, PAPER, at, _pen(camera, 0.24))
@@ -117,7 +122,7 @@ def draw_choice(ui: Painter, camera: Camera, choice: Choice, hints: bool) -> Non
 def draw_intent(
     ui: Painter, camera: Camera, problem: Problem, state: State, choice: Choice
 ) -> None:
-    """The move under the pointer, and each place where the opponent could put the car."""
+    """Draw the move under the pointer, and each place where the opponent could put the car."""
     origin = camera.to_pixel(state.position)
     draw_arrow(ui.surface, origin, camera.to_pixel(choice.aim), INK, _pen(camera, 0.08))
     for place in choice.landings:

@@ -14,7 +14,7 @@ _CLEAR = (0, 0, 0, 0)
 
 
 class Ground:
-    """Drawn like a `TrackView`. Subclasses add markings in `decorate`."""
+    """An area of one colour in the corn. Subclasses add markings in `decorate`."""
 
     def __init__(self, shape: shapely.Geometry, colour: Colour) -> None:
         parts = polygons_of(shape)
@@ -26,7 +26,7 @@ class Ground:
         self._painted_for: object = None
 
     def draw(self, surface: Surface, camera: Camera) -> None:
-        """The camera's viewport must be the whole of `surface`."""
+        """Draw the corn and the ground. The camera's viewport must be the whole of `surface`."""
         self._corn.draw(surface, camera)
         if self._painted_for != (view := view_of(camera)):
             self._painted_for, self._layer = view, Surface(surface.size, pygame.SRCALPHA)
@@ -35,7 +35,7 @@ class Ground:
         surface.blit(self._layer)
 
     def decorate(self, layer: Surface, camera: Camera) -> None:
-        """`layer` is opaque where the ground is."""
+        """Draw markings on `layer`, which is opaque where the ground is."""
 
     def _fill(self, camera: Camera) -> None:
         pieces = shapely.clip_by_rect(self._shapes, *seen_by(camera, margin=8))
@@ -45,12 +45,12 @@ class Ground:
 
 
 def view_of(camera: Camera) -> object:
-    """Equal for cameras that see the same picture."""
+    """Return a value that is equal for cameras that see the same picture."""
     return camera.scale, camera.origin, camera.viewport.size
 
 
 def seen_by(camera: Camera, margin: int = 0) -> list[float]:
-    """Left, bottom, right and top in metres, with `margin` pixels to spare."""
+    """Return a view's left, bottom, right and top in metres, with `margin` pixels to spare."""
     box = camera.viewport.inflate(2 * margin, 2 * margin)
     return camera.to_world([box.bottomleft, box.topright]).ravel().tolist()
 
@@ -58,7 +58,7 @@ def seen_by(camera: Camera, margin: int = 0) -> list[float]:
 def draw_segments(
     surface: Surface, camera: Camera, segments: np.ndarray, colour: Colour, width: int
 ) -> None:
-    """`segments` (n, 2, 2) in metres, with round ends."""
+    """Draw `segments`, (n, 2, 2) in metres, with round ends."""
     box = surface.get_rect().inflate(4 * width, 4 * width)
     for start, end in camera.to_pixels(segments).tolist():
         if ends := box.clipline(start, end):

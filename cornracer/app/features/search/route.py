@@ -49,9 +49,11 @@ class RouteScreen(RouteState):
 
     @property
     def panes(self) -> dict[MethodName, Rect]:
+        """The part of the window in which each search on show is drawn."""
         return dict(zip(self.methods, self._boxes, strict=False))
 
     def make_track(self) -> None:
+        """Save the chosen search's route as a sprint."""
         route = self.session.routes[self.method]
         pave = partial(sprint_along, self.query.area_with_rival(), route)
         self.host.load("Paving the route", pave, self._keep_track, needs_simulator=False)
@@ -161,6 +163,8 @@ class RouteScreen(RouteState):
         self.host.push(Menu(self.host, "Choose a map", [maze, *own]))
 
     def open(self, source: Track | Path) -> None:
+        """Read a map from a track or a file, and search it."""
+
         def show(area: Map) -> None:
             self.change(self.query.with_map(area))
 

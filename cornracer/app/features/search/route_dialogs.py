@@ -29,7 +29,10 @@ _PENALTIES = {
 
 
 class RouteSettings(Dialog):
-    """`done` gets the query, and the penalties to use whenever penalised mode is on."""
+    """The dialog for the penalties, the corners and the world's size.
+
+    `done` gets the query, and the penalties to use whenever penalised mode is on.
+    """
 
     def __init__(
         self,
@@ -90,6 +93,8 @@ class RouteSettings(Dialog):
 
 
 class NewTrack(Dialog):
+    """Shows the track that was made from a route, and offers to drive or evolve on it."""
+
     def __init__(self, host: Host, track: Track) -> None:
         super().__init__(host)
         self.track = track

@@ -23,17 +23,20 @@ _LOOKS = {"start": (theme.GREEN, "play"), "goal": (theme.PINK, "flag")}
 
 
 class Markers:
+    """The three markers, and the one that the mouse holds."""
+
     def __init__(self, screen: RouteState) -> None:
         self._screen, self.held = screen, ""
         self._route: Array | None = None  # as it was when the rival was picked up
 
     @property
     def dock(self) -> Rect:
-        """Where the rival waits."""
+        """The box in which the rival waits while it is off the map."""
         px, field = self._screen.px, self._screen.field
         return Rect(field.left + px(10), field.bottom - px(52), px(216), px(42))
 
     def handle(self, event: Event) -> None:
+        """Drag or place a marker."""
         if event.type == pygame.MOUSEMOTION and self.held:
             self._move(self.held, event.pos, at_once=True)
         elif getattr(event, "button", None) == pygame.BUTTON_LEFT:
@@ -43,6 +46,7 @@ class Markers:
                 self._press(event.pos)
 
     def draw(self, ui: Painter, camera: Camera) -> None:
+        """Draw the markers on the map."""
         query = self._screen.query
         if query.rival:
             length, width = query.rival_size
@@ -56,6 +60,7 @@ class Markers:
                 ui.icon(icon, at, 15, theme.NIGHT)
 
     def draw_dock(self, ui: Painter) -> None:
+        """Draw the rival's box."""
         dock, parked = self.dock, self._screen.query.rival is None
         lit = dock.collidepoint(self._screen.host.mouse)
         ui.panel(dock, theme.RAISED if lit else theme.NIGHT, 21, alpha=235)

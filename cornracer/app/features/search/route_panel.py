@@ -36,6 +36,7 @@ _LEGEND = {
 
 
 def add_panel(screen: RouteState, side: Space) -> None:
+    """Add the side panel's widgets to the screen."""
     _add_table(screen, side)
     Label(screen, side.top(42), lambda: _IDEAS[screen.method], 13.5, theme.MUTED, wrap=True)
     views = {False: "One search", True: "Six side by side"}

@@ -47,7 +47,7 @@ class SearchSession:
             self._plan(self._request)
 
     def advance(self, pops: float) -> None:
-        """Each search pops as many as the others, and all stop when the frame's time is up."""
+        """Let each search on show pop this many nodes, or fewer if the frame's time is up."""
         deadline = time.perf_counter() + FRAME_BUDGET_S
         while pops >= 1 and time.perf_counter() < deadline and not (self.planning or self.finished):
             for search in self.shown.values():
@@ -56,9 +56,11 @@ class SearchSession:
 
     @property
     def finished(self) -> bool:
+        """Whether every search on show has ended."""
         return not self.planning and all(search.finished for search in self.shown.values())
 
     def close(self) -> None:
+        """Drop the searches, which also stops the thread."""
         self.planner, self.scoring = None, None
         self.shown, self.routes, self.long_routes = {}, {}, {}
 

@@ -38,18 +38,21 @@ class RouteState(Screen):
 
     @property
     def query(self) -> RouteQuery:
+        """The map, the start, the goal and the costs."""
         return self.session.query
 
     @property
     def methods(self) -> list[MethodName]:
-        """Those on show."""
+        """The search methods on show."""
         return list(METHODS) if self.compare else [self.method]
 
     @property
     def running(self) -> bool:
+        """Whether the searches are playing."""
         return self._playing and not self.session.finished
 
     def change(self, query: RouteQuery, at_once: bool = False) -> None:
+        """Search with another query. With `at_once`, skip to the result."""
         if query.area is not self.query.area:
             self._scenery, self.camera.fitted = scenery_of(query.area), True
             self.refresh()
@@ -57,25 +60,30 @@ class RouteState(Screen):
         self.session.begin(query, self.methods, HEAD_START if at_once else 0)
 
     def set_method(self, method: MethodName) -> None:
+        """Choose the search to watch."""
         self.method = method
         if not self.compare:
             self.restart()
 
     def set_compare(self, compare: bool) -> None:
+        """Choose between one search and all six side by side."""
         self.compare, self.camera.fitted = compare, True
         self.restart()
         self.refresh()
 
     def restart(self) -> None:
+        """Start the searches again."""
         self.change(self.query)
 
     def toggle(self) -> None:
+        """Play or pause. A search that has ended starts again."""
         if self.session.finished:
             self.restart()
         else:
             self._playing, self._rushing = not self._playing, False
 
     def step(self) -> None:
+        """Pop one node."""
         self._playing = self._rushing = False
         if self.session.finished or self.session.planning:
             self.session.begin(self.query, self.methods, pops=1)
@@ -83,6 +91,7 @@ class RouteState(Screen):
             self.session.advance(1)
 
     def skip(self) -> None:
+        """Run to the end at full speed."""
         self._playing = self._rushing = True
 
     def update(self, dt: float) -> None:

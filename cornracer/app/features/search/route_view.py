@@ -57,6 +57,7 @@ class _Maze(Ground):
 
 
 def scenery_of(area: Map) -> TrackView | Ground:
+    """Return what draws a map's ground and obstacles."""
     return TrackView(area.track) if area.track else _Maze(area)
 
 
@@ -76,7 +77,10 @@ class SearchLayer:
         on_route: np.ndarray | None,
         detail: int,
     ) -> None:
-        """`on_route` marks the nodes of a long route. At most `detail` cells are looked at."""
+        """Draw the search's cells and its route.
+
+        `on_route` marks the nodes of a long route. At most `detail` cells are looked at.
+        """
         if self._painted_for != (key := (view_of(camera), search, search.popped, on_route is None)):
             self._painted_for = key
             self._picture = _cells(camera, planner, search, on_route, detail)

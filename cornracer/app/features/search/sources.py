@@ -13,7 +13,10 @@ from cornracer.track.readers import READER_OF
 def own_sources(
     host: Host, done: Callable[[Track | Path], object], suffix: str, kind: str
 ) -> list[Option]:
-    """A saved track, or a file: any track file, or one of `kind` that ends in `suffix`."""
+    """Return menu options to pick a saved track or a file.
+
+    The file is any track file, or one of `kind` that ends in `suffix`.
+    """
     return [
         Option("A track", lambda: host.push(TrackPicker(host, done)), "A preset or yours", "flag"),
         Option(

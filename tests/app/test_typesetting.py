@@ -60,6 +60,15 @@ def test_hebrew_reads_from_the_right_and_its_numbers_from_the_left():
     assert begins_with(written("א · 12 cars"), written("א"))
 
 
+def test_a_persian_non_joiner_parts_the_letters_that_it_stands_between():
+    assert begins_with(written("ب\u200cببب"), written("ببب"))
+
+
+def test_a_number_with_its_percent_sign_stays_whole_after_a_hebrew_word():
+    assert begins_with(written("א 50%"), written("5"))
+    assert np.array_equal(written("א 50%"), written("50% א"))
+
+
 @pytest.mark.parametrize("text", ["W" * 80, "玉米" * 40, "حلبة " * 16, "🌽e\u0301" * 40])
 def test_long_text_is_cut_or_wrapped_to_its_room(text):
     assert 160 < typesetting.line(text, 16, WHITE, width=200).width <= 200
