@@ -15,15 +15,19 @@ from cornracer.track.readers.reading import Reading, ReadOptions, UnclearRoad, r
 from cornracer.track.stored import read_stored_track
 from cornracer.track.stroke import check_size, check_values
 
-_SUFFIXES = {
-    "csv_line": ".csv .tsv .txt .dat",
-    "picture": ".png .jpg .jpeg .jfif .bmp .gif .webp .tif .tiff .pgm .ppm",
-    "ros_map": ".yaml .yml",
-    "geojson": ".geojson .json",
-    "gpx": ".gpx",
-    "svg": ".svg",
-}
-READER_OF = {suffix: reader for reader, some in _SUFFIXES.items() for suffix in some.split()}
+# A format's name, its module here (which has `read(path, options) -> Reading`) and its suffixes.
+FORMATS = (
+    ("CSV", "csv_line", ".csv .tsv .txt .dat"),
+    ("pictures", "picture", ".png .jpg .jpeg .jfif .bmp .gif .webp .tif .tiff .pgm .ppm"),
+    ("ROS maps", "ros_map", ".yaml .yml"),
+    ("GeoJSON", "geojson", ".geojson .json"),
+    ("GPX", "gpx", ".gpx"),
+    ("KML", "kml", ".kml .kmz"),
+    ("SVG", "svg", ".svg"),
+    ("DeepRacer", "deepracer", ".npy"),
+)
+FORMAT_NAMES = [name for name, _, _ in FORMATS]
+READER_OF = {suffix: module for _, module, suffixes in FORMATS for suffix in suffixes.split()}
 READER_OF[""] = "csv_line"
 NARROWEST_ROAD = 1.5  # car widths
 MAX_YAML_BYTES = 100_000
@@ -36,7 +40,11 @@ def read_track(
     road_at: Sequence[float] | None = None,
     scale: float = 1.0,
 ) -> Track:
-    """The track in any file that Corn Racer reads."""
+    """Return the track in a file of any format that Corn Racer reads.
+
+    `width` is the road's width in metres where the file has none. `road_at` is a point on the road,
+    in the file's own coordinates. `scale` multiplies every length.
+    """
     return read_file(path, width, car, road_at, scale).track
 
 
@@ -47,7 +55,7 @@ def read_file(
     road_at: Sequence[float] | None = None,
     scale: float = 1.0,
 ) -> Reading:
-    """The track, with the original to draw it over and notes on what had to be decided."""
+    """Return what `read_track` does, with the original to draw it over and notes for the user."""
     reading = read_unfitted(path, ReadOptions(width, car, road_at))
     with errors_naming(path):
         # Any car may try a saved track: it has been accepted once, and a crash is a result.
@@ -55,7 +63,7 @@ def read_file(
 
 
 def read_unfitted(path: Path, options: ReadOptions) -> Reading:
-    """Before any check that the car suits the road."""
+    """Return a file's reading before any check that the car fits the road."""
     with errors_naming(path):
         path = _map_beside(path) or path
     with errors_naming(path):
@@ -64,7 +72,7 @@ def read_unfitted(path: Path, options: ReadOptions) -> Reading:
 
 
 def refitted(reading: Reading, scale: float = 1.0, car: CarName | None = None) -> Reading:
-    """At another scale or for another car, which must fit. Nothing is scaled unasked."""
+    """Return the reading at another scale or for another car. Refuse it if the car does not fit."""
     if not 1e-4 <= scale <= 1e4:
         raise CornRacerError(f"The scale must be 0.0001 to 10,000, not {scale}.")
     if scale != 1:
@@ -88,8 +96,7 @@ def _read(path: Path, options: ReadOptions) -> Reading:
     reader = READER_OF.get(path.suffix.lower())
     if reader is None:
         raise CornRacerError(
-            f"A {path.suffix} file is not a track. Corn Racer reads CSV, pictures (PNG, JPEG), "
-            "ROS maps (YAML), GeoJSON, GPX and SVG."
+            f"A {path.suffix} file is not a track. Corn Racer reads {', '.join(FORMAT_NAMES)}."
         )
     try:
         reading: Reading = importlib.import_module(f"{__name__}.{reader}").read(path, options)
@@ -106,7 +113,7 @@ def _read(path: Path, options: ReadOptions) -> Reading:
 
 
 def _map_beside(image: Path) -> Path | None:
-    """The YAML that makes this image a ROS map."""
+    """Return the YAML file that makes this image a ROS map, if one lies beside it."""
     if READER_OF.get(image.suffix.lower()) != "picture":
         return None
     names_it = r"(?m)^[^#\n]*image[\"']?\s*:.*" + re.escape(image.name)
@@ -118,7 +125,7 @@ def _map_beside(image: Path) -> Path | None:
 
 
 def _is_stored(path: Path) -> bool:
-    """A .json file is either a saved track or GeoJSON, and its keys tell which."""
+    """Return whether a file is a saved track. Its keys tell such a .json file from GeoJSON."""
     if path.suffix.lower() != ".json":
         return False
     keys = set(re.findall(rb'"(\w+)"\s*:', head(path, 1 << 16)))

@@ -1,27 +1,36 @@
-"""GPX: a recorded track, or else a planned route."""
+"""The reader of GPX: a recorded track, or else a planned route."""
 
 from pathlib import Path
+from xml.etree.ElementTree import Element
 
-import gpxpy
 import numpy as np
-from gpxpy.gpx import GPXException
 
 from cornracer.base.errors import CornRacerError
-from cornracer.track.readers.globe import from_globe
-from cornracer.track.readers.reading import Reading, ReadOptions, read_xml
+from cornracer.track.readers.geographic import from_recordings
+from cornracer.track.readers.reading import Reading, ReadOptions, read_text
+from cornracer.track.readers.xml_tree import parse_xml
 
 MAX_GPX_BYTES = 30_000_000
 
 
 def read(path: Path, options: ReadOptions) -> Reading:
+    """Return one lap of the file's tracks, or of its routes if it has no track."""
+    root = parse_xml(read_text(path, MAX_GPX_BYTES), "GPX")
+    for kind in ("trk", "rte"):
+        # A track's segments are one drive, with pauses or lost signal between them.
+        lines = [
+            [_degrees(point) for point in line.iter(f"{kind}pt")] for line in root.findall(kind)
+        ]
+        if recordings := [np.array(line) for line in lines if len(line) > 1]:
+            return from_recordings(recordings, path.stem, options)
+    raise CornRacerError("It has no track or route. Waypoints alone have no order to drive.")
+
+
+def _degrees(point: Element) -> tuple[float, float]:
+    lon, lat = point.get("lon", ""), point.get("lat", "")
     try:
-        gpx = gpxpy.parse(read_xml(path, MAX_GPX_BYTES))
-    except (GPXException, ValueError, RecursionError) as error:
-        raise CornRacerError(f"This is cut off, damaged or not GPX: {error}.") from error
-    # A track's segments are one drive, with pauses or lost signal between them.
-    recorded = [list(track.walk(only_points=True)) for track in gpx.tracks]
-    lines = [line for line in recorded if len(line) > 1] or [route.points for route in gpx.routes]
-    if not lines:
-        raise CornRacerError("It has no track or route. Waypoints alone have no order to drive.")
-    pieces = [np.array([(point.longitude, point.latitude) for point in line]) for line in lines]
-    return from_globe(pieces, path.stem, options)
+        return float(lon), float(lat)
+    except ValueError as error:
+        raise CornRacerError(
+            f"A point has lon={lon[:30]!r} and lat={lat[:30]!r}, where two numbers belong."
+        ) from error

@@ -23,11 +23,14 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """What the user chose, for whatever a track file leaves open."""
+
     width: float | None = None  # m, where the file has none
     car: CarName | None = None
     road_at: Sequence[float] | None = None  # x and y, in the file's own coordinates
 
     def check(self) -> None:
+        """Raise a `CornRacerError` if an option is out of range."""
         if self.width is not None:
             check_values(np.zeros(2), np.array([self.width]))
         if self.car not in (None, *CARS):
@@ -38,7 +41,7 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Original:
-    """A file as its author saw it. Transforms are 3 × 3 and affine."""
+    """A file's own lines or picture, to draw the track over. Transforms are affine, (3, 3)."""
 
     to_metres: Array = field(default_factory=lambda: np.eye(3))  # from the file's coordinates
     lines: tuple[Array, ...] = ()
@@ -47,11 +50,14 @@ class Original:
     pickable: bool = False  # whether `road_at` can choose among its shapes
 
     def scaled(self, factor: float) -> "Original":
+        """Return a copy that lines up with the track scaled by `factor`."""
         return replace(self, to_metres=np.diag([factor, factor, 1]) @ self.to_metres)
 
 
 @dataclass(frozen=True)
 class Reading:
+    """What a reader returns: the track, the original to draw it over, and notes for the user."""
+
     track: Track
     original: Original = field(default_factory=Original)
     notes: tuple[str, ...] = ()  # whatever the file left to be decided
@@ -60,18 +66,21 @@ class Reading:
 
     @property
     def summary(self) -> str:
+        """A phrase such as "a loop of 1,200 m, 16 m wide"."""
         kind = "loop" if self.track.closed else "sprint"
         return f"a {kind} of {self.track.length_m:,.0f} m, {self.track.width_m:.3g} m wide"
 
     def scaled(self, factor: float) -> "Reading":
+        """Return a copy with every length multiplied by `factor`."""
         return replace(self, track=self.track.scaled(factor), original=self.original.scaled(factor))
 
     def with_notes(self, *notes: str) -> "Reading":
+        """Return a copy with these notes added."""
         return replace(self, notes=(*self.notes, *notes))
 
 
 class UnclearRoad(CornRacerError):
-    """A point on the road, picked from `original`, would settle it."""
+    """An error for a file with several possible roads. A point picked on `original` settles it."""
 
     def __init__(self, cause: str, units: str, original: Original) -> None:
         super().__init__(f"{cause} Point to the road with --road-at X Y, in {units}.")
@@ -79,13 +88,19 @@ class UnclearRoad(CornRacerError):
 
 
 def transformed(points: Array, transform: np.ndarray) -> Array:
+    """Return `points` (n, 2) after an affine `transform` (3, 3)."""
     return points @ transform[:2, :2].T + transform[:2, 2]
 
 
 def read_text(path: Path, limit: int) -> str:
+    """Return the text of a file of at most `limit` bytes."""
+    return decoded(read_bytes(path, limit))
+
+
+def decoded(data: bytes) -> str:
+    """Return the text in `data`, which may be UTF-8, marked UTF-16 or UTF-32, or Windows-1252."""
     from charset_normalizer import from_bytes
 
-    data = read_bytes(path, limit)
     # Track files have too few letters to judge by. With none sampled, the first that fits wins.
     found = from_bytes(data, 1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     text = str(found[0]).strip("\ufeff\x1a")
@@ -95,7 +110,7 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def read_xml(path: Path, limit: int) -> str:
-    """Without its declaration, whose encoding no longer applies. Parsers get text, not a path."""
+    """Return an XML file's text without its declaration, whose encoding no longer applies."""
     text = re.sub(r"\A\s*<\?xml[^>]*>", "", read_text(path, limit))
     if re.search(r"<!ENTITY[^>]*(SYSTEM|PUBLIC|&)", text):
         raise CornRacerError("It has XML entities that point outside it or to each other.")

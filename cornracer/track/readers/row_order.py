@@ -5,37 +5,52 @@ from numpy.typing import NDArray
 
 from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array, distances_along
-from cornracer.track.readers.zigzag import is_zigzag
+from cornracer.track.readers.strays import find_strays
+from cornracer.track.readers.zigzag import is_sorted_loop, is_zigzag
 from cornracer.track.stroke import check_values
 
+MOST_STRAYS = 0.05  # of the points
 FEW_CORNERS = 16  # so few may make a shorter line in a wrong order
 
 
 def driving_order(
     points: Array, counters: dict[str, Array], least_noise: float = 0.0
 ) -> tuple[NDArray[np.intp], tuple[str, ...]]:
-    """The rows' numbers, and a note if they were moved. `counters` may rise along the road."""
+    """Return the indices of `points` (n, 2) in driving order, and a note if that moves any.
+
+    `counters` are columns (n,) that may rise along the road. Steps under `least_noise` metres may
+    go any way. Rows that are out of order, with no counter to restore them, are refused.
+    """
     check_values(points, np.ones(1))
-    muddled = is_zigzag(points, least_noise)
+    out_of_order = _is_out_of_order(points, least_noise)
     for name, counter in counters.items():
-        if not muddled and _runs_on(points, counter):
-            break
+        if not out_of_order and _keeps_rising(points, counter):
+            return np.arange(len(points)), ()
         order = np.argsort(counter, kind="stable")
         if len(np.unique(counter)) < 0.9 * len(np.unique(points @ (1, 1j))):
             continue
-        is_better = muddled or _is_better(points, order, counter)
-        if is_better and not is_zigzag(points[order], least_noise):
+        is_better = out_of_order or _is_better(points, order, counter)
+        if is_better and not _is_out_of_order(points[order], least_noise):
             return order, (f"The rows were put in the order of {name}.",)
-    if muddled:
+    if out_of_order or is_sorted_loop(points):
         raise CornRacerError(
             "The line zigzags, as if its rows were sorted or shuffled, and no index, time or "
-            "distance column gives their order. Put the rows in the order of driving."
+            "distance column gives their order. Put the rows in the order of driving, and "
+            "number them if the road does zigzag."
         )
     return np.arange(len(points)), ()
 
 
-def _runs_on(points: Array, counter: Array) -> bool:
-    """It rises, or falls only to start again as a lap's clock does, with no gap in the line."""
+def _is_out_of_order(points: Array, least_noise: float) -> bool:
+    """Return whether the line zigzags by more than a few stray points explain."""
+    if not is_zigzag(points, least_noise):
+        return False
+    strays = find_strays(points, least_noise)
+    return bool(strays.mean() > MOST_STRAYS) or is_zigzag(points[~strays], least_noise)
+
+
+def _keeps_rising(points: Array, counter: Array) -> bool:
+    """Return whether a counter rises, or falls only to restart as a lap's clock does."""
     rises, steps = np.diff(counter), np.diff(distances_along(points))
     falls = rises < 0
     restarts = (rises < -0.5 * np.ptp(counter)) & (steps <= 2 * steps[~falls].max(initial=0))
@@ -43,7 +58,7 @@ def _runs_on(points: Array, counter: Array) -> bool:
 
 
 def _is_better(points: Array, order: NDArray[np.intp], counter: Array) -> bool:
-    """The line is no longer in this order, or the counter plainly numbers or measures it."""
+    """Return whether `order` does not lengthen the line, or the counter numbers or measures it."""
     along, counted = distances_along(points[order]), counter[order] - counter.min()
     if along[-1] <= 1.001 * distances_along(points)[-1]:
         return True

@@ -4,6 +4,7 @@ import csv
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -28,22 +29,26 @@ Row = tuple[int, list[str]]  # the line's number and its cells
 
 @dataclass(frozen=True)
 class Table:
+    """The cells of a text table, split into the lines above its numbers and its rows."""
+
     headers: list[list[str]]  # the lines above the numbers, any of which may name the columns
     rows: list[Row]
 
     def numeric_columns(self) -> list[int]:
+        """Return the indices of the columns that hold mostly numbers."""
         sample = [cells for _, cells in self.rows[:_SAMPLE]]
         counts = Counter(i for cells in sample for i, cell in enumerate(cells) if _is_number(cell))
         return sorted(i for i, count in counts.items() if count > len(sample) / 2)
 
     def span(self, index: int) -> float:
-        """The range of whatever numbers a column has."""
-        values = _values(self._cells(index))
+        """Return the range of whatever numbers a column has."""
+        values = _values(self.cells(index))
         values = values[np.isfinite(values)]
         return float(np.ptp(values)) if len(values) else 0.0
 
     def column(self, index: int) -> Array:
-        cells = self._cells(index)
+        """Return a column's numbers, shape (n,). Any other cell is refused with its line."""
+        cells = self.cells(index)
         values = _values(cells)
         for bad in np.flatnonzero(~np.isfinite(values))[:1]:
             found = repr(cells[bad][:30]) if cells[bad] else "nothing"
@@ -54,28 +59,31 @@ class Table:
         return values
 
     def counter(self, index: int) -> Array:
-        """Numbers that sort as a column's numbers, clock times or labels do. NaN for a gap."""
-        cells = self._cells(index)
+        """Return numbers (n,) that sort as a column's numbers, times or labels do; NaN for gaps."""
+        cells = self.cells(index)
         try:
             return np.array(cells, float)
         except ValueError:
-            return np.array([_count(cell) for cell in cells])
+            return np.array([_sort_key(cell) for cell in cells])
 
-    def _cells(self, index: int) -> list[str]:
+    def cells(self, index: int) -> list[str]:
+        """Return a column's text, with "" for each row that is too short."""
         return [row[index] if index < len(row) else "" for _, row in self.rows]
 
 
-def parse_table(text: str) -> Table:
+def parse_table(text: str, is_header: Callable[[list[str]], bool]) -> Table:
+    """Return the table in `text`. Numbers above the first row that `is_header` are not data."""
     check_count(max(text.count("\n"), text.count("\r")) - _SAMPLE)
     lines = unicodedata.normalize("NFKC", text).replace("−", "-").splitlines()
     try:
-        rows = _split(lines, max(_DELIMITERS, key=lambda mark: _suits(lines, mark)))
+        rows = _split(lines, max(_DELIMITERS, key=lambda mark: _delimiter_score(lines, mark)))
     except csv.Error as error:
         raise CornRacerError(f"This is not a table of numbers: {error}.") from error
-    first = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells)), None)
+    top = next((i + 1 for i, (_, cells) in enumerate(rows[:_SAMPLE]) if is_header(cells)), 0)
+    first = next((i for i in range(top, len(rows)) if _is_data(rows[i][1])), None)
     if first is None:
         raise CornRacerError("No line has two numbers, x and y, so this is not a centre line.")
-    while first and _is_damaged_data(rows[first - 1][1], rows[first][1]):
+    while first > top and _is_damaged_data(rows[first - 1][1], rows[first][1]):
         first -= 1
     headers = [cells for _, cells in rows[:first]]
     body = [row for row in rows[first:] if not _is_comment(row[1]) and row[1] not in headers[-3:]]
@@ -92,8 +100,8 @@ def _split(lines: list[str], delimiter: str) -> list[Row]:
     return [row for row in rows if any(row[1])]
 
 
-def _suits(lines: list[str], delimiter: str) -> int:
-    """How many tenths of the first lines it parts into numbers."""
+def _delimiter_score(lines: list[str], delimiter: str) -> int:
+    """Return how many tenths of the first lines a delimiter parts into numbers."""
     rows = _split(lines[:_SAMPLE], delimiter)
     return round(10 * sum(_is_data(cells) for _, cells in rows) / max(len(rows), 1))
 
@@ -107,7 +115,7 @@ def _is_data(cells: list[str]) -> bool:
 
 
 def _is_footer(cells: list[str], before: list[str]) -> bool:
-    """A closing remark, or a spreadsheet's sum or average of the points."""
+    """Return whether a row is a closing remark, or a spreadsheet's sum or average."""
     label = next(filter(None, cells))
     return not any(map(_is_number, cells)) or bool(
         _SUMMARY.fullmatch(label) and label not in before
@@ -115,17 +123,17 @@ def _is_footer(cells: list[str], before: list[str]) -> bool:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    """A spreadsheet's #N/A is not one."""
+    """Return whether a row is a comment. A spreadsheet's #N/A is not one."""
     return cells[0].startswith(_COMMENT) and not re.fullmatch(r"#[A-Z/0]+[!?A]", cells[0])
 
 
 def _is_damaged_data(cells: list[str], following: list[str]) -> bool:
-    """Taken for a title, it would lose a point in silence."""
+    """Return whether a row is data with a bad cell. Taken for a title, it would lose a point."""
     return len(cells) == len(following) and not _is_comment(cells) and any(map(_is_number, cells))
 
 
 def _values(cells: list[str]) -> Array:
-    """NaN where a cell is no number."""
+    """Return the cells' numbers, with NaN where a cell is no number."""
     try:
         return np.array(cells, float)
     except ValueError:
@@ -133,7 +141,8 @@ def _values(cells: list[str]) -> Array:
         return np.array([_value(cell, decimal) for cell in cells])
 
 
-def _count(cell: str) -> float:
+def _sort_key(cell: str) -> float:
+    """Return a number that sorts as a cell's number, clock time or label does."""
     if _is_number(cell):
         return _value(cell, "," if re.search(r",\d+$", cell) else ".")
     parts = [float(part.replace(",", ".")) for part in re.findall(r"\d+(?:[.,]\d+)?", cell)[:6]]
@@ -141,7 +150,7 @@ def _count(cell: str) -> float:
 
 
 def _decimal_mark(cells: list[str]) -> str:
-    """Taken from a number that cannot be read the other way, as 1,234 can."""
+    """Return "." or ",", from a number that cannot be read both ways as 1,234 can."""
     for cell in cells:
         marks = re.findall(r"[.,]", cell)
         grouped = _GROUPED.fullmatch(cell)

@@ -1,0 +1,102 @@
+"""Loose cones put in order along the two edges of a road.
+
+In the cones' Delaunay triangulation, the triangles with both a left and a right cone form a strip
+that follows the road. A rung is a side of such a triangle that joins a left cone to a right one.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from scipy.cluster.hierarchy import DisjointSet
+from scipy.spatial import Delaunay, KDTree, QhullError
+
+from cornracer.base.errors import CornRacerError
+from cornracer.track.course import Flags
+from cornracer.track.line import Array
+
+LONGEST_RUNG = 6.0  # times the typical distance from a cone to the nearest on the other side
+
+Rung = tuple[int, int]  # the left cone's index and the right cone's
+Triangle = tuple[Rung, Rung]  # the rung that a car enters it by, and the one that it leaves by
+
+
+class Edges(NamedTuple):
+    """The cones along each side of a road, as indices in the order of driving."""
+
+    left: np.ndarray
+    right: np.ndarray
+    closed: bool
+
+
+def order_cones(cones: Array, is_left: Flags) -> Edges:
+    """Return the edges of the longest road between `cones` (n, 2), which may be in any order."""
+    across = np.median(KDTree(cones[~is_left]).query(cones[is_left])[0])
+    triangles = _road_triangles(cones, is_left, LONGEST_RUNG * across)
+    if not triangles:
+        raise CornRacerError("The blue and yellow cones do not mark out a road.")
+    rungs, closed = _longest_strip(dict(_rejoined(triangles, cones)))
+    if not closed:  # past a sprint's ends, long rungs fan out to whatever cones are in sight
+        lengths = np.hypot(*(cones[rungs[:, 0]] - cones[rungs[:, 1]]).T)
+        short = np.flatnonzero(lengths <= max(1.5 * across, np.median(lengths)))
+        rungs = rungs[short[0] : short[-1] + 1]
+    left, right = (side[np.r_[True, np.diff(side) != 0]] for side in rungs.T)
+    return Edges(left, right, closed)
+
+
+def _road_triangles(cones: Array, is_left: Flags, longest: float) -> list[Triangle]:
+    """Return the Delaunay triangles that have two rungs, neither over `longest` metres."""
+    try:
+        corners = Delaunay(cones - cones.mean(axis=0)).simplices
+    except QhullError:  # all in one line
+        return []
+    triangles = []
+    for a, b, c in corners.tolist():  # anticlockwise
+        sides = (a, b), (b, c), (c, a)
+        entries = [(i, j) for i, j in sides if is_left[i] and not is_left[j]]
+        exits = [(j, i) for i, j in sides if is_left[j] and not is_left[i]]
+        if entries and max(_length(cones, rung) for rung in entries + exits) <= longest:
+            triangles.append((entries[0], exits[0]))
+    return triangles
+
+
+def _length(cones: Array, pair: tuple[int, int]) -> float:
+    return float(np.hypot(*(cones[pair[0]] - cones[pair[1]])))
+
+
+def _rejoined(triangles: list[Triangle], cones: Array) -> list[Triangle]:
+    """Return the triangles with separate strips joined up wherever flipping a side does so.
+
+    Where two stretches lie closer together than their cones do, a side can reach across both and
+    cut the strip. The other diagonal of its two triangles runs along the road, and mends the cut.
+    """
+    strips = DisjointSet(rung for triangle in triangles for rung in triangle)
+    sharing = defaultdict(list)
+    for index, (entry, leaving) in enumerate(triangles):
+        strips.merge(entry, leaving)
+        sharing[frozenset(entry) ^ frozenset(leaving)].append(index)
+    flips = []
+    for side, pair in sharing.items():
+        if len(pair) == 2:
+            one, other = (next(iter(set(triangles[index][0]) - side)) for index in pair)
+            if shapely.LineString(cones[[one, other]]).crosses(shapely.LineString(cones[[*side]])):
+                flips.append((_length(cones, (one, other)), *pair))
+    triangles = list(triangles)
+    for _, first, second in sorted(flips):
+        (entry, leaving), (other_entry, other_leaving) = triangles[first], triangles[second]
+        if strips.merge(entry, other_entry):
+            triangles[first], triangles[second] = (entry, other_leaving), (other_entry, leaving)
+    return triangles
+
+
+def _longest_strip(following: dict[Rung, Rung]) -> tuple[np.ndarray, bool]:
+    """Return the longest chain of rungs, shape (m, 2), and whether it comes back to its start."""
+    strips = []
+    for first in [*sorted(following.keys() - following.values()), *following]:
+        strip = [first]
+        while strip[-1] in following:
+            strip.append(following.pop(strip[-1]))
+        strips.append(strip)
+    longest = max(strips, key=len)
+    return np.array(longest), longest[0] == longest[-1]

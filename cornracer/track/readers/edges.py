@@ -1,0 +1,108 @@
+"""The middle of a road that a file gives by its two edges. Lines are (n, 2) arrays in metres."""
+
+from itertools import combinations
+
+import numpy as np
+import shapely
+
+from cornracer.track.line import Array, cross, distances_along, points_at, resample, traced
+from cornracer.track.stroke import check_size, check_values
+
+EDGES_APART_M = (2.0, 40.0)  # two lines on a map that are this far apart may be one road's edges
+_SAMPLES = 200  # along an edge, to compare it with another
+
+
+def middle_of_rows(one: Array, other: Array) -> tuple[Array, Array]:
+    """Return the centre line and the metres to its right and left, from edges listed row by row.
+
+    The two points of a row usually face each other. Otherwise the edges are matched afresh.
+    """
+    centre, across = (one + other) / 2, other - one
+    widths = np.hypot(*across.T)
+    check_values(centre, widths)
+    steps = np.diff(centre, axis=0)
+    square = abs(cross(steps, across[1:])) >= 0.9 * np.hypot(*steps.T) * widths[1:]
+    if len(centre) > 2 and square.mean() < 0.8:
+        return middle_of_edges(one, other, ends_meet(one) and ends_meet(other))
+    return centre, np.column_stack([widths, widths]) / 2
+
+
+def middle_of_edges(one: Array, other: Array, closed: bool) -> tuple[Array, Array]:
+    """Return the centre line and the metres to its right and left, each (m, 2).
+
+    The edges may differ in their direction, start and number of points. The result follows `one`.
+    """
+    one, other = traced(one, closed), traced(other, closed)
+    width = float(np.median(_gaps(one, other)))
+    check_values(one, np.array([width]))
+    for edge in (one, other):
+        check_size(distances_along(edge)[-1], width, shortest=0.0)
+    if not _run_the_same_way(one, other):
+        other = other[::-1]
+    one, other = resample(one, width / 4, closed), resample(other, width / 4, closed)
+    if closed:
+        other = np.roll(other, -np.hypot(*(other - one[0]).T).argmin(), axis=0)
+    one, other = traced(one, closed), traced(other, closed)
+    pairs = _facing_pairs(one, other)
+    one, other = one[pairs[:, 0]], other[pairs[:, 1]]
+    half = np.hypot(*(other - one).T) / 2
+    return (one + other) / 2, np.column_stack([half, half])
+
+
+def find_edges(lines: list[Array]) -> tuple[Array, Array] | None:
+    """Return the two of the longest lines that run side by side all the way, or None.
+
+    `lines` come longest first. If a centre line lies between two edges, the edges are returned.
+    """
+    found = {}
+    for one, other in combinations(lines[:4], 2):
+        if distances_along(other)[-1] > 0.5 * distances_along(lines[0])[-1]:
+            closed = ends_meet(one) and ends_meet(other)
+            paths = traced(one, closed), traced(other, closed)
+            gaps = np.r_[_gaps(*paths), _gaps(*paths[::-1])]
+            narrow, typical, widest = np.percentile(gaps, (3, 50, 100))
+            is_even = narrow > typical / 3 and widest < 4 * typical
+            if is_even and EDGES_APART_M[0] < typical < EDGES_APART_M[1]:
+                found[typical] = one, other
+    return found[max(found)] if found else None
+
+
+def ends_meet(line: Array) -> bool:
+    """Return whether a line is a loop: the gap between its ends is like one of its steps."""
+    along = distances_along(line)
+    gap = np.hypot(*(line[-1] - line[0]))
+    return bool(gap <= min(max(2 * np.diff(along).max(), along[-1] / 100), along[-1] / 4))
+
+
+def _samples(line: Array, ahead: float = 0.0) -> np.ndarray:
+    """Return shapely points spread evenly along a line, each moved `ahead` metres along it."""
+    along = np.linspace(0, distances_along(line)[-1], _SAMPLES)
+    return np.asarray(shapely.points(points_at(line, along + ahead)))
+
+
+def _gaps(line: Array, other: Array) -> Array:
+    """Return the metres to `other` from points spread evenly along `line`."""
+    return np.asarray(shapely.distance(_samples(line), shapely.LineString(other)))
+
+
+def _run_the_same_way(one: Array, other: Array) -> bool:
+    path = shapely.LineString(other)
+    here, ahead = (path.project(_samples(one, step)) for step in (0, path.length / _SAMPLES / 4))
+    return bool(np.sign(ahead - here).sum() >= 0)
+
+
+def _facing_pairs(one: Array, other: Array) -> np.ndarray:
+    """Return indices (m, 2) that walk along both edges, each step moving the one that lags."""
+    first, second = (one @ (1, 1j)).tolist(), (other @ (1, 1j)).tolist()
+    i = j = 0
+    pairs = [(i, j)]
+    while i < len(first) - 1 and j < len(second) - 1:
+        # Looking a few points ahead gets past a kink where an edge briefly runs backwards.
+        if min(abs(point - second[j]) for point in first[i + 1 : i + 9]) < min(
+            abs(point - first[i]) for point in second[j + 1 : j + 9]
+        ):
+            i += 1
+        else:
+            j += 1
+        pairs.append((i, j))
+    return np.array(pairs)
