@@ -17,6 +17,8 @@ from cornracer.track.course import Flags
 from cornracer.track.line import Array
 
 LONGEST_RUNG = 6.0  # times the typical distance from a cone to the nearest on the other side
+_SHARED = 1.1  # a cone that makes two stretches this nearly equal in width belongs to both
+_PASSES = 3  # each edge is judged against the other, which the pass before has improved
 
 Rung = tuple[int, int]  # the left cone's index and the right cone's
 Triangle = tuple[Rung, Rung]  # the rung that a car enters it by, and the one that it leaves by
@@ -41,8 +43,35 @@ def order_cones(cones: Array, is_left: Flags) -> Edges:
         lengths = np.hypot(*(cones[rungs[:, 0]] - cones[rungs[:, 1]]).T)
         short = np.flatnonzero(lengths <= max(1.5 * across, np.median(lengths)))
         rungs = rungs[short[0] : short[-1] + 1]
-    left, right = (side[np.r_[True, np.diff(side) != 0]] for side in rungs.T)
-    return Edges(left, right, closed)
+    return _without_borrowed_cones(cones, rungs, closed)
+
+
+def _without_borrowed_cones(cones: Array, rungs: np.ndarray, closed: bool) -> Edges:
+    """Return the edges along a strip of `rungs` (m, 2), less the cones of neighbouring stretches.
+
+    The strip reaches between two cones of its own to one just behind them, and so meets that cone
+    twice. The cone belongs where it makes the road narrower. A row that two stretches share stays.
+    """
+    if closed:  # begin at a change of left cone, so that the ends split no visit to one
+        rungs = np.roll(rungs[:-1], -np.argmax(np.diff(rungs[:, 0]) != 0) - 1, axis=0)
+    firsts = [np.flatnonzero(np.r_[True, np.diff(side) != 0]) for side in rungs.T]
+    if closed and rungs[0, 1] == rungs[-1, 1] and len(firsts[1]) > 1:
+        firsts[1] = firsts[1][1:]
+    visits = [rungs[first, side] for side, first in enumerate(firsts)]
+    kept = [np.ones(len(side), bool) for side in visits]
+    for _ in range(_PASSES):
+        for side, other in ((0, 1), (1, 0)):
+            if kept[other].sum() < 2:
+                continue
+            facing = np.searchsorted(firsts[other][kept[other]], firsts[side])
+            near = facing[:, None] + np.arange(-2, 3)
+            opposite = visits[other][kept[other]].take(near, mode="wrap" if closed else "clip")
+            places = shapely.points(cones[visits[side]])
+            widths = shapely.distance(places, shapely.linestrings(cones[opposite]))
+            least = np.full(len(cones), np.inf)
+            np.minimum.at(least, visits[side], widths)
+            kept[side] = widths <= _SHARED * least[visits[side]]
+    return Edges(visits[0][kept[0]], visits[1][kept[1]], closed)
 
 
 def _road_triangles(cones: Array, is_left: Flags, longest: float) -> list[Triangle]:
@@ -81,7 +110,7 @@ def _rejoined(triangles: list[Triangle], cones: Array) -> list[Triangle]:
         if len(pair) == 2:
             one, other = (next(iter(set(triangles[index][0]) - side)) for index in pair)
             if shapely.LineString(cones[[one, other]]).crosses(shapely.LineString(cones[[*side]])):
-                flips.append((_length(cones, (one, other)), *pair))
+                flips.append((_length(cones, (one, other)), pair[0], pair[1]))
     triangles = list(triangles)
     for _, first, second in sorted(flips):
         (entry, leaving), (other_entry, other_leaving) = triangles[first], triangles[second]

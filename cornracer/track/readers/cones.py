@@ -18,6 +18,7 @@ from cornracer.track.stroke import check_values
 MAX_CONES = 20_000
 MOST_UNUSED = 0.1  # of the blue and yellow cones, that may stand away from the road's edges
 WIDTH_RANGE = (0.45, 3.0)  # of the typical width; outside it a cone is misplaced or miscoloured
+CLEAR_RUN_OFF = 4.0  # road widths past a sprint's end; cones there mean that the road was cut
 VERGE = 0.08  # road widths kept between neighbouring stretches, even where they share cones
 SMOOTHING = 0.25  # road widths; rounds the corners that the cones make
 
@@ -46,13 +47,13 @@ def from_cones(
             f"on line {line_numbers[unused[0]]}. Look for a gap, a crossing or a wrong colour."
         )
     centre, sides = _middle(cones[rows], edges)
+    _check_road(centre, sides, edges, cones[rows], np.asarray(line_numbers)[rows])
     markers = _start_markers(cones, kinds, 2 * np.median(sides))
     if edges.closed:
         start = markers.mean(axis=0)
         centre, sides = _with_start_cones(cones[rows], is_left, markers, centre, sides)
         first = np.hypot(*(centre - start).T).argmin()
         centre, sides = np.roll(centre, -first, axis=0), np.roll(sides, -first, axis=0)
-    _check_road(centre, sides, cones[rows], np.asarray(line_numbers)[rows])
     # The road car is too long for the hairpins of a track that is 3 to 5 m wide.
     options = replace(options, car=options.car or "f1tenth")
     reading = from_metres(centre, name, options, _with_verges(centre, sides, edges.closed))
@@ -69,7 +70,9 @@ def _middle(cones: Array, edges: Edges) -> tuple[Array, Array]:
     """Return an even, smooth centre line and the metres to its right and left, each (m, 2)."""
     if min(len(edges.left), len(edges.right)) < 2:
         raise CornRacerError("The blue and yellow cones do not mark out a road.")
-    centre, sides = middle_of_edges(cones[edges.left], cones[edges.right], edges.closed)
+    centre, sides = middle_of_edges(
+        cones[edges.left], cones[edges.right], edges.closed, same_way=True
+    )
     rows = resample(np.column_stack([centre, sides]), np.median(sides) / 4, edges.closed)
     rows = smooth(rows, 8 * SMOOTHING, edges.closed)  # there are 8 points to a road width
     return rows[:, :2], rows[:, 2:]
@@ -104,10 +107,20 @@ def _with_start_cones(
     return _middle(cones, edges) if edges.closed else (centre, sides)
 
 
-def _check_road(centre: Array, sides: Array, cones: Array, line_numbers: np.ndarray) -> None:
-    """Refuse a road that pinches or balloons, and name the nearest cone."""
-    widths = sides.sum(axis=1) / np.median(sides.sum(axis=1))
-    misfit = np.maximum(WIDTH_RANGE[0] / widths, widths / WIDTH_RANGE[1])
+def _check_road(
+    centre: Array, sides: Array, edges: Edges, cones: Array, line_numbers: np.ndarray
+) -> None:
+    """Refuse a road that pinches, balloons or stops where the cones go on, and name the place."""
+    width = 2 * np.median(sides)
+    shares = sides.sum(axis=1) / width
+    misfit = np.maximum(WIDTH_RANGE[0] / shares, shares / WIDTH_RANGE[1])
+    if not edges.closed:
+        for end, way in zip((0, -1), tangents(centre, False)[[0, -1]] * [[-1], [1]], strict=True):
+            ahead, aside = (cones - centre[end]) @ way, cross(way, cones - centre[end])
+            is_beyond = (ahead > width / 2) & (ahead < CLEAR_RUN_OFF * width) & (abs(aside) < width)
+            own = slice(-3, None) if end else slice(3)  # one edge may outrun the other a little
+            is_beyond[np.r_[edges.left[own], edges.right[own]]] = False
+            misfit[end] = max(misfit[end], is_beyond.sum())
     if misfit.max() > 1:
         x, y = place = centre[misfit.argmax()]
         nearest = line_numbers[np.hypot(*(cones - place).T).argmin()]

@@ -5,7 +5,15 @@ from itertools import combinations
 import numpy as np
 import shapely
 
-from cornracer.track.line import Array, cross, distances_along, points_at, resample, traced
+from cornracer.track.line import (
+    Array,
+    cross,
+    distances_along,
+    points_at,
+    resample,
+    tangents,
+    traced,
+)
 from cornracer.track.stroke import check_size, check_values
 
 EDGES_APART_M = (2.0, 40.0)  # two lines on a map that are this far apart may be one road's edges
@@ -27,36 +35,44 @@ def middle_of_rows(one: Array, other: Array) -> tuple[Array, Array]:
     return centre, np.column_stack([widths, widths]) / 2
 
 
-def middle_of_edges(one: Array, other: Array, closed: bool) -> tuple[Array, Array]:
+def middle_of_edges(
+    one: Array, other: Array, closed: bool, same_way: bool = False
+) -> tuple[Array, Array]:
     """Return the centre line and the metres to its right and left, each (m, 2).
 
-    The edges may differ in their direction, start and number of points. The result follows `one`.
+    The edges may differ in their start, their number of points and, unless `same_way`, their
+    direction. The result follows `one`.
     """
     one, other = traced(one, closed), traced(other, closed)
     width = float(np.median(_gaps(one, other)))
     check_values(one, np.array([width]))
     for edge in (one, other):
         check_size(distances_along(edge)[-1], width, shortest=0.0)
-    if not _run_the_same_way(one, other):
+    if not same_way and not _run_the_same_way(one, other):
         other = other[::-1]
     one, other = resample(one, width / 4, closed), resample(other, width / 4, closed)
     if closed:
-        other = np.roll(other, -np.hypot(*(other - one[0]).T).argmin(), axis=0)
+        is_alongside = tangents(other, closed) @ tangents(one, closed)[0] > 0
+        facing = np.where(is_alongside, np.hypot(*(other - one[0]).T), np.inf).argmin()
+        other = np.roll(other, -facing, axis=0)
     one, other = traced(one, closed), traced(other, closed)
-    pairs = _facing_pairs(one, other)
+    pairs = _facing_pairs(one, other, width)
+    if not closed:  # begin where both edges have begun
+        pairs = pairs[(pairs.min(axis=1) == 0).sum() - 1 :]
     one, other = one[pairs[:, 0]], other[pairs[:, 1]]
     half = np.hypot(*(other - one).T) / 2
     return (one + other) / 2, np.column_stack([half, half])
 
 
 def find_edges(lines: list[Array]) -> tuple[Array, Array] | None:
-    """Return the two of the longest lines that run side by side all the way, or None.
+    """Return the two `lines` that run side by side all the way, in their order, or None.
 
-    `lines` come longest first. If a centre line lies between two edges, the edges are returned.
+    If a centre line lies between two edges, the edges are returned.
     """
     found = {}
-    for one, other in combinations(lines[:4], 2):
-        if distances_along(other)[-1] > 0.5 * distances_along(lines[0])[-1]:
+    longest = max(distances_along(line)[-1] for line in lines)
+    for one, other in combinations(lines, 2):
+        if min(distances_along(one)[-1], distances_along(other)[-1]) > longest / 2:
             closed = ends_meet(one) and ends_meet(other)
             paths = traced(one, closed), traced(other, closed)
             gaps = np.r_[_gaps(*paths), _gaps(*paths[::-1])]
@@ -91,18 +107,16 @@ def _run_the_same_way(one: Array, other: Array) -> bool:
     return bool(np.sign(ahead - here).sum() >= 0)
 
 
-def _facing_pairs(one: Array, other: Array) -> np.ndarray:
-    """Return indices (m, 2) that walk along both edges, each step moving the one that lags."""
+def _facing_pairs(one: Array, other: Array, width: float) -> np.ndarray:
+    """Return indices (m, 2) that walk along both edges, keeping each pair as close as it can."""
     first, second = (one @ (1, 1j)).tolist(), (other @ (1, 1j)).tolist()
     i = j = 0
     pairs = [(i, j)]
     while i < len(first) - 1 and j < len(second) - 1:
-        # Looking a few points ahead gets past a kink where an edge briefly runs backwards.
-        if min(abs(point - second[j]) for point in first[i + 1 : i + 9]) < min(
-            abs(point - first[i]) for point in second[j + 1 : j + 9]
-        ):
-            i += 1
-        else:
-            j += 1
+        # A walk that is caught where an edge briefly runs backwards gets free by looking further.
+        reach = 1 if abs(first[i] - second[j]) < 2 * width else 8
+        by_first = min(abs(point - second[j]) for point in first[i + 1 : i + 1 + reach])
+        by_second = min(abs(point - first[i]) for point in second[j + 1 : j + 1 + reach])
+        i, j = (i + 1, j) if by_first < by_second else (i, j + 1)
         pairs.append((i, j))
     return np.array(pairs)

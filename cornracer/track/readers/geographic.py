@@ -14,10 +14,11 @@ from cornracer.track.readers.edges import ends_meet, find_edges, middle_of_edges
 from cornracer.track.readers.gps import GPS_NOISE_M, is_moving, one_lap
 from cornracer.track.readers.lines import check_count, check_pieces, from_metres, joined
 from cornracer.track.readers.reading import Original, Reading, ReadOptions
-from cornracer.track.readers.strays import find_strays
+from cornracer.track.readers.strays import rows_without_strays
 
 TOUCHING_M = 1.0  # between two pieces that were drawn to meet
 GPS_GAP_M = 50.0  # between two pieces of one line
+MOST_PARALLEL = 4  # lines that are compared to find the two edges
 LONGEST_MARKING_M = 60.0  # of a start line or another line across the road
 _PIT_LANE = re.compile(
     r"\bpit[\W_]*(lane|road|entry|entrance|exit|in|out)\b|^pits?$|boxengasse", re.I | re.M
@@ -38,19 +39,18 @@ def from_features(features: list[Feature], name: str, options: ReadOptions) -> R
     check_pieces(len(features))
     everything = projected([feature.degrees for feature in features])
     pieces, notes = _road_pieces(features, everything)
-    strays = [find_strays(piece, GPS_NOISE_M) for piece in pieces]
-    pieces = [piece[~stray] for piece, stray in zip(pieces, strays, strict=True)]
     for gap in (TOUCHING_M, GPS_GAP_M):  # the wider gap would join a sprint's two edges
         lines = joined(pieces, gap)
-        if edges := find_edges(lines):
-            one, other = sorted(edges, key=lambda edge: _first_piece(edge, pieces))
+        longest = sorted(lines[:MOST_PARALLEL], key=lambda line: _first_piece(line, pieces))
+        if edges := find_edges([line[rows_without_strays(line, GPS_NOISE_M)] for line in longest]):
+            one, other = edges
             centre, sides = middle_of_edges(one, other, ends_meet(one) and ends_meet(other))
             reading = from_metres(centre, name, options, sides, surveyed=True)
             notes.append("Two lines run side by side, so they were taken as the road's edges.")
             break
     else:
         reading = _longest_lap(lines, name, options)
-    return _with_original(reading, everything, strays).with_notes(*notes)
+    return replace(reading, original=Original(lines=tuple(everything))).with_notes(*notes)
 
 
 def from_recordings(
@@ -62,11 +62,8 @@ def from_recordings(
     """
     check_pieces(len(recordings))
     everything = projected([recording for recording in recordings if len(recording) > 1])
-    strays = [find_strays(piece, GPS_NOISE_M) for piece in everything]
-    pieces = [piece[~stray] for piece, stray in zip(everything, strays, strict=True)]
-    sides = None if sides is None else sides[~strays[0]]
-    reading = _longest_lap(joined(pieces, GPS_GAP_M), name, options, sides)
-    return _with_original(reading, everything, strays)
+    reading = _longest_lap(joined(everything, GPS_GAP_M), name, options, sides)
+    return replace(reading, original=Original(lines=tuple(everything)))
 
 
 def projected(pieces: list[Array]) -> list[Array]:
@@ -131,19 +128,15 @@ def _longest_lap(
     lines: list[Array], name: str, options: ReadOptions, sides: Array | None = None
 ) -> Reading:
     """Return one lap of the first of `lines`, which come longest first."""
-    moving = np.flatnonzero(is_moving(lines[0]))
+    sound = rows_without_strays(lines[0], GPS_NOISE_M)
+    moving = sound[is_moving(lines[0][sound])]
     rows, lap = one_lap(lines[0][moving])
     sides = None if sides is None else sides[moving[rows]]
     reading = from_metres(lap, name, options, sides, surveyed=True)
+    if strays := len(lines[0]) - len(np.unique(sound)):
+        reading = reading.with_notes(f"Left out {counted(strays, 'stray point')} far off the line.")
     if len(lap) < len(moving):
         reading = reading.with_notes("It goes round more than once, so one lap was used.")
     if len(lines) > 1:
         reading = reading.with_notes(f"It has {len(lines)} separate lines; the longest was used.")
     return reading
-
-
-def _with_original(reading: Reading, lines: list[Array], strays: list[np.ndarray]) -> Reading:
-    """Return the reading with the file's lines to draw it over, and a note on any strays."""
-    if count := sum(int(stray.sum()) for stray in strays):
-        reading = reading.with_notes(f"Left out {counted(count, 'stray point')}, far off the line.")
-    return replace(reading, original=Original(lines=tuple(lines)))

@@ -91,7 +91,7 @@ def _degrees(positions: list[list[str]]) -> Array:
     degrees = np.empty((len(positions), 2))
     for row, words in enumerate(positions):
         try:
-            lon, lat = words[:2] if len(words) <= 3 else ()
+            lon, lat = words[:2] if len(words) == 3 else words
             degrees[row] = float(lon), float(lat)
         except ValueError as error:
             raise CornRacerError(

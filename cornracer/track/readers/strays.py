@@ -34,6 +34,17 @@ def find_strays(points: Array, noise_m: float = 0.0) -> Flags:
     return strays[(np.cumsum(is_new) - 1) % len(places)]
 
 
+def rows_without_strays(points: Array, noise_m: float) -> np.ndarray:
+    """Return the indices of `points` (n, 2) that are no strays. A loop stays a loop."""
+    strays = find_strays(points, noise_m)
+    rows = np.flatnonzero(~strays)
+    if lost_at_ends := rows[0] + len(points) - 1 - rows[-1]:
+        longest_step = np.hypot(*np.diff(points[rows], axis=0).T).max()
+        if np.hypot(*(points[rows[-1]] - points[rows[0]])) < (lost_at_ends + 1.5) * longest_step:
+            return np.r_[rows, rows[0]]
+    return rows
+
+
 def refuse_strays(points: Array, numbers: Sequence[int], noun: str) -> None:
     """Raise an error that names the first stray of `points` (n, 2), as in "Line 12"."""
     for stray in np.flatnonzero(find_strays(points))[:1]:
@@ -68,7 +79,7 @@ def _spikes(places: np.ndarray, least: float) -> Flags:
         # Two long straights and a hairpin also go out and back, but the road leads into them.
         corners = abs(np.angle(steps[away] / (steps[away - 1] + 1e-30)))
         corners += abs(np.angle(steps[(back + 1) % count] / (steps[back] + 1e-30)))
-        found &= corners > np.pi / 2
+        found &= (corners > np.pi / 2) | (run == 1) & (leap > 1.5 * LEAP * usual)
         strays[(away[found, None] + np.arange(1, run + 1)) % count] = True
     return strays
 
@@ -76,6 +87,9 @@ def _spikes(places: np.ndarray, least: float) -> Flags:
 def _ends_astray(places: np.ndarray, least: float) -> bool:
     """Return whether the last step is far longer than any other, and no straight to a finish."""
     steps = np.diff(places)
-    if abs(steps[-1]) < max(least, 2 * LEAP * abs(steps[:-1]).max()):
+    last, others = abs(steps[-1]), abs(steps[:-1])
+    if last < max(least, 2 * LEAP * others.max()):
         return False
-    return bool(abs(np.angle(steps[-1] / steps[-2])) > np.radians(20))
+    is_even = others.max() < 2 * np.median(others)  # a line drawn by hand has long straights
+    turn = np.degrees(abs(np.angle(steps[-1] / steps[-2])))
+    return bool(turn > (10 if is_even else 45) or (is_even and last > 2 * others.sum()))

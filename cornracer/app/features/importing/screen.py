@@ -18,12 +18,12 @@ from cornracer.app.ui.inputs import TextField
 from cornracer.app.ui.pickers import FilePicker
 from cornracer.app.ui.screen import Screen
 from cornracer.app.ui.widgets import Button, Label, caption, choice, stepper
-from cornracer.track.readers import READER_OF
+from cornracer.track.readers import FORMAT_NAMES, READER_OF
 
 SIDE_WIDTH = 340
 SCALES = (0.05, 0.1, 0.125, 0.2, 0.25, 0.33, 0.5, 0.67, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2, 3, 5, 8, 10)
 WIDTHS = (1, 1.25, 1.5, 1.75, 2, 2.5, 3, 4, 6, 8, 10, 12, 14, 16, 20, 24, 32)  # m
-KINDS = "Pictures (PNG, JPEG)  ·  ROS maps (YAML)  ·  CSV  ·  GPX  ·  GeoJSON  ·  SVG"
+KINDS = "  ·  ".join(FORMAT_NAMES)
 
 
 class ImportScreen(Screen):
