@@ -27,9 +27,7 @@ def add_commands(commands: options.Commands) -> None:
     info = options.add_command(actions, "info", _info, "describe a track")
     info.add_argument("track", metavar="TRACK", help="a name or a file")
     importer = options.add_command(actions, "import", _import, "save a file as one of your tracks")
-    importer.add_argument(
-        "track", metavar="FILE", help="a track file, such as a CSV or a picture"
-    )
+    importer.add_argument("track", metavar="FILE", help="a track file, such as a CSV or a picture")
     for reader in (info, importer):
         options.add_track_options(reader)
         _add_changes(reader)

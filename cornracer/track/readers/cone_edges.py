@@ -13,8 +13,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial import Delaunay, KDTree, QhullError
 
 from cornracer.base.errors import CornRacerError
-from cornracer.track.course import Flags
-from cornracer.track.line import Array
+from cornracer.track.line import Array, Flags, cross
 
 LONGEST_RUNG = 6.0  # times the typical distance from a cone to the nearest on the other side
 _SHARED = 1.1  # a cone that makes two stretches this nearly equal in width belongs to both
@@ -94,23 +93,32 @@ def _length(cones: Array, pair: tuple[int, int]) -> float:
     return float(np.hypot(*(cones[pair[0]] - cones[pair[1]])))
 
 
+def _height(cones: Array, base: set[int], apex: set[int]) -> float:
+    """Return a triangle's height in metres, from the indices of its base's ends and its apex."""
+    one, other, top = cones[[*base, *apex]]
+    return float(abs(cross(other - one, top - one)) / np.hypot(*(other - one)))
+
+
 def _rejoined(triangles: list[Triangle], cones: Array) -> list[Triangle]:
     """Return the triangles with separate strips joined up wherever flipping a side does so.
 
     Where two stretches lie closer together than their cones do, a side can reach across both and
     cut the strip. The other diagonal of its two triangles runs along the road, and mends the cut.
+    The flips that give the road its usual width are made first.
     """
     strips = DisjointSet(rung for triangle in triangles for rung in triangle)
     sharing = defaultdict(list)
     for index, (entry, leaving) in enumerate(triangles):
         strips.merge(entry, leaving)
         sharing[frozenset(entry) ^ frozenset(leaving)].append(index)
+    width = np.median([_height(cones, set(a) ^ set(b), set(a) & set(b)) for a, b in triangles])
     flips = []
     for side, pair in sharing.items():
-        if len(pair) == 2:
-            one, other = (next(iter(set(triangles[index][0]) - side)) for index in pair)
-            if shapely.LineString(cones[[one, other]]).crosses(shapely.LineString(cones[[*side]])):
-                flips.append((_length(cones, (one, other)), pair[0], pair[1]))
+        diagonal = {cone for index in pair for cone in triangles[index][0]} - side
+        crossing = shapely.linestrings(cones[[[*side], [*diagonal]]]) if len(pair) == 2 else None
+        if crossing is not None and shapely.crosses(*crossing):
+            misfit = sum(abs(_height(cones, diagonal, {cone}) - width) for cone in side)
+            flips.append((misfit, pair[0], pair[1]))
     triangles = list(triangles)
     for _, first, second in sorted(flips):
         (entry, leaving), (other_entry, other_leaving) = triangles[first], triangles[second]

@@ -111,7 +111,7 @@ def _check_road(
     centre: Array, sides: Array, edges: Edges, cones: Array, line_numbers: np.ndarray
 ) -> None:
     """Refuse a road that pinches, balloons or stops where the cones go on, and name the place."""
-    width = 2 * np.median(sides)
+    width, length = 2 * np.median(sides), distances_along(centre)[-1]
     shares = sides.sum(axis=1) / width
     misfit = np.maximum(WIDTH_RANGE[0] / shares, shares / WIDTH_RANGE[1])
     if not edges.closed:
@@ -121,6 +121,8 @@ def _check_road(
             own = slice(-3, None) if end else slice(3)  # one edge may outrun the other a little
             is_beyond[np.r_[edges.left[own], edges.right[own]]] = False
             misfit[end] = max(misfit[end], is_beyond.sum())
+        if np.hypot(*(centre[-1] - centre[0])) < min(2 * CLEAR_RUN_OFF * width, length / 8):
+            misfit[-1] = np.inf  # a loop with a piece missing
     if misfit.max() > 1:
         x, y = place = centre[misfit.argmax()]
         nearest = line_numbers[np.hypot(*(cones - place).T).argmin()]

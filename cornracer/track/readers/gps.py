@@ -4,8 +4,7 @@ import numpy as np
 import shapely
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cornracer.track.course import Flags
-from cornracer.track.line import Array, distances_along, enclosed_faces, points_at
+from cornracer.track.line import Array, Flags, distances_along, enclosed_faces, points_at
 
 GPS_NOISE_M = 8.0  # how far a receiver at rest wanders from one place
 SAME_PLACE_M = 12.0  # between two laps of one road, with ordinary GPS error

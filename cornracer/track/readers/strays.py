@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cornracer.base.errors import CornRacerError
-from cornracer.track.course import Flags
-from cornracer.track.line import Array
+from cornracer.track.line import Array, Flags
 
 LONGEST_GLITCH = 10  # points in a row
 LEAP = 3.0  # times the steps before and after it
