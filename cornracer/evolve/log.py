@@ -1,6 +1,7 @@
 """A run's log: a header with the command that repeats the run, then a line for each generation."""
 
 import re
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
@@ -23,6 +24,7 @@ class RunLog:
     def __init__(self, path: Path, command: str) -> None:
         """`command` repeats the run, once a number of generations is added to it."""
         self.path, self._command = path, command
+        self._unwritten, self._generations = b"", 0
 
     def rewind(self, generations: int, header: str = "") -> None:
         """Drop the lines of later generations, which are about to be written again.
@@ -47,20 +49,26 @@ class RunLog:
 
     def append(self, generation: Generation, champion_genes: list[float]) -> None:
         """Add a generation's line, and count that generation in the header's command."""
-        repeat = self._repeat_line(generation.number)
-        with errors_naming(self.path):
-            self.path.touch()
+        self._unwritten += _line(generation, champion_genes).encode()
+        self._generations = generation.number
+        self.flush()
+
+    def flush(self) -> None:
+        """Write the appended lines. While another program holds the log, they wait."""
+        if not self._unwritten:
+            return
+        repeat, in_place = self._repeat_line(self._generations), True
+        with errors_naming(self.path), suppress(PermissionError):
+            with self.path.open("ab") as log:
+                lines, self._unwritten = self._unwritten, b""
+                log.write(lines)
             with self.path.open("r+b", buffering=0) as log:
                 first, _, rest = log.read(4096).partition(b"\n")
-                second = rest[: rest.find(b"\n") + 1]
-                in_place = second.startswith(_REPEAT) and len(second) == len(repeat)
-                if in_place:
+                if in_place := rest.startswith(_REPEAT) and rest.find(b"\n") + 1 == len(repeat):
                     log.seek(len(first) + 1)
                     log.write(repeat)
-            with self.path.open("ab") as log:
-                log.write(_line(generation, champion_genes).encode())
         if not in_place:  # the user has edited the header
-            self.rewind(generation.number)
+            self.rewind(self._generations)
 
     def _repeat_line(self, generations: int) -> bytes:
         """Padded to one length for any count, so that it can be updated in place."""

@@ -88,6 +88,7 @@ class RunFiles:
     def save_checkpoint(self, saved: Checkpoint, last_chance: bool = False) -> None:
         """Replace the checkpoint. If it is in use, the `last_chance` saves under a new name."""
         self._champion_file.retry()
+        self._log.flush()
         data = encode_json(saved)
         try:
             write_atomically(self.checkpoint, data)

@@ -147,6 +147,22 @@ def test_a_refused_replace_ends_no_run_and_loses_nothing(refusals, monkeypatch, 
     assert len(resume(run, 1).history) == run.files.log.read_text().count("\ngeneration") == 8
 
 
+def test_a_log_that_an_editor_holds_gets_its_lines_later(monkeypatch):
+    allowed = Path.open
+
+    def held(path, *mode, **options):
+        if path.suffix == ".log":
+            raise PermissionError(13, "The file is being used by another process")
+        return allowed(path, *mode, **options)
+
+    with api.Run.start([ring()], api.Settings(seed=4, population=24), workers=1) as run:
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, "open", held)
+            run.step(), run.step()
+    assert re.findall(r"\ngeneration +(\d)", run.files.log.read_text()) == ["1", "2"]
+    assert logged_command(run)[-1] == "2"
+
+
 def logged_command(run):
     """Split at spaces, as every shell does with a command that has no quotes."""
     command = re.search("# Repeat it: (.*)", run.files.log.read_text("utf-8"))[1]
