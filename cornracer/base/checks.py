@@ -13,7 +13,10 @@ Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
 
 
 def checked(name: str, value: object, kind: Any) -> Any:
-    """`value` as the type `kind`. Numpy's numbers become Python's."""
+    """Return `value` as the type `kind`, or raise a `CornRacerError` that calls it `name`.
+
+    Numpy's numbers become Python's.
+    """
     try:
         return msgspec.convert(msgspec.to_builtins(value, enc_hook=_plain), kind)
     except (msgspec.ValidationError, TypeError) as error:

@@ -1,4 +1,4 @@
-"""Versioned JSON, written so that a file is always whole and never replaces a stranger."""
+"""Reads versioned JSON, and writes files whole or not at all."""
 
 import codecs
 import hashlib
@@ -19,12 +19,10 @@ from cornracer.base.errors import CornRacerError
 
 T = TypeVar("T")
 
-FORMAT = 1
+FORMAT = 1  # the version of every saved file's layout
 MAX_FILE_BYTES = 200_000_000
 _LONGEST_STEM = 48  # characters, so at most 192 bytes
 _WINDOWS_RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]")
-
-
 _REPLACE_PAUSES_S = (0.01, 0.05, 0.25)
 
 
@@ -38,7 +36,7 @@ class _Header(msgspec.Struct):
 
 @contextmanager
 def errors_naming(path: Path | str) -> Iterator[None]:
-    """Turn trouble with a file into a message that names it."""
+    """Turn errors in this block into a `CornRacerError` whose message begins with `path`."""
     try:
         yield
     except OSError as error:
@@ -52,6 +50,7 @@ def errors_naming(path: Path | str) -> Iterator[None]:
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    """Return a file's contents. One that is empty, or longer than `limit` bytes, is refused."""
     size = path.stat().st_size
     if size > limit:
         raise CornRacerError(f"The file is {size / 1e6:,.0f} MB; the limit is {limit / 1e6:g} MB.")
@@ -61,17 +60,18 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def head(path: Path, size: int) -> bytes:
+    """Return the first `size` bytes of a file."""
     with path.open("rb") as file:
         return file.read(size)
 
 
 def is_file(path: Path) -> bool:
-    """Unlike `Path.is_file`, merely false for a name that is too long to be a file's."""
+    """Return whether this is a file. Unlike `Path.is_file`, it never raises for a long name."""
     return os.path.isfile(path)  # noqa: PTH113
 
 
 def read_json(path: Path, schema: type[T], kind: str) -> T:
-    """`kind` names the file's contents in messages: "a track"."""
+    """Return a versioned JSON file as a `schema`. `kind` names it in messages: "a track"."""
     with errors_naming(path):
         data = read_bytes(path).removeprefix(codecs.BOM_UTF8)
         try:
@@ -87,6 +87,7 @@ def read_json(path: Path, schema: type[T], kind: str) -> T:
 
 
 def encode_json(item: object) -> bytes:
+    """Return `item` as one line of JSON."""
     return msgspec.json.encode(item) + b"\n"
 
 
@@ -140,7 +141,10 @@ def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
 
 
 def write_new(path: Path, data: bytes) -> bool:
-    """Write only if the name is free, even with another process trying it. Says if it was."""
+    """Write a file only if its name is free, and return whether it was.
+
+    This holds even if another process tries the same name at the same moment.
+    """
     if os.path.lexists(path):
         return False
     with _staged(path, data) as staged:
@@ -154,23 +158,29 @@ def write_new(path: Path, data: bytes) -> bool:
 
 
 def numbered(stem: str) -> Iterator[str]:
-    """The stem, then `stem-2`, `stem-3` and so on."""
+    """Yield `stem`, then `stem-2`, `stem-3` and so on."""
     yield stem
     yield from (f"{stem}-{number}" for number in itertools.count(2))
 
 
 def write_numbered(path: Path, data: bytes) -> Path:
-    """Write under this name, numbered if it is taken. Returns the path used."""
+    """Write a new file, with a number added if its name is taken, and return its path."""
     return next(free for free in map(path.with_stem, numbered(path.stem)) if write_new(free, data))
 
 
 def as_text(word: str) -> str:
-    """A file name or an argument may hold bytes that are no text, and that JSON cannot carry."""
+    """Return `word` with "?" for any bytes that are not text, which JSON could not carry.
+
+    File names and command-line arguments may hold such bytes.
+    """
     return word.encode(errors="replace").decode()
 
 
 def file_stem(name: str) -> str:
-    """A name that every file system takes. Names that lose something get a mark of their own."""
+    """Return a form of `name` that every file system accepts.
+
+    If characters had to go, a short hash is added, so that different names stay different.
+    """
     plain = "-".join(name.casefold().split())
     stem = re.sub(r"[^\w]+", "-", plain).strip("-")[:_LONGEST_STEM]
     if stem and stem == plain and not _WINDOWS_RESERVED.fullmatch(stem):

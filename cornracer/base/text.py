@@ -4,10 +4,10 @@ _JOINERS = "\u200c\u200d"  # invisible, but Persian and emoji are spelt with the
 
 
 def on_one_line(text: str) -> str:
-    """With a space for each character that cannot be printed."""
+    """Return `text` with a space for each character that cannot be printed."""
     return "".join(c if c.isprintable() or c in _JOINERS else " " for c in text)
 
 
 def counted(count: float, noun: str) -> str:
-    """As in "1 lap" and "1,200 laps"."""
+    """Return a count with its noun, as in "1 lap" and "1,200 laps"."""
     return f"{count:,} {noun}{'s' * (count != 1)}"

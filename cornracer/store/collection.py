@@ -27,7 +27,7 @@ LONGEST_NAME = 80
 
 @dataclass(frozen=True)
 class Entry(Generic[T]):
-    """A file on a collection: its contents, or why it cannot be opened."""
+    """One file of a collection, with its `item` or else the `problem` that keeps it closed."""
 
     path: Path
     shipped: bool
@@ -37,15 +37,17 @@ class Entry(Generic[T]):
 
 @dataclass(frozen=True)
 class FileCollection(Generic[T]):
-    noun: str
+    """The saved items of one kind: the user's folder of JSON files, and those that are shipped."""
+
+    noun: str  # for messages: "track"
     folder: Path
-    shipped: dict[str, Path]
+    shipped: dict[str, Path]  # the files that come with the program, by name
     read: Callable[[Path], T]
     encode: Callable[[T, str], bytes]  # the item under a name
     ignored: tuple[str, ...] = ()  # patterns of other files in the folder
 
     def find(self, name: str | Path) -> Path:
-        """The file that a name or a path stands for."""
+        """Return the file that a name or a path stands for. A path is tried first."""
         for path in (Path(name), self.path_of(str(name)), self.folder / f"{name}.json"):
             if is_file(path):
                 return path
@@ -56,10 +58,11 @@ class FileCollection(Generic[T]):
         raise CornRacerError(f"{name}: There is no such file or {self.noun}. Some names: {known}.")
 
     def load(self, name: str | Path) -> T:
+        """Return the item that a name or a path stands for."""
         return self.read(self.find(name))
 
     def paths(self) -> list[Path]:
-        """The shipped files in their order, then the user's by name.
+        """Return the shipped files in their order, then the user's sorted by name.
 
         A folder that cannot be listed stands in for its files, so that its `entry` gives the cause.
         """
@@ -73,16 +76,18 @@ class FileCollection(Generic[T]):
         return [*self.shipped.values(), *(path for path in own if not self._is_ignored(path))]
 
     def entry(self, path: Path) -> Entry[T]:
+        """Return a file's entry. A file that cannot be read raises no error."""
         try:
             return Entry(path, path in self.shipped.values(), self.read(path))
         except CornRacerError as error:
             return Entry(path, path in self.shipped.values(), None, str(error))
 
     def entries(self) -> list[Entry[T]]:
+        """Return an entry for each of `paths`."""
         return [self.entry(path) for path in self.paths()]
 
     def add(self, item: T, name: str) -> tuple[Path, str]:
-        """Save under `name`, numbered if that is taken. Returns the path and the name used."""
+        """Save a new file under `name`, numbered if that is taken. Return its path and name."""
         name = tidy_name(name)
         for number in itertools.count(1):
             free = name if number == 1 else f"{name[: LONGEST_NAME - 6]}-{number}"
@@ -93,6 +98,7 @@ class FileCollection(Generic[T]):
         return path, free
 
     def update(self, path: Path, item: T, name: str) -> None:
+        """Replace one of the user's files with this item."""
         self._refuse_shipped(path)
         write_atomically(path, self.encode(item, name))
 
@@ -105,6 +111,7 @@ class FileCollection(Generic[T]):
         return False
 
     def rename(self, path: Path, name: str) -> tuple[Path, str]:
+        """Give a file another name, numbered if that is taken. Return its new path and name."""
         self._refuse_shipped(path)
         name = tidy_name(name)
         if self.path_of(name) == path:
@@ -117,11 +124,12 @@ class FileCollection(Generic[T]):
         return renamed
 
     def delete(self, path: Path) -> Path:
-        """Move a file to the trash folder. Returns where it went."""
+        """Move a file to the trash folder, and return its path there."""
         self._refuse_shipped(path)
         return _move(path, self.folder / "trash")
 
     def restore(self, trashed: Path) -> Path:
+        """Move a file back from the trash folder, and return its path."""
         return _move(trashed, self.folder)
 
     def path_of(self, name: str) -> Path:
@@ -138,7 +146,7 @@ class FileCollection(Generic[T]):
 
 
 def tidy_name(name: str) -> str:
-    """One line of printable text."""
+    """Return `name` as one line of at most `LONGEST_NAME` printable characters."""
     kept = on_one_line(name)
     if not kept.strip():
         raise CornRacerError("A name cannot be empty.")

@@ -20,8 +20,10 @@ SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.
 
 
 class Home:
+    """A user's folder, with its `tracks`, its `autopilots` and the path of its `logs`."""
+
     def __init__(self, folder: str | Path | None = None) -> None:
-        """By default `CORNRACER_HOME`, or else the platform's user data folder."""
+        """`folder` defaults to `CORNRACER_HOME`, or else to the platform's user data folder."""
         default = platformdirs.user_data_dir("cornracer", appauthor=False)
         folder = folder or os.environ.get("CORNRACER_HOME") or default
         try:
