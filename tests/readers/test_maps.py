@@ -7,7 +7,7 @@ from readers.scenes import ring_map, write_map, written
 
 from cornracer.base.errors import CornRacerError
 from cornracer.challenges.route.finder import find_route, load_map
-from cornracer.track.readers import read_track
+from cornracer.track.readers import read_file, read_track
 
 # ring_map() with its origin at (-5, -1.5): (0, 0) is in the middle of the lower straight.
 ORIGIN = (-5.0, -1.5, 0.0)
@@ -145,3 +145,98 @@ def test_a_bad_description_is_refused_with_its_cause(tmp_path, old, new, cause):
     path = write_map(tmp_path, ring_map(), ORIGIN)
     with pytest.raises(CornRacerError, match=rf"map\.yaml: .*{cause}"):
         read_track(written(path, path.read_text().replace(old, new)))
+
+
+def respelled(folder, old, new, greys=None):
+    path = write_map(folder, ring_map() if greys is None else greys, ORIGIN, negate=0)
+    assert old in path.read_text()
+    return written(path, path.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("0.05", ".05"),
+        ("0.05", "+5e-2"),
+        ("-5.0", "-5."),
+        *[("negate: 0", f"negate: {word}") for word in ("no", "Off", "FALSE", "n", "0.0")],
+        ("negate: 0", "mode: Trinary"),
+        ("negate: 0", "mode: SCALE"),
+    ],
+)
+def test_any_spelling_that_map_server_takes_is_read(tmp_path, old, new):
+    assert_is_corridor(read_track(respelled(tmp_path, old, new)))
+
+
+@pytest.mark.parametrize("line", ["negate: yes", "negate: True", "negate: 2", "Negate: 1"])
+def test_any_spelling_of_true_negates(tmp_path, line):
+    assert_is_corridor(read_track(respelled(tmp_path, "negate: 0", line, 255 - ring_map(0))))
+
+
+@pytest.mark.parametrize(("mode", "free"), [("trinary", 255), ("scale", 255), ("raw", 0)])
+def test_a_pixel_exactly_at_the_threshold_is_free(tmp_path, mode, free):
+    greys = np.where(ring_map() == 254, free, 100)
+    assert_is_corridor(read_track(write_map(tmp_path, greys, ORIGIN, mode=mode, free_thresh=0.0)))
+
+
+def test_alpha_is_averaged_in_only_in_trinary_mode(tmp_path):
+    # Grey 200 is 0.216 occupied. With an alpha of 255 as a fourth channel it is 0.162.
+    road = (ring_map() == 254)[..., None]
+    pixels = np.where(road, (200, 200, 200, 255), (255, 255, 255, 0))
+    assert_is_corridor(read_track(write_map(tmp_path, pixels, ORIGIN, "map.png")))
+    with pytest.raises(CornRacerError, match="no free space"):
+        read_track(write_map(tmp_path, pixels, ORIGIN, "map.png", mode="scale"))
+
+
+def test_a_pixel_that_is_partly_clear_is_unknown_in_scale_mode(tmp_path):
+    pixels = np.where((ring_map() == 254)[..., None], (255,) * 4, (255, 255, 255, 200))
+    assert_is_corridor(read_track(write_map(tmp_path, pixels, ORIGIN, "map.png", mode="scale")))
+
+
+POSTS = {  # the resolution, and the greys of a post 10 cm across
+    "square": (0.05, [[0, 0], [0, 0]]),
+    "seen from one side": (0.05, [[0, 0], [205, 205]]),
+    "two pixels": (0.05, [[0, 0]]),
+    "one coarse pixel": (0.1, [[0]]),
+    "hollow": (0.025, np.pad(np.full((2, 2), 205), 1)),
+}
+
+
+@pytest.mark.parametrize("post", POSTS)
+def test_a_post_that_a_car_could_hit_stays(tmp_path, post):
+    resolution, pixels = POSTS[post]
+    greys, (rows, columns) = ring_map(), np.shape(pixels)
+    greys[130 : 130 + rows, 100 : 100 + columns] = pixels
+    reading = read_file(write_map(tmp_path, greys, (0, 0, 0), resolution=resolution))
+    middle = shapely.Point((100 + columns / 2) * resolution, (30 - rows / 2) * resolution)
+    road = reading.track.road
+    assert len(road.interiors) == 2 and not road.contains(middle)
+    assert road.contains(shapely.LinearRing(reading.track.centre))
+    assert not any("speck" in note for note in reading.notes)
+
+
+def test_the_specks_dropped_from_the_road_are_counted(tmp_path):
+    greys = ring_map(254)
+    greys[30, 40:101:20] = 0  # four stray returns
+    greys[130:132, 60:62] = 205  # a patch that no beam crossed
+    greys[80, 100] = 0  # in the infield, so not on the road
+    reading = read_file(write_map(tmp_path, greys, ORIGIN))
+    assert_is_corridor(reading.track)
+    assert "5 specks were dropped from the road as sensor noise." in reading.notes
+
+
+@pytest.mark.parametrize(("left", "note"), [(-1.5, "by the map's origin"), (-6.5, "5.0 m from it")])
+def test_the_note_on_a_corridor_says_where_it_really_starts(tmp_path, left, note):
+    greys = np.zeros((60, 400))
+    greys[10:50, 10:390] = 254
+    reading = read_file(write_map(tmp_path, greys, (left, -1.5, 0)))
+    assert reading.track.start == pytest.approx((left + 1.5, 0, 0), abs=0.1)
+    assert note in reading.notes[0]
+
+
+def test_an_origin_in_a_side_corridor_is_not_said_to_be_the_start(tmp_path):
+    greys = np.pad(ring_map(), ((0, 100), (0, 0)), constant_values=205)
+    greys[150:250, 90:120] = 254
+    reading = read_file(write_map(tmp_path, greys, (-5.25, -1.5, 0)))
+    away = math.hypot(*reading.track.centre[0])
+    assert away > 4 and f"{away:.1f} m from the map's origin" in reading.notes[0]

@@ -296,3 +296,39 @@ def test_too_many_pixels_are_refused_from_the_header_alone(tmp_path):
     path.write_bytes(b"P5 9000 9000 255\n")
     with pytest.raises(CornRacerError, match=f"limit is {images.MAX_PIXELS:,}"):
         read_track(path)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "dtype", "ground", "road"),
+    [
+        (".tif", np.float32, 0.1, 0.9),
+        (".tif", np.float32, 1200.0, -3.5),
+        (".tif", np.int32, 0, 255),
+        (".tif", np.int32, -70_000, 1 << 24),
+        (".png", np.uint16, 100, 1000),
+        (".png", np.uint8, 0, 1),
+    ],
+)
+def test_greys_are_read_whatever_part_of_their_range_they_use(
+    tmp_path, suffix, dtype, ground, road
+):
+    greys = np.where(np.asarray(painted())[..., 0] == GREY[0], road, ground).astype(dtype)
+    if dtype == np.float32:
+        greys[0, :3] = np.nan, np.inf, 1e30
+    Image.fromarray(greys).save(tmp_path / f"a{suffix}")
+    assert_follows(tmp_path / f"a{suffix}", BEAN)
+
+
+@pytest.mark.parametrize(("tile", "seam"), [(12, 1), (25, 1), (32, 2)])
+def test_seams_between_tiles_are_road(tmp_path, tile, seam):
+    pixels = np.array(painted())
+    on_seam = (np.indices(SIZE[::-1]) % tile < seam).any(axis=0) & (pixels[..., 0] == GREY[0])
+    pixels[on_seam, :3] = 130
+    assert_follows(saved(Image.fromarray(pixels), tmp_path / "a.png"), BEAN)
+
+
+def test_a_hairline_between_two_straights_is_a_wall_and_no_seam(tmp_path):
+    corners = [(60, 60), (420, 60), (420, 164), (160, 164), (160, 196), (420, 196), (420, 300)]
+    line = shapely.LinearRing([*corners, (60, 300)])
+    track, _, pixels = in_pixels(saved(painted(line), tmp_path / "a.png"))
+    assert track.length_m * pixels == pytest.approx(line.length, rel=0.06)

@@ -28,7 +28,7 @@ _UNITS = "pixels from the top left"
 
 
 def read(path: Path, options: ReadOptions) -> Reading:
-    picture, shrink = _shrunk(open_image(path))
+    picture, shrink = _shrunk(open_image(path, stretch=True))
     upright = np.array([[1, 0, 0], [0, -1, picture.height * shrink], [0, 0, 1]], float)
     original = Original(upright, (), picture, np.diag([shrink, shrink, 1.0]), pickable=True)
     painting, to_upright = Painting(evenly_lit(picture)), upright @ original.from_pixels

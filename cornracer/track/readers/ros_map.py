@@ -1,144 +1,80 @@
-"""A ROS map_server map: YAML that names an occupancy image."""
+"""The reader of ROS map_server maps: a YAML file and the occupancy image that it names."""
 
 import math
-import re
-from pathlib import Path, PureWindowsPath
-from typing import Annotated, Literal
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
-import msgspec
 import numpy as np
 import shapely
-import yaml
-from PIL import Image
-from scipy import ndimage
 
-from cornracer.base.errors import CornRacerError
 from cornracer.base.files import errors_naming
 from cornracer.model.car import F1TENTH, CarName
 from cornracer.track.line import Array, tangents
-from cornracer.track.readers import MAX_YAML_BYTES
+from cornracer.track.model import Track
 from cornracer.track.readers.images import open_image
-from cornracer.track.readers.reading import (
-    Original,
-    Reading,
-    ReadOptions,
-    UnclearRoad,
-    read_text,
-    transformed,
-)
-from cornracer.track.shapes.masks import Mask, largest_parts, polygon_of, without_specks
+from cornracer.track.readers.occupancy import classify_cells, free_regions
+from cornracer.track.readers.reading import Original, Reading, ReadOptions, UnclearRoad, transformed
+from cornracer.track.readers.ros_yaml import MapFile, find_image, read_map_file
 from cornracer.track.shapes.outline import Layout, lay_out, track_from_layout
 from cornracer.track.shapes.regions import best_roads, is_ground, is_loop
 
-UNKNOWN_GREY = 205
-SPECK_M2, SPECK_APART_M = 0.0101, 0.2  # a lone obstacle this small is taken for sensor noise
-CRACK_M = 0.2  # free space does not leak through a narrower gap in a wall
 FULL_SIZE_M = 9.0  # a road this wide is for the road car
 WALL_TOLERANCE = 0.4  # pixels
 
-Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
+class FreeSpace(NamedTuple):
+    """The connected part of a map that holds the road."""
 
-class MapFile(msgspec.Struct):
-    image: str
-    resolution: Annotated[float, msgspec.Meta(ge=0.001, le=100)]  # m per pixel
-    origin: Annotated[list[float], msgspec.Meta(min_length=2, max_length=3)]  # x, y, yaw
-    negate: bool = False
-    occupied_thresh: Share = 0.65
-    free_thresh: Share = 0.196
-    mode: Literal["trinary", "scale", "raw"] = "trinary"
-
-
-def free_space(path: Path, options: ReadOptions) -> tuple[shapely.Polygon, Original, float]:
-    """The space that holds the road, in metres; the map; and the metres in a pixel."""
-    spec = _parse(read_text(path, MAX_YAML_BYTES))
-    image_path = _image_path(path, spec.image)
-    with errors_naming(f"Its image {image_path}"):
-        image = open_image(image_path)
-    original = Original(picture=image, from_pixels=_placement(spec, image.height), pickable=True)
-    region = _road(_open_regions(_free(image, spec), spec.resolution), original, options)
-    road = shapely.transform(region, lambda xy: transformed(xy, original.from_pixels))
-    return road, original, spec.resolution
+    road: shapely.Polygon  # m, in the map's frame
+    original: Original
+    resolution: float  # m per pixel
+    specks: int  # how many were dropped from the road as sensor noise
 
 
 def read(path: Path, options: ReadOptions) -> Reading:
-    road, original, resolution = free_space(path, options)
+    """Return the track in the map whose YAML file is `path`, in the map's own frame."""
+    road, original, resolution, specks = free_space(path, options)
     layout = lay_out(road, WALL_TOLERANCE * resolution, 1.3 * F1TENTH.width)
     car: CarName = "road" if layout.width >= FULL_SIZE_M else "f1tenth"
     if road.contains(shapely.Point(0, 0)):
-        track = track_from_layout(_heading_east(layout), path.stem, car, start=np.zeros(2))
-        return Reading(track, original, ("It starts by the map's origin, as the robot did.",))
-    note = "The map's origin is off the road, so the start and direction were chosen."
-    return Reading(track_from_layout(layout, path.stem, car), original, (note,))
+        track = track_from_layout(_heading_along_x(layout), path.stem, car, start=np.zeros(2))
+        notes = [_start_note(track)]
+    else:
+        track = track_from_layout(layout, path.stem, car)
+        notes = ["The map's origin is off the road, so the start and direction were chosen."]
+    if specks:
+        count = "1 speck was" if specks == 1 else f"{specks:,} specks were"
+        notes.append(f"{count} dropped from the road as sensor noise.")
+    return Reading(track, original, tuple(notes))
 
 
-def _parse(text: str) -> MapFile:
-    try:
-        fields = yaml.load(re.sub("[\t\xa0]", " ", text), yaml.BaseLoader)  # msgspec types it
-        spec = msgspec.convert(fields, MapFile, strict=False)
-    except (yaml.YAMLError, msgspec.ValidationError, RecursionError) as error:
-        raise CornRacerError(f"This is not a ROS map: {' '.join(str(error).split())}.") from error
-    if not all(abs(value) < 1e8 for value in spec.origin):
-        raise CornRacerError("The origin has a value that is NaN, infinite or huge.")
-    return spec
+def free_space(path: Path, options: ReadOptions) -> FreeSpace:
+    """Return the part of the map that holds the road, whether or not it makes a track."""
+    spec = read_map_file(path)
+    image_path = find_image(path, spec.image)
+    with errors_naming(f"Its image {image_path}"):
+        image = open_image(image_path)
+    to_metres = _pixels_to_metres(spec, image.height)
+    original = Original(picture=image, from_pixels=to_metres, pickable=True)
+    regions, specks = free_regions(classify_cells(image, spec), spec.resolution)
+    region = _choose_region(regions, original, options)
+    road = shapely.transform(region, lambda xy: transformed(xy, to_metres))
+    dropped = int(shapely.contains_xy(region, specks).sum())
+    return FreeSpace(road, original, spec.resolution, dropped)
 
 
-def _image_path(path: Path, image: str) -> Path:
-    """Maps get copied with the robot's absolute path in them, so look beside the YAML too."""
-    if not image.isprintable():
-        raise CornRacerError(f"The image's name {image!r} is damaged.")
-    for place in (path.parent / image, path.parent / PureWindowsPath(image).name):
-        if place.is_file():
-            return place
-    raise CornRacerError(f"Its image {image} is missing. Put it in the same folder.")
-
-
-def _placement(spec: MapFile, rows: int) -> Array:
-    """Pixels to metres. The origin is the lower left corner of the lower left pixel."""
+def _pixels_to_metres(spec: MapFile, rows: int) -> Array:
+    """Return the 3 × 3 transform. The origin is the lower left corner of the lower left pixel."""
     x, y, yaw = (*spec.origin, 0.0)[:3]
     cos, sin = spec.resolution * math.cos(yaw), spec.resolution * math.sin(yaw)
     return np.array([[cos, sin, x - sin * rows], [sin, -cos, y + cos * rows], [0, 0, 1]])
 
 
-def _free(image: Image.Image, spec: MapFile) -> Mask:
-    greys = np.arange(256)
-    if spec.mode == "raw":
-        occupancy = greys / 100
-    else:
-        occupancy = greys / 255 if spec.negate else 1 - greys / 255
-    is_free = (occupancy < spec.free_thresh) & (occupancy <= spec.occupied_thresh)
-    is_free[UNKNOWN_GREY] = False
-    mean = image if image.mode == "L" else image.convert("RGB").convert("L", (1 / 3,) * 3 + (0,))
-    free = np.asarray(mean.point((255 * is_free).tolist(), "1"))
-    return free & (np.asarray(image.getchannel("A")) > 127) if image.mode == "RGBA" else free
-
-
-def _open_regions(free: Mask, resolution: float) -> list[shapely.Polygon]:
-    """In pixels. Cracks are sealed by shrinking the free space, parting it and regrowing it."""
-    reach = min(round(CRACK_M / 2 / resolution), 10)
-    regions = []
-    for space, box in largest_parts(free, 6, (2 * F1TENTH.length / resolution) ** 2):
-        apart = min(round(SPECK_APART_M / resolution), 20)
-        space = without_specks(space, max(SPECK_M2 / resolution**2, 4 * (resolution <= 0.1)), apart)
-        regions += [polygon_of(part, box) for part in _sealed(space, reach)]
-    if not regions:
-        raise CornRacerError("The map has no free space for a car. Check negate and free_thresh.")
-    return regions
-
-
-def _sealed(space: Mask, reach: int) -> list[Mask]:
-    cores = ndimage.minimum_filter(space, 2 * reach + 1, mode="constant")
-    parts = []
-    for core, box in largest_parts(cores, 4, max(np.count_nonzero(cores) / 200, 4)):
-        seed = np.zeros_like(space)
-        seed[box] = core
-        parts.append(ndimage.binary_dilation(seed, iterations=3 * reach + 1, mask=space))
-    return parts
-
-
-def _road(
+def _choose_region(
     regions: list[shapely.Polygon], original: Original, options: ReadOptions
 ) -> shapely.Polygon:
+    """Return the region pointed at, else a likely road at the origin, else the likeliest road."""
     assert original.picture is not None
     to_pixels, size = np.linalg.inv(original.from_pixels), original.picture.size
     at = (0, 0) if options.road_at is None else options.road_at
@@ -158,9 +94,19 @@ def _road(
     return best[0]
 
 
-def _heading_east(layout: Layout) -> Layout:
-    """The robot set off from the origin along +x."""
+def _heading_along_x(layout: Layout) -> Layout:
+    """Return the layout in the direction that passes the origin towards +x, as the robot did."""
     nearest = np.hypot(*layout.centre.T).argmin()
     if tangents(layout.centre, layout.closed)[nearest, 0] >= 0:
         return layout
-    return Layout(layout.road, layout.centre[::-1], layout.widths[::-1], layout.closed)
+    return replace(layout, centre=layout.centre[::-1], widths=layout.widths[::-1])
+
+
+def _start_note(track: Track) -> str:
+    """Return a sentence that says where the start is, for a map whose origin is on the road."""
+    away = math.hypot(*track.centre[0])
+    if away <= track.widths[0] / 2 + 2 * F1TENTH.length:
+        return "It starts by the map's origin, as the robot did."
+    if track.closed:
+        return f"It starts {away:.1f} m from the map's origin, at the lap's nearest clear place."
+    return f"It starts at the corridor's end that is nearer the map's origin, {away:.1f} m from it."

@@ -14,13 +14,15 @@ Mask = NDArray[np.bool_]
 MAX_EDGE_PIXELS = 1_000_000
 _BAND_PIXELS = 1_000_000
 _LEVEL = 0.505  # over a half, so that wall pixels which meet at a corner stay one wall
+_LARGEST_TILE = 0.2  # of the surface that it is part of
+_SMALLEST_TILE = 25  # pixels; less is grain or dithering
 _STAIR_SIGMA, _STAIR_SHIFT = 1.5, 0.25  # pixels
 
 
 def largest_parts(mask: Mask, count: int, smallest: float) -> list[tuple[Mask, tuple[slice, ...]]]:
     """Connected parts of at least `smallest` pixels, largest first, each with its box."""
     labels, found = ndimage.label(mask)
-    sizes = _pixel_counts(labels, found)[1:]
+    sizes = pixel_counts(labels, found)[1:]
     chosen = [i for i in np.argsort(-sizes, kind="stable")[:count] if sizes[i] >= smallest]
     ranks = np.zeros(len(sizes) + 1, np.uint8)
     ranks[np.array(chosen, int) + 1] = np.arange(1, len(chosen) + 1)
@@ -28,16 +30,33 @@ def largest_parts(mask: Mask, count: int, smallest: float) -> list[tuple[Mask, t
     return [(ranked[box] == i, box) for i, box in enumerate(ndimage.find_objects(ranked), 1)]
 
 
-def without_specks(mask: Mask, largest: float, apart: int = 0) -> Mask:
-    """Fill holes of up to `largest` pixels. Those within `apart` pixels count as one."""
-    holes = ~mask
-    grown = ndimage.maximum_filter(holes, apart + 1) if apart else holes
-    labels, found = ndimage.label(grown, np.ones((3, 3)))
-    labels *= holes
-    return mask | (_pixel_counts(labels, found) <= largest)[labels]
+def without_small_holes(mask: Mask, largest: float) -> Mask:
+    """Return `mask` with its holes of up to `largest` pixels filled."""
+    labels, found = ndimage.label(~mask, np.ones((3, 3)))
+    return mask | (pixel_counts(labels, found) <= largest)[labels]
 
 
-def _pixel_counts(labels: np.ndarray, found: int) -> np.ndarray:
+def without_seams(mask: Mask) -> Mask:
+    """Return `mask` with the hairlines between its tiles filled.
+
+    A hairline of one or two pixels may also be a wall. It is a seam only in a surface that such
+    lines cut into many pieces, of which none is large.
+    """
+    tiles, count = ndimage.label(mask)
+    if count * _LARGEST_TILE < 1:
+        return mask
+    closed = ndimage.minimum_filter(ndimage.maximum_filter(mask, 3), 3)
+    wholes, found = ndimage.label(closed)
+    whole_of = np.zeros(count + 1, int)
+    whole_of[tiles[mask]] = wholes[mask]
+    largest = np.zeros(found + 1, int)
+    np.maximum.at(largest, whole_of, pixel_counts(tiles, count))
+    is_tiled = (largest < _LARGEST_TILE * pixel_counts(wholes, found)) & (largest >= _SMALLEST_TILE)
+    is_tiled[0] = False
+    return mask | is_tiled[wholes]
+
+
+def pixel_counts(labels: np.ndarray, found: int) -> np.ndarray:
     """In bands, because `bincount` makes a 64-bit copy of what it is given."""
     bands = np.array_split(labels.ravel(), labels.size // _BAND_PIXELS + 1)
     return np.sum([np.bincount(band, minlength=found + 1) for band in bands], axis=0)

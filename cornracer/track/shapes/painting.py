@@ -8,7 +8,12 @@ from cornracer.track.line import Array
 from cornracer.track.shapes.circuit import find_way
 from cornracer.track.shapes.colours import OTHER, surfaces
 from cornracer.track.shapes.markings import THICKEST_BAR, bridge, paved_over, without_paint
-from cornracer.track.shapes.masks import largest_parts, polygon_of, without_specks
+from cornracer.track.shapes.masks import (
+    largest_parts,
+    polygon_of,
+    without_seams,
+    without_small_holes,
+)
 from cornracer.track.shapes.medial import rough_width
 from cornracer.track.shapes.regions import RIVAL, evenness, is_ground, is_loop, merit, slenderness
 
@@ -102,8 +107,8 @@ class Painting:
 
     def _regions(self, label: int) -> list[shapely.Polygon]:
         smallest = max(SMALLEST_PIECE * self._labels.size, 12)
-        parts = largest_parts(self._labels == label, MOST_PIECES, smallest)
-        pieces = [polygon_of(without_specks(part, smallest / 10), box) for part, box in parts]
+        parts = largest_parts(without_seams(self._labels == label), MOST_PIECES, smallest)
+        pieces = [polygon_of(without_small_holes(part, smallest / 10), box) for part, box in parts]
         pieces = [p for p in pieces if rough_width(p) >= THINNEST_ROAD and self._is_crisp(p)]
         ground = [piece for piece in pieces if is_ground(piece, self.size)]
         pieces = [piece for piece in pieces if piece not in ground]
