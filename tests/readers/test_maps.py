@@ -240,3 +240,9 @@ def test_an_origin_in_a_side_corridor_is_not_said_to_be_the_start(tmp_path):
     reading = read_file(write_map(tmp_path, greys, (-5.25, -1.5, 0)))
     away = math.hypot(*reading.track.centre[0])
     assert away > 4 and f"{away:.1f} m from the map's origin" in reading.notes[0]
+
+
+def test_a_bump_on_a_wall_is_no_speck(tmp_path):
+    greys = ring_map()
+    greys[10, 100] = 0
+    assert len(read_file(write_map(tmp_path, greys, ORIGIN)).notes) == 1

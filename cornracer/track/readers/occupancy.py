@@ -74,11 +74,12 @@ def _without_specks(space: Mask, occupied: Mask, resolution: float) -> tuple[Mas
 
     A stray laser return marks one pixel. Two or more are evidence of something solid.
     """
-    blocked = ~space
+    blocked = np.pad(~space, 1, constant_values=True)  # walls lie just outside the mask
     apart = min(round(SPECK_APART_M / resolution), 20)
     labels, found = ndimage.label(ndimage.maximum_filter(blocked, apart + 1), np.ones((3, 3)))
     labels *= blocked
     sizes = pixel_counts(labels, found)
+    labels = labels[1:-1, 1:-1]
     is_unknown = pixel_counts(labels[occupied], found) == 0
     is_speck = (sizes == 1) & (resolution <= SPECK_PIXEL_M)
     is_speck |= is_unknown & (sizes * resolution**2 <= UNKNOWN_SPECK_M2)

@@ -1,10 +1,8 @@
-"""The visible lines of an SVG, with its transforms applied and its curves flattened."""
+"""The visible shapes of an SVG, with its transforms applied and its curves flattened."""
 
-import copy
 import io
 from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple
+from dataclasses import dataclass
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,93 +10,93 @@ import svgelements
 
 from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array
+from cornracer.track.readers.reading import transformed
+from cornracer.track.readers.svg_document import Page, check_size, normalise, take_page
 
-MAX_ELEMENTS, MAX_PATH_CHARACTERS = 10_000, 1_000_000
 _ALONG_CURVE = np.linspace(0, 1, 33)
 # svgelements lets through whatever bad numbers and references happen to raise.
-_TROUBLE = (ElementTree.ParseError, ValueError, TypeError, LookupError, AttributeError)
+_PARSE_ERRORS = (ElementTree.ParseError, ValueError, TypeError, LookupError, AttributeError)
 
 
-class Stroke(NamedTuple):
-    points: Array
-    width: float  # 0 if only filled
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """One path, circle or other element, in the drawing's units with y down."""
+
+    subpaths: list[Array]  # each (n, 2); a closed one repeats its first point
+    stroke_width: float  # 0 without a stroke
+    fill_rule: str | None  # "nonzero" or "evenodd"; None without a fill
 
 
-def strokes_in(text: str) -> list[Stroke]:
+def parse_shapes(text: str) -> tuple[list[Shape], Page]:
+    """Return the shapes that a viewer would paint, and the page that it would show them on."""
     try:
         root = ElementTree.fromstring(text)
-        _check_size(root)
-        drawing = svgelements.SVG.parse(io.StringIO(_without_templates(root)), on_error="raise")
-        shapes = [e for e in drawing.elements() if isinstance(e, svgelements.Shape) and _shows(e)]
+        check_size(root)
+        page = take_page(root)
+        normalise(root)
+        source = io.StringIO(ElementTree.tostring(root, "unicode"))
+        drawing = svgelements.SVG.parse(source, reify=False, on_error="raise")
         with np.errstate(all="ignore"):
-            strokes = [stroke for shape in shapes for stroke in _strokes(shape)]
-    except (*_TROUBLE, ArithmeticError, RecursionError) as error:
+            shapes = [_flattened(element, page) for element in _shown(drawing)]
+    except (*_PARSE_ERRORS, ArithmeticError, RecursionError) as error:
         cause = str(error) or "a path's data is malformed"
         raise CornRacerError(f"This is cut off, damaged or not SVG: {cause}.") from error
-    if not all((np.abs(stroke.points) < 1e9).all() for stroke in strokes):
+    shapes = [shape for shape in shapes if shape.subpaths]
+    numbers = [part for shape in shapes for part in (shape.stroke_width, *shape.subpaths)]
+    if not all((np.abs(part) < 1e9).all() for part in numbers):
         raise CornRacerError("A shape has a value that is NaN, infinite or huge.")
-    return strokes
+    # A drawing copied out of a web page has no paint at all: that was in the page's style sheet.
+    return [shape for shape in shapes if shape.stroke_width or shape.fill_rule] or shapes, page
 
 
-def _check_size(root: ElementTree.Element) -> None:
-    """Copies of copies can make a small file endless, so count them before they are made."""
-    by_id = {f"#{element.get('id')}": element for element in root.iter()}
-
-    @cache
-    def size(element: ElementTree.Element) -> tuple[int, int]:
-        links = [by_id.get(value) for key, value in element.items() if key.endswith("href")]
-        parts = [size(part) for part in (*element, *links) if part is not None]
-        data = element.get("d", "") + element.get("points", "")
-        return 1 + sum(part[0] for part in parts), len(data) + sum(part[1] for part in parts)
-
-    if not root.tag.endswith("svg"):
-        raise ValueError("its outer element is not <svg>")
-    elements, characters = size(root)
-    if elements > MAX_ELEMENTS or characters > MAX_PATH_CHARACTERS:
-        raise CornRacerError(
-            f"The drawing is too detailed; the limits are {MAX_ELEMENTS:,} elements and "
-            f"{MAX_PATH_CHARACTERS / 1e6:g} MB of path data."
-        )
+def _shown(element: svgelements.SVGElement) -> Iterator[svgelements.Shape]:
+    """Yield the shapes in an element that are not hidden. A clear group hides all that is in it."""
+    if _is_zero(element.values.get("opacity")):
+        return
+    if isinstance(element, list):
+        for child in element:
+            yield from _shown(child)
+    elif isinstance(element, svgelements.Shape):
+        if element.values.get("visibility") not in ("hidden", "collapse"):
+            yield element
 
 
-def _without_templates(root: ElementTree.Element) -> str:
-    """svgelements would take a mask, a marker or an unused symbol for part of the drawing."""
-    for element in list(root.iter()):
-        kind = element.tag.rpartition("}")[2]
-        if kind in ("mask", "marker", "clipPath", "pattern"):
-            element.clear()
-        elif kind == "symbol":
-            symbol = copy.copy(element)
-            element.clear()
-            element.tag = element.tag.replace("symbol", "defs")
-            element.append(symbol)
-    return ElementTree.tostring(root, "unicode")
-
-
-def _shows(shape: svgelements.Shape) -> bool:
-    """A filled rectangle with square corners and no stroke is a backdrop or a marking."""
-    style = shape.values
-    if style.get("visibility") in ("hidden", "collapse") or style.get("opacity") in ("0", "0.0"):
+def _is_zero(opacity: str | None) -> bool:
+    try:
+        return float(str(opacity).rstrip("%")) <= 0
+    except ValueError:  # missing, or a word such as `inherit`
         return False
-    plain_box = isinstance(shape, svgelements.Rect) and not shape.rx
-    return _is_stroked(shape) or not plain_box
 
 
-def _is_stroked(shape: svgelements.Shape) -> bool:
-    return shape.stroke is not None and shape.stroke.value is not None
+def _is_painted(element: svgelements.Shape, paint: str) -> bool:
+    """Return whether an element's "fill" or "stroke" can be seen."""
+    colour = getattr(element, paint)
+    is_clear = element.values.get(paint) == "transparent" or colour is None or not colour.alpha
+    return not is_clear and not _is_zero(element.values.get(f"{paint}-opacity"))
 
 
-def _strokes(shape: svgelements.Shape) -> Iterator[Stroke]:
-    path = abs(svgelements.Path(shape))
-    width = float(path.stroke_width or 0) if _is_stroked(shape) else 0.0
-    for subpath in path.as_subpaths():
-        points = np.concatenate([_flattened(segment) for segment in subpath])
-        if np.ptp(points, axis=0).any():
-            is_filled_only = not width and (points[0] != points[-1]).any()
-            yield Stroke(np.concatenate([points, points[:1]]) if is_filled_only else points, width)
+def _flattened(element: svgelements.Shape, page: Page) -> Shape:
+    """Return an element's points. They are transformed last: svgelements cannot skew an arc."""
+    m = element.transform
+    transform = np.array([[m.a, m.c, m.e], [m.b, m.d, m.f]], float)
+    width = float(element.stroke_width or 0) if _is_painted(element, "stroke") else 0.0
+    if element.values.get("vector-effect") == "non-scaling-stroke":
+        width /= min(page.zoom)
+    else:
+        width *= abs(m.determinant) ** 0.5
+    fill_rule = element.values.get("fill-rule", "nonzero") if _is_painted(element, "fill") else None
+    subpaths = []
+    for subpath in svgelements.Path(element).as_subpaths():
+        points = np.concatenate([_points_of(segment) for segment in subpath])
+        if fill_rule and not width and (points[0] != points[-1]).any():
+            points = np.concatenate([points, points[:1]])  # a fill closes its outline
+        if np.ptp(points := transformed(points, transform), axis=0).any():
+            subpaths.append(points)
+    return Shape(subpaths, max(width, 0.0), fill_rule)
 
 
-def _flattened(segment: svgelements.PathSegment) -> Array:
+def _points_of(segment: svgelements.PathSegment) -> Array:
+    """Return the points (n, 2) of a segment after its first."""
     if isinstance(segment, svgelements.Curve):
         return np.array(segment.npoint(_ALONG_CURVE), float)[1:]
     return np.array([(segment.end.x, segment.end.y)], float)

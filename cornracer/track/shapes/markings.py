@@ -31,10 +31,16 @@ def paved_over(
     pieces = [without_paint(piece, shows_ground) for piece in pieces]
     whole = _lanes_joined(shapely.union_all(pieces), rough_width(pieces[0]))
     width = rough_width(max(polygons_of(whole), key=lambda part: part.area))
-    bridges = list(_bridges(_dead_ends(whole, width), whole, shows_ground))
-    joined = polygons_of(shapely.union_all([whole, *bridges]))
-    bars = [span.difference(whole) for span in bridges]
-    return [without_paint(region, shows_ground) for region in joined], bars
+    joined, bars = bridge_gaps(whole, width, shows_ground)
+    return [without_paint(region, shows_ground) for region in polygons_of(joined)], bars
+
+
+def bridge_gaps(
+    road: shapely.Geometry, width: float, shows_ground: IsGround
+) -> tuple[shapely.Geometry, list[shapely.Polygon]]:
+    """Return the road with its facing dead ends joined, and the area that each join added."""
+    bridges = list(_bridges(_dead_ends(road, width), road, shows_ground))
+    return shapely.union_all([road, *bridges]), [span.difference(road) for span in bridges]
 
 
 def without_paint(region: shapely.Polygon, shows_ground: IsGround) -> shapely.Polygon:
