@@ -128,6 +128,39 @@ def test_a_road_that_a_sharp_shadow_cuts_short_is_refused(tmp_path, shadow):
         read_track(photographed(tmp_path / "a.jpg", SHARP_SHADOWS[shadow]))
 
 
+def in_shadow(path, image, shade):
+    pixels = np.asarray(image)[..., :3] * (1 - shade)[..., None]
+    return saved(Image.fromarray(pixels.astype(np.uint8)), path)
+
+
+def disc(across, down, radius):
+    return np.hypot(ACROSS - across, DOWN - down) < radius
+
+
+@pytest.mark.parametrize("shade", [0.25, 0.6])
+@pytest.mark.parametrize(
+    ("road", "ground"), [(GREY, GRASS), (WHITE, GREY), ((170, 185, 160), (20, 30, 180))]
+)
+def test_a_figure_eight_with_one_lobe_cut_by_a_shadow_is_refused(tmp_path, road, ground, shade):
+    image = painted(eight(190, 130), road, ground)
+    with pytest.raises(CornRacerError, match="shadow"):
+        read_track(in_shadow(tmp_path / "a.png", image, shade * disc(0.88, 0.15, 0.15)))
+
+
+def test_the_kerb_of_a_road_that_a_shadow_cuts_is_not_taken_for_the_road(tmp_path):
+    image = dashed(painted(WAVE, edge=WHITE), WAVE)
+    with pytest.raises(CornRacerError, match="shadow"):
+        read_track(in_shadow(tmp_path / "a.png", image, 0.64 * disc(0.5, 0.3, 0.22)))
+
+
+def test_thick_dashes_of_the_ground_s_colour_are_not_islands(tmp_path):
+    image = painted(road=BLACK, ground=WHITE)
+    for first in range(0, 240, 10):
+        dash = shapely.LineString(BEAN.coords[first : first + 6])
+        fill(image, dash.buffer(2.8, cap_style="flat"), WHITE)
+    assert_follows(saved(image, tmp_path / "a.png"), BEAN)
+
+
 def test_a_long_blurred_shadow_is_not_taken_for_a_road(tmp_path):
     shade = ndimage.gaussian_filter(0.6 * (abs(ACROSS - 2 * DOWN + 0.25) < 0.09), 4)
     with pytest.raises(UnclearRoad, match="may be a shadow"):

@@ -86,7 +86,7 @@ def _without_specks(space: Mask, occupied: Mask, resolution: float) -> tuple[Mas
     is_speck[0] = False
     dropped = is_speck[labels]
     _, firsts = np.unique(labels[dropped], return_index=True)
-    return space | dropped, np.argwhere(dropped)[firsts, ::-1] + 0.5
+    return space | dropped, np.argwhere(dropped)[firsts, ::-1].astype(float) + 0.5
 
 
 def _split_at_cracks(space: Mask, reach: int) -> list[Mask]:

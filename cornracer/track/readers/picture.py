@@ -15,7 +15,12 @@ from cornracer.track.shapes.medial import rough_width
 from cornracer.track.shapes.outline import Layout, fitted_track, lay_out
 from cornracer.track.shapes.painting import Painting
 from cornracer.track.shapes.regions import best_roads, is_kerb
-from cornracer.track.shapes.shadows import hides_road, passes_for_road
+from cornracer.track.shapes.shadows import (
+    borders_shaded_road,
+    hides_road,
+    parts_two_colours,
+    passes_for_road,
+)
 
 WORKING_PIXELS = 2_200_000  # a larger picture is shrunk first
 WALL_TOLERANCE, BLOCKY_TOLERANCE = 1 / 80, 1 / 18  # road widths, but no less than most of a pixel
@@ -24,6 +29,7 @@ _NO_ROAD = (
     "paint can hide one."
 )
 _SHADOW = "A shadow lies across the road, or it changes shade. Light or paint it evenly."
+_KERB = "What looks most like a road may be the kerb of one that a shadow or paint breaks up."
 _UNITS = "pixels from the top left"
 
 
@@ -51,13 +57,18 @@ def _check(layout: Layout, painting: Painting, original: Original, is_guess: boo
     assert original.picture is not None
     if is_guess and not layout.is_convincing:
         raise UnclearRoad(_NO_ROAD, _UNITS, original)
+    to_pixels = np.linalg.inv(original.to_metres @ original.from_pixels)
+    road = shapely.transform(layout.road, lambda xy: transformed(xy, to_pixels))
+    if borders_shaded_road(painting.picture, road, layout.width * to_pixels[0, 0]):
+        raise CornRacerError(_SHADOW)
     if not layout.closed and layout.road.interiors:  # markings would pass for its walls
         layout = lay_out(shapely.Polygon(layout.road.exterior), layout.width / 20)
-    to_pixels = np.linalg.inv(original.to_metres @ original.from_pixels)
     centre, widths = transformed(layout.centre, to_pixels), layout.widths * to_pixels[0, 0]
     if hides_road(painting.picture, centre, widths, layout.closed):
         raise CornRacerError(_SHADOW)
-    corners = transformed(np.reshape(layout.road.bounds, (2, 2)), to_pixels)
+    if is_guess and not layout.closed and parts_two_colours(painting.picture, centre, widths):
+        raise UnclearRoad(_KERB, _UNITS, original)
+    corners = np.reshape(road.bounds, (2, 2))
     runs_off = min(corners.min(), (painting.size - corners).min()) < 1
     if is_guess and runs_off and passes_for_road(original.picture, centre, widths):
         raise UnclearRoad("What looks most like a road may be a shadow.", _UNITS, original)

@@ -42,8 +42,8 @@ def parse_shapes(text: str) -> tuple[list[Shape], Page]:
         cause = str(error) or "a path's data is malformed"
         raise CornRacerError(f"This is cut off, damaged or not SVG: {cause}.") from error
     shapes = [shape for shape in shapes if shape.subpaths]
-    numbers = [part for shape in shapes for part in (shape.stroke_width, *shape.subpaths)]
-    if not all((np.abs(part) < 1e9).all() for part in numbers):
+    numbers = (np.append(np.vstack(shape.subpaths), shape.stroke_width) for shape in shapes)
+    if not all((np.abs(some) < 1e9).all() for some in numbers):
         raise CornRacerError("A shape has a value that is NaN, infinite or huge.")
     # A drawing copied out of a web page has no paint at all: that was in the page's style sheet.
     return [shape for shape in shapes if shape.stroke_width or shape.fill_rule] or shapes, page
@@ -53,12 +53,12 @@ def _shown(element: svgelements.SVGElement) -> Iterator[svgelements.Shape]:
     """Yield the shapes in an element that are not hidden. A clear group hides all that is in it."""
     if _is_zero(element.values.get("opacity")):
         return
+    is_hidden = element.values.get("visibility") in ("hidden", "collapse")
     if isinstance(element, list):
         for child in element:
             yield from _shown(child)
-    elif isinstance(element, svgelements.Shape):
-        if element.values.get("visibility") not in ("hidden", "collapse"):
-            yield element
+    elif isinstance(element, svgelements.Shape) and not is_hidden:
+        yield element
 
 
 def _is_zero(opacity: str | None) -> bool:

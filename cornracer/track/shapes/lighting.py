@@ -17,6 +17,11 @@ def logarithm(levels: np.ndarray) -> Array:
     return np.log(levels + _DARK)
 
 
+def levels_of(logarithms: Array) -> Array:
+    """Return the levels, 0 to 255, that `logarithm` makes these of."""
+    return np.exp(logarithms) - _DARK
+
+
 def evenly_lit(picture: Image.Image) -> Image.Image:
     """As if the brightest light fell everywhere. The picture is RGBA."""
     coarse = picture.convert("F").reduce(max(round(max(picture.size) / _COARSE_SIDE), 1))

@@ -13,6 +13,7 @@ from cornracer.track.shapes.medial import medial_axis, rough_width
 from cornracer.track.shapes.regions import evenness, slenderness
 
 THICKEST_BAR = 2.0  # road widths
+_FEWEST_DASHES = 6
 _FACING = 0.75  # the least cosine between a dead end's direction and the way to its partner
 
 IsGround = Callable[[shapely.Geometry], bool]
@@ -44,17 +45,19 @@ def bridge_gaps(
 
 
 def without_paint(region: shapely.Polygon, shows_ground: IsGround) -> shapely.Polygon:
+    """Return the region with the holes that are markings filled. Islands stay."""
     width = rough_width(region)
     holes = shapely.polygons(shapely.get_rings(region)[1:])
-    longest = max(region.exterior.length / 8, 4 * width)
-
-    def is_paint(hole: shapely.Polygon) -> bool:
-        if hole.length > longest:
-            return False
-        thin = 2 * hole.area / hole.length < width / 7
-        return thin or (hole.area < width**2 and not shows_ground(hole))
-
-    return shapely.Polygon(region.exterior, [h.exterior for h in holes if not is_paint(h)])
+    areas, edges = shapely.area(holes), shapely.length(holes)
+    thickness = 2 * areas / edges
+    is_paint = thickness < width / 7
+    # A thicker dash differs from a small island only in being one of many.
+    like_dash = (thickness < width / 4) & (edges > 8 * thickness) & (areas < width**2 / 2)
+    is_paint |= like_dash & (like_dash.sum() >= _FEWEST_DASHES)
+    small = ~is_paint & (areas < width**2)
+    is_paint[small] = [not shows_ground(hole) for hole in holes[small]]
+    is_paint &= edges <= max(region.exterior.length / 8, 4 * width)
+    return shapely.Polygon(region.exterior, [hole.exterior for hole in holes[~is_paint]])
 
 
 def _dead_ends(road: shapely.Geometry, width: float) -> list[DeadEnd]:

@@ -1,12 +1,13 @@
 """A shadow with a sharp edge cuts a road short, or passes for part of it. Places are x + iy."""
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 from PIL import Image
 from scipy.spatial import KDTree
 
 from cornracer.track.line import Array, Flags
-from cornracer.track.shapes.lighting import logarithm
+from cornracer.track.shapes.lighting import levels_of, logarithm
 
 Places = NDArray[np.complexfloating]
 
@@ -19,6 +20,9 @@ _SHARP = 0.33  # of a wall's change of grey, between two of those
 _SIGHTINGS = 5  # places on one arc that make a road
 _COMMON = 0.08  # of the scenery
 _PATCH = np.array([0, 1, -1, 1j, -1j])
+_FLAT = 0.15  # the most that a uniform patch's logarithms differ
+_AROUND = np.outer([0.5, 0.8, 1.1, 1.5], np.exp(2j * np.pi * np.arange(16) / 16)).ravel()  # widths
+_MOST_PROBES = 5_000
 
 
 def hides_road(picture: Image.Image, centre: Array, widths: Array, closed: bool) -> bool:
@@ -43,6 +47,51 @@ def hides_road(picture: Image.Image, centre: Array, widths: Array, closed: bool)
     return False
 
 
+def borders_shaded_road(picture: Image.Image, road: shapely.Polygon, width: float) -> bool:
+    """Return whether a patch just outside `road`, which is `width` wide, is road in another light.
+
+    A shadow dims the road and the ground by the same factor. So such a patch has the road's colour
+    times some factor, and a patch near it has the ground's colour times that same factor.
+    """
+    pixels = np.asarray(picture)
+    inside, outside = (_outline_points(road.buffer(side * 0.3 * width), width) for side in (-1, 1))
+    if not len(inside):
+        return False
+    lit_road = np.median(_colours(pixels, inside), axis=0)
+    beside, is_flat = _patches(pixels, outside, width)
+    lit_ground = np.median(
+        _colours(pixels, _outline_points(road.buffer(0.6 * width), width)), axis=0
+    )
+    contrast = float(np.linalg.norm(lit_road - lit_ground))
+    if contrast < _FAINTEST:
+        return False
+    slack = min(contrast / 2, 0.2)
+    suspects = is_flat & _is_other_light(beside, lit_road)
+    suspects &= np.linalg.norm(beside - lit_ground, axis=-1) > _FAINTEST
+    around, is_flat = _patches(pixels, outside[suspects, None] + _AROUND * width, width)
+    factors = (levels_of(beside[suspects]).sum(axis=-1) + 1) / (levels_of(lit_road).sum() + 1)
+    shaded_ground = logarithm(factors[:, None, None] * levels_of(lit_ground))
+    is_shaded = np.linalg.norm(around - shaded_ground, axis=-1) < slack
+    is_shaded &= is_flat & _is_other_light(around, lit_ground)
+    is_shaded &= np.linalg.norm(around - lit_road, axis=-1) > _FAINTEST
+    return bool(np.count_nonzero(is_shaded.sum(axis=1) >= 3) >= 2)
+
+
+def _outline_points(area: shapely.Geometry, width: float) -> Places:
+    """Return evenly spaced places (n,) along the edges of an area, five to a road's width."""
+    edge = area.boundary
+    count = min(round(5 * edge.length / width), _MOST_PROBES)
+    points = shapely.line_interpolate_point(edge, np.linspace(0, 1, count), normalized=True)
+    return shapely.get_coordinates(points) @ (1, 1j)
+
+
+def _patches(pixels: np.ndarray, places: Places, width: float) -> tuple[Array, Flags]:
+    """Return the colour (..., 3) of a small patch at each place, and whether it is uniform."""
+    spots = places[..., None] + _PATCH * max(width / 8, 1.5)
+    colours = _colours(pixels, spots[..., None] + _PATCH).mean(axis=-2)
+    return np.median(colours, axis=-2), np.ptp(colours.mean(axis=-1), axis=-1) < _FLAT
+
+
 def passes_for_road(picture: Image.Image, centre: Array, widths: Array) -> bool:
     """Whether much of the way has blurred walls, as the shadow of an arm or a pen does."""
     way = centre @ (1, 1j)
@@ -52,6 +101,14 @@ def passes_for_road(picture: Image.Image, centre: Array, widths: Array) -> bool:
     greys = _colours(np.asarray(picture), probes).mean(axis=-1)
     blurred = abs(np.diff(greys)).max(axis=-1) < _SHARP * abs(greys[..., -1] - greys[..., 0])
     return bool(blurred.all(axis=1).mean() > 0.1)
+
+
+def parts_two_colours(picture: Image.Image, centre: Array, widths: Array) -> bool:
+    """Return whether a band has one colour on its left and another on its right, as kerbs do."""
+    way = centre @ (1, 1j)
+    across = 1j * np.exp(1j * np.angle(np.gradient(way))) * (0.8 * widths + 2)
+    left, right = (_colours(np.asarray(picture), way + side * across) for side in (1, -1))
+    return bool(np.percentile(np.linalg.norm(left - right, axis=-1), 25) > 4 * _FAINTEST)
 
 
 def _scenery(pixels: np.ndarray, way: Places, headings: Array, width: float) -> KDTree:
