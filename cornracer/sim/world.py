@@ -57,8 +57,8 @@ class World:
         gates["right_x"], gates["right_y"], gates["left_x"], gates["left_y"] = ends
         gates["first_point"], gates["last_point"] = np.r_[0, placed.points[:-1]], placed.points
         gates["leg_m"] = np.diff(track.along[placed.points], prepend=0.0)
-        gates["patience_m"] = placed.patience_m
-        centre = np.column_stack([track.guide - self.origin, track.along])
+        gates["patience_m"] = placed.max_leg_m
+        centre = np.column_stack([track.progress_line - self.origin, track.along])
         return Course(gates, centre.astype(np.float32))
 
 

@@ -1,1 +1,1 @@
-"""From a stroke or a file to a `Track`: the road, the start and the course."""
+"""Tracks: how a stroke or a file becomes a `Track`, with its road, start and gates."""

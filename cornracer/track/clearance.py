@@ -1,33 +1,39 @@
-"""Where a car fits on a track, and where it does not."""
+"""Checks of where a car fits on a track, and where it does not."""
 
 import numpy as np
 import shapely
 
 from cornracer.model.car import Car
-from cornracer.track.line import Array, traced
+from cornracer.track.line import Array, as_path
 from cornracer.track.model import Track
 from cornracer.track.road import polygons_of
 
-ELBOW_ROOM = 1.15  # car widths that a gap needs
+MIN_GAP = 1.15  # car widths that a gap needs
 
 
 def clear_start_gates(track: Track, car: Car) -> list[int]:
-    """The start line's gate, and those whose leg begins with room for a car to set off."""
+    """Return the indices of the legs that a car can start on; 0, the start line, is always one.
+
+    A leg is the road up to a gate from the gate before. It needs two car lengths of clear road.
+    """
     points = np.r_[0, track.gates.points[:-1]]
     places, headings = track.centre[points], track.headings[points]
     ahead = places + 2 * car.length * np.column_stack([np.cos(headings), np.sin(headings)])
-    runways = shapely.buffer(
+    launch_areas = shapely.buffer(
         shapely.linestrings(np.stack([places, ahead], axis=1)), car.radius, quad_segs=2
     )
     shapely.prepare(track.road)
-    return sorted({0, *np.flatnonzero(shapely.contains(track.road, runways)).tolist()})
+    return sorted({0, *np.flatnonzero(shapely.contains(track.road, launch_areas)).tolist()})
 
 
 def tight_spots(track: Track, car: Car) -> Array:
-    """(n, 2): where the road is blocked or too narrow for the car, and the start if it is."""
-    margin = ELBOW_ROOM * car.width / 2
+    """Return the places, (n, 2) in m, where the road is blocked or too narrow for the car.
+
+    The start is among them if the car does not fit there.
+    """
+    margin = MIN_GAP * car.width / 2
     free = track.tarmac.buffer(-margin).difference(_bales(track, margin))
-    path = traced(track.centre, track.closed)
+    path = as_path(track.centre, track.closed)
     spots = [] if fits_at_start(track, car) else [path[0]]
     gates, firsts = track.gates, np.r_[0, track.gates.points[:-1]]
     lines = shapely.linestrings(gates.ends)
@@ -51,12 +57,14 @@ def tight_spots(track: Track, car: Car) -> Array:
 
 
 def _bales(track: Track, margin: float) -> shapely.Geometry:
+    """Return the ground that the bales cover, each grown by `margin` metres."""
     return shapely.union_all(
         shapely.buffer(shapely.points(track.bales), track.bale_radius + margin)
     )
 
 
 def fits_at_start(track: Track, car: Car) -> bool:
+    """Return whether the car's body, standing at the start, is clear of walls and bales."""
     x, y, heading = track.start
     ends = np.outer((-0.5, 0.5), (np.cos(heading), np.sin(heading))) * car.length + np.array([x, y])
     body = shapely.LineString(ends).buffer(car.width / 2, cap_style="flat")

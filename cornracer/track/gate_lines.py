@@ -17,16 +17,16 @@ from cornracer.track.line import (
     Flags,
     cross,
     distances_along,
-    room_across,
     segments,
+    wall_offsets,
     wall_segments,
 )
 
 Indices = NDArray[np.int64]
 
-LONGEST_GATE = 2.5  # road widths; a longer one runs down a side road
+MAX_GATE_LENGTH = 2.5  # road widths; a longer one runs down a side road
 GATE_REACH = 10.0  # road widths to look for a wall
-WIDEST_CRACK = 0.4  # road widths; a wider gap in a wall is a way through
+MAX_CRACK = 0.4  # road widths; a wider gap in a wall is a way through
 SAME_STRETCH = 2.5  # road widths along the centre line; points further apart are other stretches
 
 _SIDES = np.array([-1.0, 1.0])  # right, left
@@ -50,7 +50,7 @@ class GateLines:
 
     def room(self, points: Indices, normals: Array) -> Array:
         """Return the room to the walls, or to the pieces of a cracked wall."""
-        room = room_across(self.paved, self.path[points], normals, self._reach)
+        room = wall_offsets(self.paved, self.path[points], normals, self._reach)
         if self.drawn or not len(self._cracked_walls):
             return room
         limits = self._to_other_stretch(points, normals, room)
@@ -94,7 +94,7 @@ class GateLines:
         return GATE_REACH * float(self.widths.max())
 
     def _longest(self, points: Indices) -> Array:
-        return LONGEST_GATE * np.maximum(self.widths[points], self.width)
+        return MAX_GATE_LENGTH * np.maximum(self.widths[points], self.width)
 
     def _to_other_stretch(self, points: Indices, normals: Array, room: Array) -> Array:
         """Return the metres (n, 2) to where each line enters another stretch, or infinity.
@@ -141,7 +141,7 @@ class GateLines:
             return np.zeros((0, 2, 2))
         walls = shapely.get_rings(self.paved)
         rings = np.concatenate([shapely.get_exterior_ring(self.islands), walls])
-        count, widest = len(self.islands), WIDEST_CRACK * self.width
+        count, widest = len(self.islands), MAX_CRACK * self.width
         one, other = shapely.STRtree(rings).query(rings[:count], "dwithin", widest)
         cracks = shapely.shortest_line(rings[one], rings[other])
         centre = shapely.LineString(self.path)

@@ -1,6 +1,6 @@
-"""Seeded tracks: a polygon through random points, with features added and its corners rounded.
+"""Random tracks from a seed: a polygon through random points, with features and round corners.
 
-Shapes are complex numbers, in road widths.
+Shapes are arrays of complex numbers, in road widths.
 """
 
 import random
@@ -18,22 +18,24 @@ from cornracer.track.stroke import track_from_line
 
 Shape = NDArray[np.complex128]
 
-LANE_GAP = 1.8  # between the middles of two stretches of road
-MOST_RUN_OFF = 0.45
+LANE_GAP = 1.8  # road widths between the middles of two stretches of road
+MAX_RUN_OFF = 0.45  # extra width at a corner, as a share of the road's
 TRAINING_SEEDS_FROM = 2**32  # above those of `track generate`, whose tracks therefore stay unseen
 SPRINT_EVERY = 8
 
 
 class Style(NamedTuple):
-    widths: tuple[float, float]  # of the car's usual road
-    size: tuple[float, float]  # of the field
+    """The ranges from which one kind of track is drawn. Lengths are in road widths."""
+
+    widths: tuple[float, float]  # as shares of the car's usual road
+    size: tuple[float, float]  # of the rectangle that the corners are drawn in
     corners: tuple[int, int]
     radii: tuple[float, float]
     hairpins: int = 0  # at most
     chicanes: int = 0
     spurs: int = 0  # hairpins so tight that their lanes overlap, which leaves a cut
     crossings: int = 0
-    pointed: bool = False
+    pointed: bool = False  # it has at least two very sharp corners
     eased: bool = False  # its corners tighten or open out
     approach: float = LANE_GAP  # of straight on each side of a feature: fast circuits need to brake
 
@@ -56,28 +58,34 @@ STYLES_FOR: dict[CarName, tuple[str, ...]] = {
 
 
 def generate_track(seed: int, car: CarName = "road", name: str | None = None) -> Track:
-    draw = random.Random(seed)
-    style_name = draw.choice(STYLES_FOR[car])
+    """Return a random loop sized for `car`. The same seed always gives the same track."""
+    rng = random.Random(seed)
+    style_name = rng.choice(STYLES_FOR[car])
     style = STYLES[style_name]
-    corners = _outline(style, draw)
+    corners = _outline(style, rng)
     for feature, most in ((_hairpin, style.hairpins), (_chicane, style.chicanes)):
-        for _ in range(draw.randint(most // 2, most)):
-            corners = _with_feature(corners, feature(draw), style, draw)
-    if style.spurs and car == "road" and draw.random() < 0.5:
-        corners = _with_feature(corners, _hairpin(draw), style, draw, _squeezed)
-    line = _rounded(corners.conj() if draw.random() < 0.5 else corners, style, draw)
+        for _ in range(rng.randint(most // 2, most)):
+            corners = _with_feature(corners, feature(rng), style, rng)
+    if style.spurs and car == "road" and rng.random() < 0.5:
+        corners = _with_feature(corners, _hairpin(rng), style, rng, _squeezed)
+    line = _rounded(corners.conj() if rng.random() < 0.5 else corners, style, rng)
 
-    width = CARS[car].road_width * draw.uniform(*style.widths)
+    width = CARS[car].road_width * rng.uniform(*style.widths)
     points = resample(np.column_stack([line.real, line.imag]) * width, width / 4, closed=True)
     turn = distances_along(points) / distances_along(points)[-1] * 2 * np.pi
-    swell = sum(0.05 * np.sin(draw.randint(2, 9) * turn + draw.uniform(0, 7)) for _ in range(3))
-    sides = np.column_stack([width / 2 * (1 + swell + _run_off(points, width, draw))] * 2)
+    width_change = sum(
+        0.05 * np.sin(rng.randint(2, 9) * turn + rng.uniform(0, 7)) for _ in range(3)
+    )
+    sides = np.column_stack([width / 2 * (1 + width_change + _run_off(points, width, rng))] * 2)
     name = name or f"{style_name}-{seed}"
     return track_from_line(points, name, sides=sides, car=car, closed=True, smoothing=0.2)
 
 
 def training_tracks(seed: int, count: int, car: CarName) -> list[Track]:
-    """Some are cut down to sprints, or a driver would learn to turn back from any dead end."""
+    """Return `count` generated tracks to train on, none of which `track generate` makes.
+
+    Some are cut down to sprints, or a driver would learn to turn back from any dead end.
+    """
     first = TRAINING_SEEDS_FROM + seed * 1000
     tracks = [generate_track(first + n, car, f"generated-{n}") for n in range(1, count + 1)]
     for at in range(SPRINT_EVERY - 1, count, SPRINT_EVERY):
@@ -87,24 +95,25 @@ def training_tracks(seed: int, count: int, car: CarName) -> list[Track]:
     return tracks
 
 
-def _run_off(points: Array, width: float, draw: random.Random) -> Array:
-    """Extra width, as a share of the road's, that opens out half of the tight corners."""
+def _run_off(points: Array, width: float, rng: random.Random) -> Array:
+    """Return the extra width (n,), as a share of the road's, at half of the tight corners."""
     bend = smooth(abs(curvatures(points, closed=True))[:, None], 6.0, closed=True)[:, 0] * width
     corner = np.cumsum(np.diff(bend > 0.02, prepend=False))
-    wanted = np.array([draw.choice((0, draw.uniform(0.2, 1))) for _ in range(corner[-1] + 1)])
-    extra = np.minimum(bend * wanted[corner], MOST_RUN_OFF)
+    wanted = np.array([rng.choice((0, rng.uniform(0.2, 1))) for _ in range(corner[-1] + 1)])
+    extra = np.minimum(bend * wanted[corner], MAX_RUN_OFF)
     return smooth(extra[:, None], 2.0, closed=True)[:, 0]
 
 
-def _outline(style: Style, draw: random.Random) -> Shape:
+def _outline(style: Style, rng: random.Random) -> Shape:
+    """Return the corners of a random drivable polygon."""
     while True:
-        size, count = draw.uniform(*style.size), draw.randint(*style.corners)
+        size, count = rng.uniform(*style.size), rng.randint(*style.corners)
         points: list[complex] = []
         while len(points) < count:
-            point = complex(draw.uniform(0, size), draw.uniform(0, 0.65 * size))
+            point = complex(rng.uniform(0, size), rng.uniform(0, 0.65 * size))
             if all(abs(point - other) > size / 9 for other in points):
                 points.append(point)
-        corners = _short_tour(np.array(points))
+        corners = _two_opt(np.array(points))
         if style.pointed:  # in order round the middle, near and far points make sharp corners
             corners = corners[np.argsort(np.angle(corners - corners.mean()))]
         if style.crossings:
@@ -114,8 +123,8 @@ def _outline(style: Style, draw: random.Random) -> Shape:
             return corners
 
 
-def _short_tour(points: Shape) -> Shape:
-    """Reverse stretches until none shortens the loop, which leaves no crossing."""
+def _two_opt(points: Shape) -> Shape:
+    """Return the points in the order of a short loop, which has no crossing (2-opt search)."""
     count, improved = len(points), True
     while improved:
         improved = False
@@ -128,12 +137,13 @@ def _short_tour(points: Shape) -> Shape:
 
 
 def _turns(corners: Shape) -> NDArray[np.float64]:
+    """Return the angle turned at each corner, in rad and without its sign."""
     sides = np.roll(corners, -1) - corners
     return abs(np.angle(sides / np.roll(sides, 1)))
 
 
 def _is_drivable(corners: Shape, style: Style) -> bool:
-    """No corner is a needle, lanes keep apart, and any crossing is square and on two straights."""
+    """Return whether no corner is too sharp, lanes keep apart and crossings are square."""
     sides = np.roll(corners, -1) - corners
     if _turns(corners).max() > np.radians(155):
         return False
@@ -151,19 +161,20 @@ def _is_drivable(corners: Shape, style: Style) -> bool:
     return True
 
 
-def _hairpin(draw: random.Random) -> Shape:
-    """Features lie along the x axis, from 0."""
-    gap, depth = draw.uniform(1.9, 3.2), draw.uniform(4, 10) * draw.choice((1j, -1j))
+def _hairpin(rng: random.Random) -> Shape:
+    """Return the corners of a hairpin. Like every feature it lies along the x axis, from 0."""
+    gap, depth = rng.uniform(1.9, 3.2), rng.uniform(4, 10) * rng.choice((1j, -1j))
     return np.array([0, depth, gap + depth, gap])
 
 
-def _chicane(draw: random.Random) -> Shape:
-    step, stay = draw.uniform(0.6, 2.0), draw.uniform(1.9, 5)
-    aside = draw.uniform(1.8, 2.6) * draw.choice((1j, -1j))
-    return np.array([0, step + aside, step + stay + aside, 2 * step + stay + draw.uniform(0, 8)])
+def _chicane(rng: random.Random) -> Shape:
+    step, stay = rng.uniform(0.6, 2.0), rng.uniform(1.9, 5)
+    aside = rng.uniform(1.8, 2.6) * rng.choice((1j, -1j))
+    return np.array([0, step + aside, step + stay + aside, 2 * step + stay + rng.uniform(0, 8)])
 
 
 def _squeezed(feature: Shape) -> Shape:
+    """Return a hairpin narrowed until its lanes overlap."""
     return 0.65 * feature.real / feature[-1].real + 1j * feature.imag
 
 
@@ -171,33 +182,33 @@ def _with_feature(
     corners: Shape,
     feature: Shape,
     style: Style,
-    draw: random.Random,
-    finish: Callable[[Shape], Shape] = np.copy,
+    rng: random.Random,
+    adjust: Callable[[Shape], Shape] = np.copy,
 ) -> Shape:
-    """Set the feature into a side that has room for it, if one is found."""
+    """Return the corners with the feature set into a side, if one with room is found."""
     for _ in range(12):
-        at = draw.randrange(len(corners))
+        at = rng.randrange(len(corners))
         side = corners[(at + 1) % len(corners)] - corners[at]
         room = abs(side) - feature[-1].real - 2 * style.approach
-        offset, ahead = style.approach + draw.random() * room, side / abs(side)
+        offset, ahead = style.approach + rng.random() * room, side / abs(side)
         trial = np.insert(corners, at + 1, corners[at] + (offset + feature) * ahead)
         if room > 0 and _is_drivable(trial, style):
-            return np.insert(corners, at + 1, corners[at] + (offset + finish(feature)) * ahead)
+            return np.insert(corners, at + 1, corners[at] + (offset + adjust(feature)) * ahead)
     return corners
 
 
-def _rounded(corners: Shape, style: Style, draw: random.Random) -> Shape:
-    """An arc at each corner. The line begins on the longest straight."""
+def _rounded(corners: Shape, style: Style, rng: random.Random) -> Shape:
+    """Return the line with an arc at each corner, beginning on the longest straight."""
     sides = np.roll(corners, -1) - corners
     arcs = []
     for corner, before, after in zip(corners, np.roll(sides, 1), sides, strict=True):
         turn, ahead = float(np.angle(after / before)), before / abs(before)
-        lean = max(np.tan(abs(turn) / 2), 1e-6)
-        wanted = np.exp(draw.uniform(*np.log(style.radii)))
-        radius = min(wanted, 0.49 * min(abs(before), abs(after)) / lean)
+        half_tangent = max(np.tan(abs(turn) / 2), 1e-6)
+        wanted = np.exp(rng.uniform(*np.log(style.radii)))
+        radius = min(wanted, 0.49 * min(abs(before), abs(after)) / half_tangent)
         if style.eased:
             back, on = (
-                side * min(wanted * lean * draw.uniform(0.7, 2.5) / abs(side), 0.49)
+                side * min(wanted * half_tangent * rng.uniform(0.7, 2.5) / abs(side), 0.49)
                 for side in (before, after)
             )
             share = np.linspace(0, 1, 48)
@@ -205,7 +216,7 @@ def _rounded(corners: Shape, style: Style, draw: random.Random) -> Shape:
             continue
         inwards = 1j * ahead * np.sign(turn) * radius
         sweep = np.exp(1j * np.linspace(0, turn, 48))
-        arcs.append(corner - ahead * radius * lean + inwards * (1 - sweep))
+        arcs.append(corner - ahead * radius * half_tangent + inwards * (1 - sweep))
     line = np.concatenate(arcs)
     straights = np.roll(line, -1) - line
     longest = int(np.argmax(abs(straights)))

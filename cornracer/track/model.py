@@ -1,4 +1,4 @@
-"""The `Track` that every way in ends in."""
+"""The `Track`, which every drawing, file and generator produces."""
 
 import hashlib
 import math
@@ -10,9 +10,9 @@ import shapely
 
 from cornracer.base.errors import CornRacerError
 from cornracer.model.car import CARS, CarName
-from cornracer.track.course import Gates, place_gates, through_cuts
-from cornracer.track.line import Array, distances_along, tangents, traced
-from cornracer.track.road import pave, polygons_of
+from cornracer.track.gates import Gates, place_gates, with_shortcuts
+from cornracer.track.line import Array, as_path, distances_along, tangents
+from cornracer.track.road import polygons_of, road_polygon
 
 BALE_RADIUS = 0.35  # car lengths
 
@@ -24,21 +24,21 @@ class Track:
     name: str
     centre: Array  # (n, 2), evenly spaced, from the start in the direction of travel
     widths: Array  # (n,), from wall to wall
-    closed: bool
+    closed: bool  # a loop; otherwise it is a sprint from one end to the other
     car: CarName = "road"  # the car that it is scaled for
     outline: shapely.Polygon | None = None  # the road as a picture or map gave it
-    bales: Array = field(default_factory=lambda: np.zeros((0, 2)))
+    bales: Array = field(default_factory=lambda: np.zeros((0, 2)))  # (k, 2), round obstacles
 
     @cached_property
     def tarmac(self) -> shapely.Polygon:
-        """The road without its bales."""
+        """The road as a polygon, without its bales."""
         if self.outline is not None:
             return self.outline
-        return pave(self.centre, self.widths, self.closed)
+        return road_polygon(self.centre, self.widths, self.closed)
 
     @cached_property
     def road(self) -> shapely.Polygon:
-        """Where the car may be. Its edges are the walls."""
+        """The polygon that a car may be in: the tarmac less the bales. Its edges are the walls."""
         bales = shapely.buffer(shapely.points(self.bales), self.bale_radius, quad_segs=2)
         free = self.tarmac.difference(shapely.union_all(bales)) if len(bales) else self.tarmac
         start = shapely.Point(self.centre[0])
@@ -49,20 +49,27 @@ class Track:
 
     @cached_property
     def gates(self) -> Gates:
+        """The lines across the road that a car must cross in order."""
         return place_gates(self.tarmac, self.centre, self.widths, self.closed, self.outline is None)
 
     @cached_property
-    def guide(self) -> Array:
-        """The line that progress between two gates is measured on, point for point with `along`."""
-        return through_cuts(self.tarmac, traced(self.centre, self.closed), self.gates, self.width_m)
+    def progress_line(self) -> Array:
+        """The path on which progress between two gates is measured, point for point with `along`.
+
+        It is the centre line, except that it takes any shortcut between overlapping lanes.
+        """
+        return with_shortcuts(
+            self.tarmac, as_path(self.centre, self.closed), self.gates, self.width_m
+        )
 
     @cached_property
     def along(self) -> Array:
-        """Metres from the start to each point of the traced centre line."""
-        return distances_along(traced(self.centre, self.closed))
+        """The metres from the start to each centre point, (n,); a loop's whole length is added."""
+        return distances_along(as_path(self.centre, self.closed))
 
     @property
     def length_m(self) -> float:
+        """The length of the centre line."""
         return float(self.along[-1])
 
     @property
@@ -72,27 +79,28 @@ class Track:
 
     @cached_property
     def width_m(self) -> float:
-        """The typical width."""
+        """The median width of the road."""
         return float(np.median(self.widths))
 
     @property
     def bale_radius(self) -> float:
+        """The radius of every bale, in m."""
         return BALE_RADIUS * CARS[self.car].length
 
     @cached_property
     def headings(self) -> Array:
-        """The direction of travel at each centre point, in rad."""
+        """The direction of travel at each centre point, shape (n,), in rad."""
         x, y = tangents(self.centre, self.closed).T
         return np.arctan2(y, x)
 
     @property
     def start(self) -> tuple[float, float, float]:
-        """x, y and heading."""
+        """The starting pose: x and y in m, and the heading in rad."""
         return float(self.centre[0, 0]), float(self.centre[0, 1]), float(self.headings[0])
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal for tracks that drive alike, whatever their names."""
+        """A hash that is equal for tracks that drive alike, whatever their names."""
         outline = b"" if self.outline is None else self.outline.wkb
         parts = (self.centre, self.widths, self.bales, np.array([self.closed, self.bale_radius]))
         digest = hashlib.sha256(outline)
@@ -101,12 +109,18 @@ class Track:
         return digest.hexdigest()[:16]
 
     def reversed(self) -> "Track":
-        """The other way round. A loop keeps its start; a sprint starts at its finish."""
+        """Return the track the other way round.
+
+        A loop keeps its start, and a sprint starts at its finish.
+        """
         order = np.arange(len(self.centre))
         return self._reordered(-order if self.closed else order[::-1])
 
     def started_at(self, x: float, y: float) -> "Track":
-        """With the start nearest (x, y). A sprint loses the road before it, but never all."""
+        """Return the track with its start at the centre point nearest (x, y).
+
+        A sprint loses the road before that point, but keeps at least two road widths.
+        """
         order = np.arange(len(self.centre))
         first = int(np.argmin(np.hypot(*(self.centre - (x, y)).T)))
         if self.closed:
@@ -115,6 +129,7 @@ class Track:
         return self._reordered(order[max(min(first, len(order) - 1 - shortest), 0) :])
 
     def scaled(self, factor: float) -> "Track":
+        """Return the track with every length multiplied by `factor`; bales keep their size."""
         outline = self.outline and shapely.transform(self.outline, lambda xy: xy * factor)
         centre, widths, bales = self.centre * factor, self.widths * factor, self.bales * factor
         return replace(self, centre=centre, widths=widths, outline=outline, bales=bales)

@@ -1,4 +1,4 @@
-"""A racing line: the smoothest path that keeps a car's width off the walls."""
+"""The racing line: the smoothest path that keeps a car clear of the walls."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -11,22 +11,22 @@ from scipy.sparse.linalg import spsolve
 
 from cornracer.track.line import (
     Array,
+    as_path,
     cross,
     curvatures,
     left_normals,
     resample,
-    room_across,
     segments,
     smooth,
-    traced,
+    wall_offsets,
 )
 from cornracer.track.model import Track
 from cornracer.track.road import polygons_of
 
-ROUNDS = 6
+ROUNDS = 6  # of smoothing, at each spacing
 SPACINGS = (0.3, 0.15, 0.075, 0.0375)  # road widths between points; finer ones are for tight spots
 MARGINS = (1 / 2, 1 / 6, 1 / 20)  # car widths from the walls; the smaller ones are for narrow gaps
-LEAST_CLEARANCE = 0.5  # of the margin, which is only kept at the points and not between them
+MIN_CLEARANCE = 0.5  # of the margin, which is only kept at the points and not between them
 
 
 def racing_lines(track: Track, car_width: float) -> Iterator[Array]:
@@ -56,24 +56,27 @@ def _clear_lines(
     shapely.prepare([road, walls])
 
     def is_clear(line: Array) -> bool:
-        path = shapely.LineString(traced(line, track.closed))
-        return road.contains(path) and not shapely.dwithin(walls, path, LEAST_CLEARANCE * margin)
+        path = shapely.LineString(as_path(line, track.closed))
+        return road.contains(path) and not shapely.dwithin(walls, path, MIN_CLEARANCE * margin)
 
     def led_round(path: Array) -> Array:
         fine = shapely.get_coordinates(shapely.LineString(path).segmentize(margin / 2))
         return _round_obstacles(fine, free, margin / 2, track.closed)
 
-    unsmoothed = led_round(track.guide)
-    crossings = _net_crossings(traced(unsmoothed, track.closed), track)
-    if (crossings < _net_crossings(track.guide, track)).any():
+    unsmoothed = led_round(track.progress_line)
+    crossings = _net_crossings(as_path(unsmoothed, track.closed), track)
+    if (crossings < _net_crossings(track.progress_line, track)).any():
         return []  # it met a barrier, and went back round the other way
-    start, clear = _round_obstacles(track.guide, free, margin / 2, track.closed), list[Array]()
+    start, clear = (
+        _round_obstacles(track.progress_line, free, margin / 2, track.closed),
+        list[Array](),
+    )
     for spacing in SPACINGS:
         lines = list(_smoothed(start, track, free, spacing * track.width_m, margin))
         clear += filter(is_clear, lines)
         if clear and clear[-1] is lines[-1]:
             break
-        start = led_round(traced(lines[-1], track.closed))
+        start = led_round(as_path(lines[-1], track.closed))
     return clear or list(filter(is_clear, [resample(unsmoothed, margin / 2, track.closed)]))
 
 
@@ -106,7 +109,7 @@ def _smoothed(
 
 
 def _meets_gates(line: Array, track: Track) -> bool:
-    path = shapely.LineString(traced(line, track.closed))
+    path = shapely.LineString(as_path(line, track.closed))
     shapely.prepare(path)
     return bool(shapely.dwithin(path, shapely.linestrings(track.gates.ends), 1e-3).all())
 
@@ -114,13 +117,13 @@ def _meets_gates(line: Array, track: Track) -> bool:
 def _room_along(
     free: shapely.Polygon, line: Array, normals: Array, closed: bool, reach: float, slack: float
 ) -> tuple[Array, Array]:
-    """The room right and left of each point, less any that the steps beside it lack."""
-    right, left = room_across(free, line, normals, reach, slack).T
-    path, sideways = traced(line, closed), traced(normals, closed)
+    """Return the metres right and left of each point, less any that the steps beside it lack."""
+    right, left = wall_offsets(free, line, normals, reach, slack).T
+    path, sideways = as_path(line, closed), as_path(normals, closed)
     starts = np.arange(len(path) - 1)
     for share in (1 / 3, 2 / 3):
         between = [rows[:-1] + share * np.diff(rows, axis=0) for rows in (path, sideways)]
-        room = room_across(free, between[0], between[1], reach, slack)
+        room = wall_offsets(free, between[0], between[1], reach, slack)
         for ends in (starts, (starts + 1) % len(line)):
             right[ends] = np.maximum(right[ends], room[:, 0])
             left[ends] = np.minimum(left[ends], room[:, 1])
@@ -170,7 +173,10 @@ def _net_crossings(path: Array, track: Track) -> NDArray[np.int64]:
 
 
 def _least_bending(line: Array, normals: Array, low: Array, high: Array, closed: bool) -> Array:
-    """Slides within the bounds that minimise the squared second differences."""
+    """Return the sideways slides (n,) within the bounds that least bend the line.
+
+    Bending is measured as the sum of the squared second differences.
+    """
     count = len(line)
     rows = np.arange(count) if closed else np.arange(1, count - 1)
     columns = (rows[:, None] + (-1, 0, 1)) % count
@@ -182,7 +188,7 @@ def _least_bending(line: Array, normals: Array, low: Array, high: Array, closed:
 
 
 def _solve_in_box(hessian: sparse.csc_array, gradient: Array, low: Array, high: Array) -> Array:
-    """Minimise a quadratic between bounds, by the primal-dual interior point method."""
+    """Return the minimum of a quadratic between bounds (primal-dual interior point method)."""
     x, forces = (low + high) / 2, np.full((2, len(low)), 1e-2)
     signs = np.array([[1.0], [-1.0]])
     for _ in range(40):

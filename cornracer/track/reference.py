@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from cornracer.model.car import CARS, Car, CarName
-from cornracer.track.line import Array, curvatures, distances_along, traced
+from cornracer.track.line import Array, as_path, curvatures, distances_along
 from cornracer.track.model import Track
 
 
 class ReferenceLap(NamedTuple):
+    """A racing line in metres, the speeds along it, and the lap time from a standing start."""
+
     line: Array  # (n, 2)
     speeds: Array  # (n,), m/s, from a standing start
     time_s: float
@@ -19,7 +21,10 @@ class ReferenceLap(NamedTuple):
 
 @lru_cache(maxsize=16)
 def reference_lap(track: Track, car_name: CarName | None = None) -> ReferenceLap:
-    """A yardstick, not a bound: a good driver can beat it by a little."""
+    """Return the fastest lap along the track's racing lines, by default for its own car.
+
+    It is a yardstick, not a bound: a good driver can beat it by a little.
+    """
     from cornracer.track.racing_line import racing_lines  # scipy is slow to import
 
     car = CARS[car_name or track.car]
@@ -28,8 +33,9 @@ def reference_lap(track: Track, car_name: CarName | None = None) -> ReferenceLap
 
 
 def lap_along(line: Array, closed: bool, car: Car) -> ReferenceLap:
-    steps = np.diff(distances_along(traced(line, closed))).tolist()
-    bends = traced(abs(curvatures(line, closed)), closed)
+    """Return the lap of a point mass that follows `line`, (n, 2) in m, at the car's limits."""
+    steps = np.diff(distances_along(as_path(line, closed))).tolist()
+    bends = as_path(abs(curvatures(line, closed)), closed)
     speeds = np.minimum(np.sqrt(car.grip / (bends + 1e-12)), car.top_speed).tolist()
     bend = bends.tolist()
 

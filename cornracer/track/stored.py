@@ -1,4 +1,4 @@
-"""A track as it is saved."""
+"""The JSON form in which a track is saved."""
 
 from pathlib import Path
 
@@ -17,6 +17,8 @@ Point = tuple[float, float]
 
 
 class StoredTrack(msgspec.Struct):
+    """The fields of a saved track. Lengths are in metres."""
+
     format: int
     name: str
     car: CarName
@@ -27,6 +29,7 @@ class StoredTrack(msgspec.Struct):
 
 
 def to_stored(track: Track, name: str) -> StoredTrack:
+    """Return the saved form of `track`, under `name`."""
     rings = None if track.outline is None else shapely.get_rings(track.outline)
     return StoredTrack(
         FORMAT,
@@ -40,6 +43,7 @@ def to_stored(track: Track, name: str) -> StoredTrack:
 
 
 def from_stored(stored: StoredTrack) -> Track:
+    """Return the track that `stored` holds, or raise `CornRacerError` if it is damaged."""
     if len(stored.centre) < 4:
         raise CornRacerError("This is damaged: the centre line has fewer than 4 points.")
     line, bales = np.array(stored.centre), np.array(stored.bales, float).reshape(-1, 2)
@@ -62,9 +66,11 @@ def _outline(rings: list[list[Point]]) -> shapely.Polygon:
 
 
 def encode_track(track: Track, name: str) -> bytes:
+    """Return the JSON file of `track`, under `name`."""
     return encode_json(to_stored(track, name))
 
 
 def read_stored_track(path: Path) -> Track:
+    """Return the track that is saved at `path`."""
     with errors_naming(path):
         return from_stored(read_json(path, StoredTrack, "a track"))

@@ -1,4 +1,4 @@
-"""A centre line, drawn or measured, becomes a track."""
+"""The making of a `Track` from a centre line, whether drawn or measured."""
 
 from typing import Annotated
 
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from cornracer.base.checks import checked
 from cornracer.base.errors import CornRacerError
 from cornracer.model.car import CARS, CarName
-from cornracer.track.hooks import encloses_ground, half_way_back, without_hooks
+from cornracer.track.hooks import encloses_infield, outward_part, without_hooks
 from cornracer.track.line import Array, distances_along, left_normals, resample, smooth, tangents
 from cornracer.track.model import Track
 
@@ -17,10 +17,10 @@ MAX_POINTS = 1_000_000
 MAX_LENGTH_WIDTHS = 30_000  # bounds the work, which grows with length over width
 MAX_LENGTH_M = 250_000.0
 MIN_WIDTH_M, MAX_WIDTH_M = 0.1, 500.0
-SHORTEST = 3.0  # road widths
+MIN_LENGTH_WIDTHS = 3.0  # road widths
 CLOSING_GAP = 2.5  # road widths between the end and the start that still make a loop
-LONGEST_MISS = 10.0  # road widths that an overshoot may run beside the road and not on it
-FEWEST_GATES = 3  # of a loop; a car could shuttle between fewer
+MAX_NEAR_MISS = 10.0  # road widths that an overshoot may run beside the road and not on it
+MIN_GATES = 3  # of a loop; a car could shuttle between fewer
 POINTS_PER_WIDTH = 6
 HAND_SMOOTHING = 0.3  # road widths; irons out a hand's tremor
 SURVEY_SMOOTHING = 0.1  # road widths; only rounds the joints of a measured line
@@ -41,7 +41,7 @@ def track_from_line(
     closed: bool | None = None,
     smoothing: float | None = None,
 ) -> Track:
-    """Smooth `points` (n, 2) into a road.
+    """Return the track whose centre line is `points`, (n, 2) in metres, after smoothing.
 
     `sides` (n, 2) are the metres to the right and left wall; without them the road is `width`
     wide. `smoothing` is in road widths. Unless `closed` says, it is a loop if it ends near or past
@@ -51,7 +51,9 @@ def track_from_line(
     smoothing = checked("smoothing", smoothing, Smoothing | None)
     car = checked("car", car, CarName | None)
     width = checked("width", width, float | None)
-    line = _rows(points, sides, CARS[car or "road"].road_width if width is None else width)
+    line = _line_with_sides(
+        points, sides, CARS[car or "road"].road_width if width is None else width
+    )
     typical = float(np.median(line[:, 2] + line[:, 3]))
     check_size(distances_along(line)[-1], typical)
     if smoothing is None:
@@ -65,16 +67,16 @@ def track_from_line(
     check_size(distances_along(line)[-1], typical)
     car = car or ("f1tenth" if typical < SMALL_ROAD_M else "road")
     track = Track(name, line[:, :2].copy(), line[:, 2].copy(), closed, car)
-    if guessed and closed and not track.gates.fair_finish:
+    if guessed and closed and not track.gates.has_clean_finish:
         track = track.started_at(*track.centre[track.gates.points[0] % len(line)])
     _ = track.road, track.gates  # refuse an undrivable shape now, where its source is known
-    if closed and len(track.gates.points) < FEWEST_GATES:
+    if closed and len(track.gates.points) < MIN_GATES:
         raise CornRacerError("That loop is too tangled to count laps. Make it bigger or narrower.")
     return track
 
 
 def _middle_of_road(line: Array, width: float, smoothing: float, closed: bool) -> Array:
-    """Smooth and evenly spaced rows of x, y, width, from rows of x, y, right, left."""
+    """Return smooth, evenly spaced rows of x, y, width, from rows of x, y, right, left."""
     spacing = width / POINTS_PER_WIDTH
     line = resample(line, spacing / 2, closed)
     line = smooth(line, 2 * smoothing * POINTS_PER_WIDTH, closed)
@@ -84,19 +86,22 @@ def _middle_of_road(line: Array, width: float, smoothing: float, closed: bool) -
 
 
 def _loop_or_sprint(line: Array, width: float, closed: bool | None) -> tuple[Array, bool]:
-    """The part of the line to keep, and whether it is a loop."""
+    """Return the part of the line to keep, and whether it is a loop."""
     loop = None if closed is False else close_loop(line, width)
     if loop is None:
         return line, bool(closed)
-    if closed or encloses_ground(loop, width):
+    if closed or encloses_infield(loop, width):
         return loop, True
-    return half_way_back(resample(loop, width / 4, closed=True)), False
+    return outward_part(resample(loop, width / 4, closed=True)), False
 
 
 def close_loop(line: Array, width: float) -> Array | None:
-    """The line without any overshoot if it makes a loop, else None."""
+    """Return the line without any overshoot if it makes a loop, else None.
+
+    Rows begin with x and y, which like `width` are in metres.
+    """
     along = distances_along(line)
-    if along[-1] < SHORTEST * width:
+    if along[-1] < MIN_LENGTH_WIDTHS * width:
         return None
     rejoined = _rejoining_point(line, width)
     if rejoined is not None:
@@ -108,7 +113,7 @@ def close_loop(line: Array, width: float) -> Array | None:
 
 
 def _rejoining_point(line: Array, width: float) -> float | None:
-    """Metres along at which the line comes back past its start and stays by its first part."""
+    """Return the metres along at which the line comes back past its start to stay, if any."""
     even, gap = resample(line[:, :2], width / 4, closed=False), CLOSING_GAP * width
     step = distances_along(line)[-1] / (len(even) - 1)
     ahead = tangents(smooth(even, 2.0, closed=False), closed=False)
@@ -125,16 +130,16 @@ def _rejoining_point(line: Array, width: float) -> float | None:
 
 
 def _retraces(tail: Array, lap: Array, width: float) -> bool:
-    """Whether the tail is more of the same lap. A long one that never touches it is a spiral."""
+    """Return whether the tail is more of the same lap, and not a spiral beside it."""
     first_part, checks = lap[: 2 * len(tail)], tail[:: max(len(tail) // 16, 1)]
-    strays = [np.hypot(*(first_part - point).T).min() for point in checks]
-    if distances_along(tail)[-1] > LONGEST_MISS * width and min(strays[4:]) > width:
+    distances = [np.hypot(*(first_part - point).T).min() for point in checks]
+    if distances_along(tail)[-1] > MAX_NEAR_MISS * width and min(distances[4:]) > width:
         return False  # the first few were left out for lying by the lap's own end
-    return bool(max(strays) < CLOSING_GAP * width / 2 + np.hypot(*(tail[0] - lap[0])))
+    return bool(max(distances) < CLOSING_GAP * width / 2 + np.hypot(*(tail[0] - lap[0])))
 
 
-def _rows(points: ArrayLike, sides: ArrayLike | None, width: float) -> Array:
-    """Rows of x, y, right, left."""
+def _line_with_sides(points: ArrayLike, sides: ArrayLike | None, width: float) -> Array:
+    """Return checked rows of x, y and the metres to the right and left wall."""
     line = _pairs(points, "A centre line")
     if len(line) > MAX_POINTS:
         raise CornRacerError(f"The line has {len(line):,} points; the limit is {MAX_POINTS:,}.")
@@ -159,6 +164,7 @@ def _pairs(values: ArrayLike, name: str) -> Array:
 
 
 def check_values(points: Array, widths: Array) -> None:
+    """Raise `CornRacerError` unless `points` (n, 2) and `widths`, in m, are within the limits."""
     if not (np.abs(points) < 1e9).all() or np.isnan(widths).any():
         raise CornRacerError("The line or its width has a value that is NaN, infinite or huge.")
     for width in (widths.min(), widths.max()):
@@ -168,7 +174,8 @@ def check_values(points: Array, widths: Array) -> None:
             )
 
 
-def check_size(length: float, width: float, shortest: float = SHORTEST) -> None:
+def check_size(length: float, width: float, shortest: float = MIN_LENGTH_WIDTHS) -> None:
+    """Raise `CornRacerError` if a road is too long, or shorter than `shortest` road widths."""
     if length < shortest * width:
         raise CornRacerError(_TOO_SHORT)
     limit = min(MAX_LENGTH_M, MAX_LENGTH_WIDTHS * width)

@@ -10,12 +10,12 @@ from cornracer.model.car import Car
 from cornracer.track.line import (
     Array,
     Flags,
+    as_path,
     cross,
     left_normals,
     resample,
     smooth,
     tangents,
-    traced,
 )
 from cornracer.track.model import Track
 from cornracer.traffic.tractor import CLEARANCE, tractor_for
@@ -95,8 +95,8 @@ class _Lattice:
         closed = self._track.closed
         columns = np.c_[smooth(line, 1.5, closed), swerves, np.arange(len(line))]
         even = resample(columns, ROW_SPACING * self._car.length / 2, closed)
-        x, y = traced(tangents(even[:, :2], closed), closed).T
-        even = traced(even, closed)
+        x, y = as_path(tangents(even[:, :2], closed), closed).T
+        even = as_path(even, closed)
         poses = np.c_[even[:, :2], np.unwrap(np.arctan2(y, x))]
         fits = shapely.contains(self._road, self._tractor.swept_areas(poses))
         clips = np.bincount(even[:-1, 3][~fits].astype(int), minlength=len(line)) > 0

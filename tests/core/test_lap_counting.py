@@ -10,7 +10,7 @@ from shapes import follow
 
 from cornracer.sim.fleet import Fleet
 from cornracer.sim.world import World
-from cornracer.track.line import resample, traced
+from cornracer.track.line import as_path, resample
 from cornracer.track.model import Track
 from cornracer.track.shapes.outline import lay_out
 from cornracer.track.stroke import track_from_line
@@ -71,7 +71,7 @@ def test_a_lap_of_the_centre_line_ends_at_the_start_line(shape, crack):
         assert lap_end(track, twice_round(track)) == pytest.approx(track.length_m, abs=1)
         # No other stretch of the lap touches the line, so it cannot be crossed elsewhere.
         elsewhere = (track.along > 3 * WIDTH) & (track.along < track.length_m - 3 * WIDTH)
-        others = shapely.LineString(traced(track.centre, True)[elsewhere])
+        others = shapely.LineString(as_path(track.centre, True)[elsewhere])
         assert others.distance(shapely.LineString(track.gates.ends[-1])) > 0.3 * WIDTH
 
 

@@ -8,13 +8,13 @@ import shapely
 from shapes import ring
 
 from cornracer.model.car import ROAD
-from cornracer.track.line import traced
+from cornracer.track.line import as_path
 from cornracer.track.reference import lap_along, reference_lap
 from cornracer.track.stroke import track_from_line
 
 
 def assert_clear(track, clearance=0.4):
-    line = shapely.LineString(traced(reference_lap(track).line, track.closed))
+    line = shapely.LineString(as_path(reference_lap(track).line, track.closed))
     assert track.road.contains_properly(line)
     assert track.road.boundary.distance(line) > clearance
     assert shapely.dwithin(line, shapely.linestrings(track.gates.ends), track.width_m).all()

@@ -9,7 +9,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.model.car import CARS, ROAD
 from cornracer.track.clearance import tight_spots
 from cornracer.track.generator import generate_track
-from cornracer.track.line import resample, traced
+from cornracer.track.line import as_path, resample
 from cornracer.track.model import Track
 from cornracer.track.preview import draw_preview
 from cornracer.track.readers.reading import Original
@@ -205,7 +205,7 @@ def test_the_racing_line_keeps_off_walls_and_bales_and_beats_the_centre_line(see
     track = generate_track(seed)
     track = replace(track, bales=track.centre[40::150])
     lap = reference_lap(track)
-    assert track.road.contains(shapely.LineString(traced(lap.line, True)).buffer(0.3))
+    assert track.road.contains(shapely.LineString(as_path(lap.line, True)).buffer(0.3))
     assert lap.time_s < 0.95 * lap_along(track.centre, True, ROAD).time_s
 
 

@@ -12,7 +12,7 @@ from cornracer.app.core.typesetting import shortened
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.model.car import Car
-from cornracer.track.line import Array, traced
+from cornracer.track.line import Array, as_path
 from cornracer.track.model import Track
 
 
@@ -86,7 +86,7 @@ class Minimap:
             self._picture.get_rect().inflate(-ui.px(12), -ui.px(12)), track.tarmac.bounds
         )
         draw_path(
-            self._picture, self._camera, traced(track.centre, track.closed), theme.MUTED, ui.px(3)
+            self._picture, self._camera, as_path(track.centre, track.closed), theme.MUTED, ui.px(3)
         )
         pygame.draw.aacircle(
             self._picture, theme.WHITE, self._camera.to_pixel(track.centre[0]), ui.px(3.5)

@@ -6,7 +6,7 @@ import shapely
 from cornracer.app.core import theme
 from cornracer.app.core.theme import Colour
 from cornracer.model.car import CARS
-from cornracer.track.line import Array, left_normals, points_at, resample, smooth, tangents, traced
+from cornracer.track.line import Array, as_path, left_normals, points_at, resample, smooth, tangents
 from cornracer.track.model import Track
 from cornracer.track.road import polygons_of
 
@@ -98,7 +98,7 @@ def _markings(track: Track, unit: float) -> list[tuple[Array, Colour]]:
 
 
 def _dashes(track: Track, unit: float) -> Array:
-    path = traced(track.centre, track.closed)
+    path = as_path(track.centre, track.closed)
     along = np.arange(1.4 * unit, track.length_m - unit / 2, 0.7 * unit)
     tails, heads = points_at(path, along), points_at(path, along + 0.25 * unit)
     side = (heads - tails)[:, ::-1] * (-0.045, 0.045)

@@ -22,7 +22,7 @@ from cornracer.app.ui.toolbar import Toolbar
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.conditions import Conditions
 from cornracer.sim.world import World
-from cornracer.track.line import Array, traced
+from cornracer.track.line import Array, as_path
 from cornracer.track.reference import ReferenceLap, reference_lap
 
 CHASE_CAR_LENGTHS = 28  # from the top of the view to the bottom
@@ -137,7 +137,7 @@ class OnTrackScreen(Screen):
         """Draw the track, the reference line if it is on, and the tractors at a time."""
         self.view.draw(surface, self.camera)
         if self.shows_line and self.reference:
-            line = traced(self.reference.line, self.track.closed)
+            line = as_path(self.reference.line, self.track.closed)
             draw_path(surface, self.camera, line, theme.WHITE, self.px(2))
         draw_traffic(surface, self.camera, self.world, self.conditions, self.seed, time_s)
 

@@ -10,7 +10,7 @@ import shapely
 from cornracer.challenges.grid_race.problem import Problem
 from cornracer.challenges.grid_race.rules import MAX_CHANGE, Pair, Segment
 from cornracer.challenges.grid_race.state_space import top_speed
-from cornracer.track.line import Array, traced, wall_segments
+from cornracer.track.line import Array, as_path, wall_segments
 from cornracer.track.model import Track
 from cornracer.track.road import polygons_of
 
@@ -46,7 +46,7 @@ def problem_of_track(track: Track) -> Problem:
 def _last_gate(track: Track, square: float) -> int:
     """Return the furthest gate up to which the problem has about TARGET_STATES states."""
     points = track.gates.points
-    path = traced(track.centre, track.closed) / square
+    path = as_path(track.centre, track.closed) / square
     rooms = np.maximum.accumulate(path) - np.minimum.accumulate(path) + SQUARES_ACROSS
     areas = np.cumsum(track.widths) * track.spacing_m / square**2
 

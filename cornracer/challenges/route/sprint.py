@@ -9,10 +9,10 @@ from cornracer.challenges.route.planner import Route
 from cornracer.model.car import CARS
 from cornracer.track.line import Array, resample, smooth
 from cornracer.track.model import Track
-from cornracer.track.stroke import SHORTEST, track_from_line
+from cornracer.track.stroke import MIN_LENGTH_WIDTHS, track_from_line
 
 _NARROWEST = 5.0  # car widths; a tighter gap is widened, so that the track can be driven
-_SHORTEST = SHORTEST + 1  # road widths, since smoothing shortens a route
+_SHORTEST = MIN_LENGTH_WIDTHS + 1  # road widths, since smoothing shortens a route
 _NUDGES = 30
 _NUDGE = 1 / 24  # road widths
 

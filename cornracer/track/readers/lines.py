@@ -5,7 +5,7 @@ import shapely
 
 from cornracer.base.errors import CornRacerError
 from cornracer.model.car import CARS, ROAD
-from cornracer.track.line import Array, distances_along, traced
+from cornracer.track.line import Array, as_path, distances_along
 from cornracer.track.readers.reading import Original, Reading, ReadOptions
 from cornracer.track.stroke import (
     MAX_POINTS,
@@ -77,7 +77,7 @@ def _is_model_scale(points: Array, surveyed: bool) -> bool:
 def separate_width(line: Array, least: float, most: float) -> float:
     """Return the greatest width, `least` to `most`, at which neighbouring stretches stay apart."""
     loop = close_loop(line, most)
-    shape = shapely.LineString(line if loop is None else traced(loop, closed=True))
+    shape = shapely.LineString(line if loop is None else as_path(loop, closed=True))
     shape = shape.simplify(least / 10, preserve_topology=False)
     thin, width = shape.buffer(least / 2, quad_segs=2), most
     while width > least:

@@ -19,7 +19,7 @@ from cornracer.app.scene.view import TrackView, clipped
 from cornracer.app.ui.screen import Screen
 from cornracer.model.car import CARS, ROAD, CarName
 from cornracer.track.clearance import tight_spots
-from cornracer.track.line import Array, traced
+from cornracer.track.line import Array, as_path
 from cornracer.track.model import Track
 from cornracer.track.stroke import track_from_line
 
@@ -164,7 +164,7 @@ class Canvas:
     def _draw_tool(self, ui: Painter, track: Track) -> None:
         at = self.camera.to_world(self._screen.host.mouse)
         if self._grip is not None:
-            line = traced(edits.pulled_line(track, self._grip, at), track.closed)
+            line = as_path(edits.pulled_line(track, self._grip, at), track.closed)
             draw_path(ui.surface, self.camera, line, theme.GOLD, ui.px(4))
         elif self.tool is BALES and edits.is_on_road(track, at):
             draw_bales(ui.surface, self.camera, at, track.bale_radius)

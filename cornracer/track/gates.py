@@ -1,9 +1,9 @@
-"""The gates that every honest way round must cross, in order.
+"""The gates: lines across the road that a car must cross in order to complete a lap.
 
-A lap must go round the infield and each lobe of a figure eight; any other hole in the road is an
-island, passed on either side. With the islands paved over, a line from wall to wall that the centre
-line crosses in one direction only cannot be avoided. Where lanes overlap there is no such line, so
-the cut is free.
+A lap must go round the infield and each lobe of a figure eight. Any other hole in the road is an
+island, which may be passed on either side. With the islands filled in, a line from wall to wall
+that the centre line crosses in one direction only cannot be avoided. Where lanes overlap there is
+no such line, so a car may take the shortcut.
 """
 
 from dataclasses import dataclass
@@ -17,32 +17,36 @@ from cornracer.track.gate_lines import GateLines
 from cornracer.track.line import (
     Array,
     Flags,
+    as_path,
     distances_along,
     enclosed_faces,
     left_normals,
-    traced,
 )
 
 GATE_SPACING = 1.5  # road widths
 FINISH_SLANTS = np.radians(np.outer(np.arange(5, 50, 5), (1, -1)).ravel())  # the least first
-LONGEST_CUT = 1000  # points of the centre line
-LOBE_SHARE = 1 / 3  # of the infield's area; a drawn lobe this large is no mere island
+MAX_SHORTCUT_POINTS = 1000  # points of the centre line
+LOBE_SHARE = 1 / 3  # of the infield's area; a drawn lobe this large is not an island
 
 
 @dataclass(frozen=True)
 class Gates:
-    """The last gate is the finish line, which on a loop is the start line too."""
+    """A track's gates in driving order. The last is the finish line, on a loop also the start."""
 
     ends: Array  # (n, 2, 2): the right end, then the left
-    points: NDArray[np.int64]  # (n,) indices into the traced centre line
-    patience_m: Array  # (n,) the longest honest drive to each gate from the one before
-    fair_finish: bool  # whether the finish line is a gate like the others, not kept from need
+    points: NDArray[np.int64]  # (n,) indices into the centre line's path
+    max_leg_m: Array  # (n,) a car that drives further from one gate to the next is lost
+    has_clean_finish: bool  # whether the finish line passes the checks that other gates must
 
 
 def place_gates(
     road: shapely.Polygon, centre: Array, widths: Array, closed: bool, drawn: bool
 ) -> Gates:
-    path, width = traced(centre, closed), float(np.median(widths))
+    """Return the gates of `road`, spread along its `centre` line (n, 2) of `widths` (n,), in m.
+
+    `drawn` says that the road was made from its centre line, and not read from a map or picture.
+    """
+    path, width = as_path(centre, closed), float(np.median(widths))
     joins = _joins(path, widths) if drawn and not closed else []
     infields, islands = _sort_holes(road, shapely.MultiLineString([path, *joins]), drawn)
     if closed and not infields:
@@ -50,9 +54,9 @@ def place_gates(
     along = distances_along(path)
     stride = max(round(min(GATE_SPACING * width / along[-1], 1 / 8) * len(path)), 1)
     points = np.append(np.arange(stride, len(path) - 1 - stride // 2, stride), len(path) - 1)
-    normals = traced(left_normals(centre, closed), closed)[points]
+    normals = as_path(left_normals(centre, closed), closed)[points]
     paved = shapely.Polygon(road.exterior, [hole.exterior for hole in infields])
-    lines = GateLines(paved, islands, path, traced(widths, closed), width, closed, drawn)
+    lines = GateLines(paved, islands, path, as_path(widths, closed), width, closed, drawn)
     if not drawn:
         normals[-1] = _finish_normal(lines, normals[-1])
     room = lines.room(points, normals)
@@ -61,13 +65,13 @@ def place_gates(
     if (usable & short).sum() >= 3:
         usable &= short
     ends = lines.ends(points, normals, room)
-    kept = _without_tangles(ends, usable)
+    kept = _without_crossing_gates(ends, usable)
     if not (drawn and usable[-1]):
         # The finish line has to stay, but no other stretch may end the lap by crossing it.
         room[-1:] = lines.within_own_stretch(points[-1:], normals[-1:], room[-1:])
         ends = lines.ends(points, normals, room)
         # A drawing's start is moved to its first gate, which must not depend on this.
-        kept = kept if drawn else _without_tangles(ends, usable)
+        kept = kept if drawn else _without_crossing_gates(ends, usable)
     lengths = np.hypot(*(ends[:, 1] - ends[:, 0]).T)
     legs = np.diff(along[points[kept]], prepend=0.0)
     detours = np.where(np.diff(kept, prepend=-1) > 1, sum(hole.length for hole in islands), 0)
@@ -93,7 +97,7 @@ def _finish_normal(lines: GateLines, square: Array) -> Array:
 
 
 def _joins(path: Array, widths: Array) -> list[Array]:
-    """Lines from a sprint's ends to any road that they run into, as in a 6: that makes a lobe."""
+    """Return lines from a sprint's ends to any road that they run into, which closes a lobe."""
     joins = []
     for line, sizes in ((path, widths), (path[::-1], widths[::-1])):
         apart = np.hypot(*(line - line[0]).T)
@@ -106,7 +110,7 @@ def _joins(path: Array, widths: Array) -> list[Array]:
 def _sort_holes(
     road: shapely.Polygon, lines: shapely.MultiLineString, drawn: bool
 ) -> tuple[list[shapely.Polygon], list[shapely.Polygon]]:
-    """The holes that a lap must go round, and the islands."""
+    """Return the holes that a lap must go round, and the islands."""
     holes = [shapely.Polygon(ring) for ring in road.interiors]
     tree = shapely.STRtree([hole.representative_point() for hole in holes])
     required: set[int] = set()
@@ -121,8 +125,11 @@ def _sort_holes(
     ]
 
 
-def _without_tangles(ends: Array, usable: Flags) -> list[int]:
-    """Gates that cross each other could be met out of order. The finish line always stays."""
+def _without_crossing_gates(ends: Array, usable: Flags) -> list[int]:
+    """Return the indices of usable gates that do not cross each other, and of the finish line.
+
+    Gates that cross could be met out of order.
+    """
     lines, kept = shapely.linestrings(ends), list[int]()
     for gate in np.flatnonzero(usable[:-1] & ~shapely.intersects(lines[:-1], lines[-1])):
         if not shapely.intersects(lines[gate], lines[kept[-3:]]).any():
@@ -130,9 +137,9 @@ def _without_tangles(ends: Array, usable: Flags) -> list[int]:
     return [*kept, len(ends) - 1]
 
 
-def through_cuts(road: shapely.Polygon, path: Array, gates: Gates, width: float) -> Array:
-    """The traced centre line, its points moved onto any cut that overlapping lanes leave open."""
-    guide, along = path.copy(), distances_along(path)
+def with_shortcuts(road: shapely.Polygon, path: Array, gates: Gates, width: float) -> Array:
+    """Return `path` (n, 2) with its points moved onto any shortcut between overlapping lanes."""
+    progress_line, along = path.copy(), distances_along(path)
     for first, last in zip(np.r_[0, gates.points[:-1]], gates.points, strict=True):
         is_whole_loop = (path[first] == path[last]).all()  # which would be cut to a point
         if along[last] - along[first] < 4 * width or is_whole_loop:
@@ -141,13 +148,13 @@ def through_cuts(road: shapely.Polygon, path: Array, gates: Gates, width: float)
         free = free.buffer(-width / 8, quad_segs=2)
         shapely.prepare(free)
         while first < last:
-            ahead = np.arange(first + 1, min(last, first + LONGEST_CUT) + 1)
+            ahead = np.arange(first + 1, min(last, first + MAX_SHORTCUT_POINTS) + 1)
             savings = along[ahead] - along[first] - np.hypot(*(path[ahead] - path[first]).T)
             ahead = ahead[savings > width]
             sights = np.stack(np.broadcast_arrays(path[first], path[ahead]), axis=1)
             furthest = ahead[shapely.covers(free, shapely.linestrings(sights))].max(initial=first)
-            guide[first : furthest + 1] = np.linspace(
+            progress_line[first : furthest + 1] = np.linspace(
                 path[first], path[furthest], furthest - first + 1
             )
             first = max(furthest, first + 3)
-    return guide
+    return progress_line
