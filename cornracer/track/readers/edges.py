@@ -7,12 +7,12 @@ import shapely
 
 from cornracer.track.line import (
     Array,
+    as_path,
     cross,
     distances_along,
     points_at,
     resample,
     tangents,
-    traced,
 )
 from cornracer.track.stroke import check_size, check_values
 
@@ -43,7 +43,7 @@ def middle_of_edges(
     The edges may differ in their start, their number of points and, unless `same_way`, their
     direction. The result follows `one`.
     """
-    one, other = traced(one, closed), traced(other, closed)
+    one, other = as_path(one, closed), as_path(other, closed)
     width = float(np.median(_gaps(one, other)))
     check_values(one, np.array([width]))
     for edge in (one, other):
@@ -55,7 +55,7 @@ def middle_of_edges(
         is_alongside = tangents(other, closed) @ tangents(one, closed)[0] > 0
         facing = np.where(is_alongside, np.hypot(*(other - one[0]).T), np.inf).argmin()
         other = np.roll(other, -facing, axis=0)
-    one, other = traced(one, closed), traced(other, closed)
+    one, other = as_path(one, closed), as_path(other, closed)
     pairs = _facing_pairs(one, other, width)
     if not closed:  # begin where both edges have begun
         pairs = pairs[(pairs.min(axis=1) == 0).sum() - 1 :]
@@ -74,7 +74,7 @@ def find_edges(lines: list[Array]) -> tuple[Array, Array] | None:
     for one, other in combinations(lines, 2):
         if min(distances_along(one)[-1], distances_along(other)[-1]) > longest / 2:
             closed = ends_meet(one) and ends_meet(other)
-            paths = traced(one, closed), traced(other, closed)
+            paths = as_path(one, closed), as_path(other, closed)
             gaps = np.r_[_gaps(*paths), _gaps(*paths[::-1])]
             narrow, typical, widest = np.percentile(gaps, (3, 50, 100))
             is_even = narrow > typical / 3 and widest < 4 * typical
