@@ -14,6 +14,7 @@ import reprlib
 import sys
 import traceback
 from collections import namedtuple
+from contextlib import suppress
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -94,6 +95,8 @@ def _report_reads(answers: IO[bytes]) -> None:
     def report(event: str, details: tuple[Any, ...]) -> None:
         if event == "open" and not isinstance(details[0], int) and not details[2] & os.O_WRONLY:
             path = Path(os.fsdecode(details[0])).absolute()
+            with suppress(ValueError):  # a module's cached bytecode stands for its source
+                path = Path(importlib.util.source_from_cache(str(path)))
             answers.write(json.dumps({"read": str(path)}).encode() + b"\n")
 
     sys.addaudithook(report)

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -39,6 +40,12 @@ def test_no_option_can_be_abbreviated(capsys):
         main(f"evolve oval {TINY} --mu 0.7".split())
     assert "unrecognized arguments: --mu" in capsys.readouterr().err
     assert [parser.prog for parser in parsers(build_parser()) if parser.allow_abbrev] == []
+
+
+def test_the_reference_has_every_option_and_no_other():
+    documented = set(re.findall(r"--[a-z][a-z-]*", (ROOT / "docs/commands.md").read_text("utf-8")))
+    flags = {flag for parser in parsers(build_parser()) for flag in parser._option_string_actions}
+    assert documented == {flag for flag in flags if flag.startswith("--")}
 
 
 @pytest.mark.parametrize(

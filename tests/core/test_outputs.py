@@ -2,6 +2,7 @@
 
 import json
 import os
+import py_compile
 
 import pytest
 from PIL import Image, ImageDraw
@@ -61,6 +62,12 @@ def assert_refused(words, path, cause, capsys):
 )
 def test_a_file_that_was_read_is_not_replaced(words, read, folder, capsys):
     assert_refused(words, folder / read, "reads that file", capsys)
+
+
+def test_nor_is_a_driver_s_module_that_was_loaded_from_its_bytecode(folder, capsys):
+    py_compile.compile("tuning.py")
+    words = "race mine.py --track oval --headless --csv"
+    assert_refused(words, folder / "tuning.py", "reads that file", capsys)
 
 
 @posix

@@ -155,10 +155,10 @@ def test_a_log_that_an_editor_holds_gets_its_lines_later(monkeypatch):
             raise PermissionError(13, "The file is being used by another process")
         return allowed(path, *mode, **options)
 
-    with api.Run.start([ring()], api.Settings(seed=4, population=24), workers=1) as run:
-        with monkeypatch.context() as patch:
-            patch.setattr(Path, "open", held)
-            run.step(), run.step()
+    run = api.Run.start([ring()], api.Settings(seed=4, population=24), workers=1)
+    with run, monkeypatch.context() as patch:
+        patch.setattr(Path, "open", held)
+        run.step(), run.step()
     assert re.findall(r"\ngeneration +(\d)", run.files.log.read_text()) == ["1", "2"]
     assert logged_command(run)[-1] == "2"
 
