@@ -1,4 +1,4 @@
-"""Opening an image file within limits."""
+"""Opening an image file, within limits on its size."""
 
 import io
 import warnings

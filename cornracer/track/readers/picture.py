@@ -1,4 +1,4 @@
-"""A painted picture: any road on any ground, scaled to the car."""
+"""The reader of painted and photographed pictures: any road on any ground."""
 
 import math
 from pathlib import Path
@@ -10,16 +10,16 @@ from PIL import Image
 from cornracer.base.errors import CornRacerError
 from cornracer.track.readers.images import open_image
 from cornracer.track.readers.reading import Original, Reading, ReadOptions, UnclearRoad, transformed
+from cornracer.track.shapes.candidates import SegmentedPicture
 from cornracer.track.shapes.lighting import evenly_lit
 from cornracer.track.shapes.medial import rough_width
 from cornracer.track.shapes.outline import Layout, fitted_track, lay_out
-from cornracer.track.shapes.painting import Painting
 from cornracer.track.shapes.regions import best_roads, is_kerb
 from cornracer.track.shapes.shadows import (
     borders_shaded_road,
-    hides_road,
-    parts_two_colours,
-    passes_for_road,
+    continues_in_shadow,
+    has_blurred_edges,
+    separates_two_colours,
 )
 
 WORKING_PIXELS = 2_200_000  # a larger picture is shrunk first
@@ -34,15 +34,16 @@ _UNITS = "pixels from the top left"
 
 
 def read(path: Path, options: ReadOptions) -> Reading:
+    """Return the track in a picture, scaled to the car."""
     picture, shrink = _shrunk(open_image(path, stretch=True))
     upright = np.array([[1, 0, 0], [0, -1, picture.height * shrink], [0, 0, 1]], float)
     original = Original(upright, (), picture, np.diag([shrink, shrink, 1.0]), pickable=True)
-    painting, to_upright = Painting(evenly_lit(picture)), upright @ original.from_pixels
-    region = painting.looped(_road(painting, options, original, shrink))
+    segmented, to_upright = SegmentedPicture(evenly_lit(picture)), upright @ original.from_pixels
+    region = segmented.close_over_paint(_road(segmented, options, original, shrink))
     road = shapely.transform(region, lambda xy: transformed(xy, to_upright))
     layout = lay_out(road, max(_tolerance(road), 0.7 * shrink))
-    _check(layout, painting, original, is_guess=options.road_at is None)
-    bar = painting.start_bar(region)
+    _check(layout, segmented, original, is_guess=options.road_at is None)
+    bar = segmented.start_bar(region)
     start = None if bar is None else transformed(bar, to_upright)
     track, scale = fitted_track(layout, path.stem, options.car, options.width, start)
     notes = (
@@ -52,49 +53,51 @@ def read(path: Path, options: ReadOptions) -> Reading:
     return Reading(track, original.scaled(scale), notes)
 
 
-def _check(layout: Layout, painting: Painting, original: Original, is_guess: bool) -> None:
+def _check(layout: Layout, segmented: SegmentedPicture, original: Original, is_guess: bool) -> None:
     """Refuse a shape that is not the road, or only part of it."""
     assert original.picture is not None
-    if is_guess and not layout.is_convincing:
+    if is_guess and not layout.looks_like_road:
         raise UnclearRoad(_NO_ROAD, _UNITS, original)
     to_pixels = np.linalg.inv(original.to_metres @ original.from_pixels)
     road = shapely.transform(layout.road, lambda xy: transformed(xy, to_pixels))
-    if borders_shaded_road(painting.picture, road, layout.width * to_pixels[0, 0]):
+    if borders_shaded_road(segmented.picture, road, layout.width * to_pixels[0, 0]):
         raise CornRacerError(_SHADOW)
     if not layout.closed and layout.road.interiors:  # markings would pass for its walls
         layout = lay_out(shapely.Polygon(layout.road.exterior), layout.width / 20)
     centre, widths = transformed(layout.centre, to_pixels), layout.widths * to_pixels[0, 0]
-    if hides_road(painting.picture, centre, widths, layout.closed):
+    if continues_in_shadow(segmented.picture, centre, widths, layout.closed):
         raise CornRacerError(_SHADOW)
-    if is_guess and not layout.closed and parts_two_colours(painting.picture, centre, widths):
+    if is_guess and not layout.closed and separates_two_colours(segmented.picture, centre, widths):
         raise UnclearRoad(_KERB, _UNITS, original)
     corners = np.reshape(road.bounds, (2, 2))
-    runs_off = min(corners.min(), (painting.size - corners).min()) < 1
-    if is_guess and runs_off and passes_for_road(original.picture, centre, widths):
+    runs_off = min(corners.min(), (segmented.size - corners).min()) < 1
+    if is_guess and runs_off and has_blurred_edges(original.picture, centre, widths):
         raise UnclearRoad("What looks most like a road may be a shadow.", _UNITS, original)
 
 
 def _shrunk(picture: Image.Image) -> tuple[Image.Image, int]:
+    """Return the picture in RGBA at a size that is quick to search, and the factor it shrank by."""
     shrink = math.ceil(math.sqrt(picture.width * picture.height / WORKING_PIXELS))
     return picture.reduce(shrink).convert("RGBA"), shrink
 
 
 def _tolerance(road: shapely.Polygon) -> float:
-    """Looser for a blocky picture, whose steps would each be a wall to scan."""
+    """Return how far walls may move: more in a blocky picture, whose steps would each be a wall."""
     width = rough_width(road)
     walls = shapely.get_num_coordinates(road.simplify(WALL_TOLERANCE * width))
     return width * (BLOCKY_TOLERANCE if walls > 4 * road.length / width else WALL_TOLERANCE)
 
 
 def _road(
-    painting: Painting, options: ReadOptions, original: Original, shrink: int
+    segmented: SegmentedPicture, options: ReadOptions, original: Original, shrink: int
 ) -> shapely.Polygon:
+    """Return the region pointed at, or else the one clearly most like a road, in pixels."""
     if options.road_at is not None:
-        region = painting.region_at(*np.divide(options.road_at, shrink))
+        region = segmented.region_at(*np.divide(options.road_at, shrink))
         if region is None:
             raise UnclearRoad("There is no road at that point.", _UNITS, original)
         return region
-    best = best_roads(painting.likely_roads(), painting.size)
+    best = best_roads(segmented.likely_roads(), segmented.size)
     best = [region for region in best if not any(is_kerb(region, road) for road in best)]
     if not best:
         raise UnclearRoad(_NO_ROAD, _UNITS, original)

@@ -1,1 +1,1 @@
-"""Finds the road, and the way round it, in a picture or a map."""
+"""The geometry that finds a road, and the line along its middle, in a picture, map or drawing."""

@@ -1,4 +1,7 @@
-"""The way to race along a road's medial axis. A path's rows are x, y and the room to a wall."""
+"""The path to race along a road's medial axis.
+
+A path has shape (n, 3): x, y and the distance to the nearest wall, all in the road's units.
+"""
 
 import numpy as np
 import shapely
@@ -7,22 +10,26 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array, Flags, distances_along
 from cornracer.track.shapes.crossings import LONGEST_CROSSING, through_crossings
-from cornracer.track.shapes.medial import Axis, Indices, medial_axis, rough_width
+from cornracer.track.shapes.medial import Indices, MedialAxis, medial_axis, rough_width
 
 SMALLEST_INFIELD = 1.5  # road widths round; less is a pillar or a speck
-SURE_LOOP = 12.0  # road widths; a shorter loop must also cover much of the road
+LONG_LOOP = 12.0  # road widths; a shorter loop must also cover much of the road
 LOOP_COVER = 0.4  # of the road's area
 
 
-def find_way(road: shapely.Polygon, narrowest: float) -> tuple[Array, bool]:
-    """The middle of the road, avoiding gaps under `narrowest`, and whether it is a loop."""
+def find_centre_path(road: shapely.Polygon, narrowest: float) -> tuple[Array, bool]:
+    """Return the path (n, 3) along the middle of the road, and whether it is a loop.
+
+    It avoids gaps that are narrower than `narrowest`.
+    """
     width = rough_width(road)
     axis = medial_axis(road, width)
     loop = _loop(road, axis, width, narrowest) if road.interiors else None
     return (_sprint(axis, narrowest), False) if loop is None else (loop, True)
 
 
-def _loop(road: shapely.Polygon, axis: Axis, width: float, narrowest: float) -> Array | None:
+def _loop(road: shapely.Polygon, axis: MedialAxis, width: float, narrowest: float) -> Array | None:
+    """Return the path round the largest infield, or None if the road is not a circuit."""
     rings = shapely.get_rings(road)
     passages = _passages(axis)
     walls = _join(np.arange(len(rings)), [p for p in passages if p[0] < narrowest], set())
@@ -34,7 +41,10 @@ def _loop(road: shapely.Polygon, axis: Axis, width: float, narrowest: float) -> 
     if len(infields) > 1:
         lobes = _borders(axis, _join(walls, passages, {walls[0], *infields}))
         chains = _chains(
-            axis, np.concatenate([axis.links[lobes], _waists(axis, lobes, width, narrowest)])
+            axis,
+            np.concatenate(
+                [axis.links[lobes], _links_between_loops(axis, lobes, width, narrowest)]
+            ),
         )
         if (crossing := through_crossings(chains, road)) is not None:
             return crossing
@@ -46,12 +56,12 @@ def _loop(road: shapely.Polygon, axis: Axis, width: float, narrowest: float) -> 
     border = _borders(axis, sides == sides[walls == main][0])
     loop = max(_chains(axis, axis.links[border]), key=len)
     length, typical = distances_along(loop)[-1], 2 * float(np.median(loop[:, 2]))
-    covers = length > SURE_LOOP * typical or length * typical > LOOP_COVER * road.area
+    covers = length > LONG_LOOP * typical or length * typical > LOOP_COVER * road.area
     return loop[:-1] if covers and (loop[0] == loop[-1]).all() else None
 
 
-def _passages(axis: Axis) -> list[tuple[float, int, int]]:
-    """The narrowest gap between each two rings that face each other, narrowest first."""
+def _passages(axis: MedialAxis) -> list[tuple[float, int, int]]:
+    """Return the narrowest gap between each two facing rings, and those rings, narrowest first."""
     between = np.flatnonzero(axis.rings[:, 0] != axis.rings[:, 1])
     between = between[np.argsort(axis.gaps[between])]
     _, firsts = np.unique(np.sort(axis.rings[between]), axis=0, return_index=True)
@@ -59,7 +69,10 @@ def _passages(axis: Axis) -> list[tuple[float, int, int]]:
 
 
 def _join(groups: Indices, passages: list[tuple[float, int, int]], apart: set[int]) -> Indices:
-    """Close passages in turn, but never between two groups in `apart`. The widest stay open."""
+    """Return the rings' groups after closing each passage in turn, which merges two groups.
+
+    Two groups in `apart` never merge, so the widest passages between them stay open.
+    """
     groups = groups.copy()
     for _, one, other in passages:
         kept, lost = sorted((int(groups[one]), int(groups[other])), key=lambda g: g not in apart)
@@ -68,14 +81,16 @@ def _join(groups: Indices, passages: list[tuple[float, int, int]], apart: set[in
     return groups
 
 
-def _borders(axis: Axis, groups: np.ndarray) -> Flags:
-    """Which links run between rings of different groups."""
+def _borders(axis: MedialAxis, groups: np.ndarray) -> Flags:
+    """Return which links (m,) run between rings of different groups."""
     sides = groups[axis.rings]
     return sides[:, 0] != sides[:, 1]
 
 
-def _waists(axis: Axis, borders: Flags, width: float, narrowest: float) -> Indices:
-    """One short link between each two loops that nearly meet, as a figure eight's lobes may."""
+def _links_between_loops(
+    axis: MedialAxis, borders: Flags, width: float, narrowest: float
+) -> Indices:
+    """Return one short link between each two loops that nearly meet, as in a figure eight."""
     lengths, others = axis.lengths(), ~borders & (axis.gaps >= narrowest)
     loop_of = connected_components(axis.graph(borders, lengths), directed=False)[1]
     sources, limit = np.unique(axis.links[borders]), LONGEST_CROSSING * width / 2
@@ -88,15 +103,15 @@ def _waists(axis: Axis, borders: Flags, width: float, narrowest: float) -> Indic
     return ends[np.unique(np.sort(loop_of[ends]), axis=0, return_index=True)[1]]
 
 
-def _chains(axis: Axis, links: Indices) -> list[Array]:
-    """Paths from junction to junction."""
+def _chains(axis: MedialAxis, links: Indices) -> list[Array]:
+    """Return the links merged into paths from junction to junction."""
     steps = shapely.linestrings(axis.nodes[links])
     chains = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(steps)))
     return [shapely.get_coordinates(chain, include_z=True) for chain in chains]
 
 
-def _sprint(axis: Axis, narrowest: float) -> Array:
-    """Between the two places that are farthest apart, by the roomiest way."""
+def _sprint(axis: MedialAxis, narrowest: float) -> Array:
+    """Return the widest path between the two places that are farthest apart."""
     passable = (axis.gaps >= narrowest) & (axis.nodes[axis.links, 2] > 0).all(axis=1)
     if not passable.any():
         raise CornRacerError("The road is too narrow for the car everywhere.")
@@ -116,7 +131,7 @@ def _sprint(axis: Axis, narrowest: float) -> Array:
 
 
 def _out_of_corner(path: Array) -> Array:
-    """The axis ends in a corner of the road's end. Begin where it has reached the middle."""
+    """Return the path from where it reaches the road's middle. The axis starts in a corner."""
     along = distances_along(path)
     typical = np.interp(np.linspace(0, along[-1], 50), along, path[:, 2])
     near = along <= min(3 * np.median(typical), along[-1] / 3)

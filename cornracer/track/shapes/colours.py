@@ -1,4 +1,4 @@
-"""A painted picture as a few surfaces, each of one colour, shade or texture."""
+"""Colour segmentation: a picture divided into a few surfaces, each of one colour or texture."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,47 +11,51 @@ Labels = NDArray[np.uint8]
 MOST_COLOURS = 24
 CLEAR, OTHER = MOST_COLOURS, MOST_COLOURS + 1  # the labels of transparency and of rare colours
 _LABELS = OTHER + 1
-_RAREST = 0.002  # of the picture
+_SMALLEST_SHARE = 0.002  # of the picture
 # Distances between colours, whose channels run from 0 to 255.
-_SAME, _REACH, _KINDRED = 22.0, 56.0, 64.0
+_SAME, _REACH, _SIMILAR = 22.0, 56.0, 64.0
 _FLAT, _GRAINY, _SOFT = 12, 7, 4
 
 
-def surfaces(picture: Image.Image) -> tuple[Labels, NDArray[np.int16]]:
-    """Each pixel's surface, and how sharply the colour changes there. The picture is RGBA."""
+def segment_colours(picture: Image.Image) -> tuple[Labels, NDArray[np.int16]]:
+    """Return each pixel's surface label and its colour gradient, both (rows, columns).
+
+    The picture is RGBA. The gradient is in levels (0 to 255) per pixel.
+    """
     clear = np.asarray(picture.getchannel("A")) < 128
-    pixels, steps = _calmed(picture.convert("RGB"), clear)
+    pixels, gradient = _denoised(picture.convert("RGB"), clear)
     coarse = pixels >> 3
     codes = (coarse[..., 0] << 10) | (coarse[..., 1] << 5) | coarse[..., 2]
-    counts = np.bincount(codes[(steps <= _FLAT) & ~clear], minlength=1 << 15)
+    counts = np.bincount(codes[(gradient <= _FLAT) & ~clear], minlength=1 << 15)
     cube = np.indices((32, 32, 32)).reshape(3, -1).T * 8.0 + 4
-    palette = _palette(cube, counts, _RAREST * codes.size)
+    palette = _palette(cube, counts, _SMALLEST_SHARE * codes.size)
     labels = _nearest(cube, palette)[codes]
     labels[clear] = CLEAR
-    steps[_edges(clear)] = 255
-    return _blends(labels, steps, palette)[labels], steps
+    gradient[_edges(clear)] = 255
+    return _merge_similar(labels, gradient, palette)[labels], gradient
 
 
-def _calmed(picture: Image.Image, clear: NDArray[np.bool_]) -> tuple[Pixels, NDArray[np.int16]]:
-    """Blurred just enough to hide grain."""
+def _denoised(picture: Image.Image, clear: NDArray[np.bool_]) -> tuple[Pixels, NDArray[np.int16]]:
+    """Return the pixels blurred just enough to hide grain, and their gradient."""
     for radius in (0, 1, 2):
         pixels = np.asarray(picture.filter(ImageFilter.BoxBlur(radius)), np.int16)
-        steps = _steps(pixels)
-        if clear.all() or np.percentile(steps[::3, ::3][~clear[::3, ::3]], 80) <= _GRAINY:
+        gradient = _gradient(pixels)
+        if clear.all() or np.percentile(gradient[::3, ::3][~clear[::3, ::3]], 80) <= _GRAINY:
             break
-    return pixels, steps
+    return pixels, gradient
 
 
-def _steps(pixels: Pixels) -> NDArray[np.int16]:
-    """The greatest change in any channel towards the next pixel right or down."""
-    steps = np.zeros(pixels.shape[:2], np.int16)
+def _gradient(pixels: Pixels) -> NDArray[np.int16]:
+    """Return the greatest change in any channel from the pixel above or to the left."""
+    gradient = np.zeros(pixels.shape[:2], np.int16)
     for channel in np.moveaxis(pixels, 2, 0):
-        np.maximum(steps[1:], np.abs(np.diff(channel, axis=0)), out=steps[1:])
-        np.maximum(steps[:, 1:], np.abs(np.diff(channel, axis=1)), out=steps[:, 1:])
-    return steps
+        np.maximum(gradient[1:], np.abs(np.diff(channel, axis=0)), out=gradient[1:])
+        np.maximum(gradient[:, 1:], np.abs(np.diff(channel, axis=1)), out=gradient[:, 1:])
+    return gradient
 
 
 def _edges(labels: np.ndarray) -> NDArray[np.bool_]:
+    """Return which pixels differ from the one above or to the left."""
     edges = np.zeros(labels.shape, bool)
     edges[1:] = labels[1:] != labels[:-1]
     edges[:, 1:] |= labels[:, 1:] != labels[:, :-1]
@@ -59,7 +63,7 @@ def _edges(labels: np.ndarray) -> NDArray[np.bool_]:
 
 
 def _palette(cube: np.ndarray, counts: np.ndarray, rarest: float) -> np.ndarray:
-    """The commonest colours that differ from each other."""
+    """Return the commonest colours (n, 3) that differ from each other."""
     colours, counts = cube[counts > 0], counts[counts > 0]
     palette: list[np.ndarray] = []
     for _ in range(3 * MOST_COLOURS):
@@ -73,6 +77,7 @@ def _palette(cube: np.ndarray, counts: np.ndarray, rarest: float) -> np.ndarray:
 
 
 def _nearest(cube: np.ndarray, palette: np.ndarray) -> Labels:
+    """Return each colour's nearest label in the palette, or OTHER if none is near."""
     labels, least = np.full(len(cube), OTHER, np.uint8), np.full(len(cube), _REACH**2)
     for label, colour in enumerate(palette):
         apart = ((cube - colour) ** 2).sum(axis=1)
@@ -81,24 +86,24 @@ def _nearest(cube: np.ndarray, palette: np.ndarray) -> Labels:
     return labels
 
 
-def _blends(labels: Labels, steps: np.ndarray, palette: np.ndarray) -> Labels:
-    """A new label for each: kindred colours that fade or mingle into each other become one."""
+def _merge_similar(labels: Labels, gradient: np.ndarray, palette: np.ndarray) -> Labels:
+    """Return a new label for each. Similar colours that fade or mix into each other become one."""
     apart = np.full((_LABELS, _LABELS), np.inf)
     apart[: len(palette), : len(palette)] = np.linalg.norm(palette[:, None] - palette, axis=2)
-    meetings, soft = _meetings(labels, steps) * (apart < _KINDRED)
+    adjacent, soft = _adjacency(labels, gradient) * (apart < _SIMILAR)
     areas = np.bincount(labels.ravel(), minlength=_LABELS)[:, None]
-    fringe = meetings.sum(axis=1, keepdims=True) > 0.25 * areas
+    fringe = adjacent.sum(axis=1, keepdims=True) > 0.25 * areas
     # A grain or a blurred edge joins only its main neighbour, or it would link road and ground.
-    mingling = fringe & (meetings > 0) & (meetings == meetings.max(axis=1, keepdims=True))
-    fading = (soft > 0.05 * meetings) & (soft > 12) & ~fringe & ~fringe.T
-    groups = connected_components(mingling | fading, directed=False)[1]
+    is_fringe_of = fringe & (adjacent > 0) & (adjacent == adjacent.max(axis=1, keepdims=True))
+    fades_into = (soft > 0.05 * adjacent) & (soft > 12) & ~fringe & ~fringe.T
+    groups = connected_components(is_fringe_of | fades_into, directed=False)[1]
     return np.unique(groups, return_index=True)[1][groups].astype(np.uint8)
 
 
-def _meetings(labels: Labels, steps: np.ndarray) -> np.ndarray:
-    """(2, labels, labels): how many pixels of each two labels adjoin, and how many do so softly."""
+def _adjacency(labels: Labels, gradient: np.ndarray) -> np.ndarray:
+    """Return (2, labels, labels): how many pixels of two labels adjoin, and how many softly."""
     counts = np.zeros((2, _LABELS**2))
-    for one, step in ((labels, steps), (labels.T, steps.T)):
+    for one, step in ((labels, gradient), (labels.T, gradient.T)):
         differ = one[:-1] != one[1:]
         pairs = one[:-1][differ].astype(int) * _LABELS + one[1:][differ]
         soft = pairs[step[1:][differ] <= _SOFT]

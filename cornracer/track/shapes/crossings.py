@@ -1,4 +1,4 @@
-"""A road that crosses or touches itself is driven straight on at each such place."""
+"""The lap of a road that crosses or touches itself: straight on at each such place."""
 
 import numpy as np
 import shapely
@@ -10,7 +10,10 @@ _PAIRINGS = (((0, 1), (2, 3)), ((0, 2), (1, 3)), ((0, 3), (1, 2)))
 
 
 def through_crossings(chains: list[Array], road: shapely.Polygon) -> Array | None:
-    """One loop along all the chains, or None if the road really forks."""
+    """Return one loop (n, 3) along all the chains, or None if the road really forks.
+
+    A chain is a path from junction to junction, in rows of x, y and the distance to a wall.
+    """
     width = 2 * float(np.median(np.concatenate(chains)[:, 2]))
     crossing_of, roads = _crossings(chains, width)
     # Arm 2i leaves a crossing along road i, and arm 2i + 1 is the same road from its other end.
@@ -34,7 +37,10 @@ def through_crossings(chains: list[Array], road: shapely.Polygon) -> Array | Non
 
 
 def _crossings(chains: list[Array], width: float) -> tuple[dict[tuple, int], list[Array]]:
-    """Forks paired by a short chain, numbered by pair, and the chains that are left."""
+    """Return the crossing that each fork belongs to, and the chains that run between crossings.
+
+    A crossing is two forks with a short chain between them.
+    """
     crossing_of: dict[tuple, int] = {}
     roads = []
     for number, chain in enumerate(sorted(chains, key=lambda chain: distances_along(chain)[-1])):
@@ -48,7 +54,7 @@ def _crossings(chains: list[Array], width: float) -> tuple[dict[tuple, int], lis
 
 
 def _straight_on(meeting: list[int], arms: list[Array], width: float) -> dict[int, int]:
-    """Each of the four arms of a crossing, to the one most nearly opposite."""
+    """Return, for each of the four arms of a crossing, the arm most nearly opposite."""
     stretches = [points_at(arms[i], np.array([0.5, 1.5]) * width)[:, :2] for i in meeting]
     angles = [np.arctan2(*(far - near)) for near, far in stretches]
     best = min(_PAIRINGS, key=lambda pairs: sum(np.cos(angles[a] - angles[b]) for a, b in pairs))
@@ -56,7 +62,7 @@ def _straight_on(meeting: list[int], arms: list[Array], width: float) -> dict[in
 
 
 def _trimmed(arm: Array, trim: float) -> Array:
-    """Without its ends, which swerve towards the middle of the crossing."""
+    """Return an arm without its ends, which swerve towards the middle of the crossing."""
     even = resample(arm, float(np.median(arm[:, 2])) / 4, closed=False)
     along = distances_along(even)
     trim = min(trim, along[-1] / 4)

@@ -1,4 +1,4 @@
-"""A photographed drawing is lit unevenly. This takes its soft shading out."""
+"""Flat-field correction: taking the soft shading out of a photographed drawing."""
 
 import numpy as np
 from PIL import Image
@@ -13,17 +13,20 @@ _DARK = 8.0  # added to each level, or noise in black would pass for great chang
 
 
 def logarithm(levels: np.ndarray) -> Array:
-    """Light multiplies colours, so it adds to these, and a small difference is a share."""
+    """Return the logarithms of levels from 0 to 255.
+
+    Light multiplies colours, so it adds to these, and a small difference is a ratio.
+    """
     return np.log(levels + _DARK)
 
 
 def levels_of(logarithms: Array) -> Array:
-    """Return the levels, 0 to 255, that `logarithm` makes these of."""
+    """Return the levels, from 0 to 255, that have these logarithms. It undoes `logarithm`."""
     return np.exp(logarithms) - _DARK
 
 
 def evenly_lit(picture: Image.Image) -> Image.Image:
-    """As if the brightest light fell everywhere. The picture is RGBA."""
+    """Return an RGBA picture as it would be if its brightest light fell everywhere."""
     coarse = picture.convert("F").reduce(max(round(max(picture.size) / _COARSE_SIDE), 1))
     if min(coarse.size) < _WINDOW:
         return picture
@@ -38,19 +41,22 @@ def evenly_lit(picture: Image.Image) -> Image.Image:
 
 
 def _light(greys: Array) -> Array:
-    """The surface with the light's slopes: Poisson's equation, solved by a cosine transform."""
+    """Return the light's logarithm from its slopes: Poisson's equation, by a cosine transform."""
     slopes = [_without_edges(np.diff(greys, axis=axis)) for axis in (0, 1)]
-    bend = sum(np.diff(slope, axis=axis, prepend=0, append=0) for axis, slope in enumerate(slopes))
+    laplacian = sum(
+        np.diff(slope, axis=axis, prepend=0, append=0) for axis, slope in enumerate(slopes)
+    )
     down, across = (2 * np.cos(np.pi * np.arange(size) / size) - 2 for size in greys.shape)
-    stiffness = down[:, None] + across
-    stiffness[0, 0] = np.inf
-    return fft.idctn(fft.dctn(bend) / stiffness)
+    eigenvalues = down[:, None] + across
+    eigenvalues[0, 0] = np.inf
+    return fft.idctn(fft.dctn(laplacian) / eigenvalues)
 
 
 def _without_edges(slope: Array) -> Array:
-    """Paint changes at edges and light everywhere, so the usual slope nearby is the light's.
+    """Return the part of a slope that is due to light.
 
-    The median alone would miss a gentle slope, whose levels mostly equal their neighbours'.
+    Paint changes at edges and light everywhere, so the usual slope nearby is the light's. The
+    median alone would miss a gentle slope, whose levels mostly equal their neighbours'.
     """
     median = ndimage.median_filter(slope, _WINDOW)
     is_light = ndimage.maximum_filter(abs(slope - median), 3) < _EDGE

@@ -1,4 +1,4 @@
-"""Paint on a road is still road: start bars, chequers, dashes, arrows and centre lines."""
+"""Making a road whole where start bars, chequers, dashes or centre lines are painted on it."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -20,15 +20,20 @@ IsGround = Callable[[shapely.Geometry], bool]
 
 
 class DeadEnd(NamedTuple):
+    """A place where a piece of road stops: its middle, half its width and the unit vector out."""
+
     place: Array
     radius: float
     direction: Array
 
 
-def paved_over(
+def join_over_markings(
     pieces: list[shapely.Polygon], shows_ground: IsGround
 ) -> tuple[list[shapely.Polygon], list[shapely.Polygon]]:
-    """The regions that pieces of one colour make without markings, and the bars between them."""
+    """Return the regions that pieces of one colour make without markings, and the bars between.
+
+    `shows_ground` tells whether a hole or a gap has the ground's colour.
+    """
     pieces = [without_paint(piece, shows_ground) for piece in pieces]
     whole = _lanes_joined(shapely.union_all(pieces), rough_width(pieces[0]))
     width = rough_width(max(polygons_of(whole), key=lambda part: part.area))
@@ -61,7 +66,7 @@ def without_paint(region: shapely.Polygon, shows_ground: IsGround) -> shapely.Po
 
 
 def _dead_ends(road: shapely.Geometry, width: float) -> list[DeadEnd]:
-    """Where the part of the medial axis that has walls on opposite sides stops."""
+    """Return the places where the medial axis stops having walls on opposite sides."""
     axis = medial_axis(_without_slits(road.simplify(width / 40), width), width)
     rooms = axis.nodes[axis.links, 2]
     kept = (axis.gaps > 0.35 * width) & (axis.gaps > 1.6 * rooms.mean(axis=1)) & rooms.all(axis=1)
@@ -78,8 +83,8 @@ def _dead_ends(road: shapely.Geometry, width: float) -> list[DeadEnd]:
 
 
 def _without_slits(road: shapely.Geometry, width: float) -> shapely.Geometry:
-    """A dash or a chequer that touches the bar cuts into the road's end and hides its shape."""
-    parts = np.array(polygons_of(_closed(road, width / 7).difference(road)), object)
+    """Return the road without the slits that dashes or chequers cut into its ends."""
+    parts = np.array(polygons_of(_with_gaps_filled(road, width / 7).difference(road)), object)
     slits = parts[(shapely.length(parts) < 4 * width) & (shapely.area(parts) > width**2 / 200)]
     slits = shapely.buffer(slits, width / 50, quad_segs=1)
     # What touches the road on two separate sides is a wall or the bar itself.
@@ -88,7 +93,7 @@ def _without_slits(road: shapely.Geometry, width: float) -> shapely.Geometry:
 
 
 def _dead_end(trail: Array, along: Array) -> DeadEnd:
-    """The last place on a trail of axis nodes that has the road's whole width."""
+    """Return the last place on a trail of axis nodes that has the road's whole width."""
     roomiest = np.maximum.accumulate(trail[:, 2])
     onward = np.minimum(np.searchsorted(along, along + 0.7 * roomiest), len(along) - 1)
     last = np.argmax(trail[:, 2] >= 0.95 * roomiest[onward])
@@ -100,7 +105,7 @@ def _dead_end(trail: Array, along: Array) -> DeadEnd:
 def _bridges(
     ends: list[DeadEnd], road: shapely.Geometry, shows_ground: IsGround
 ) -> Iterator[shapely.Polygon]:
-    """Road across the gap between each two dead ends that face each other, nearest first."""
+    """Yield road across the gap between each two dead ends that face each other, nearest first."""
     pairs = [(a, b) for i, a in enumerate(ends) for b in ends[:i] if _could_meet(a, b)]
     used: list[DeadEnd] = []
     for pair in sorted(pairs, key=lambda pair: np.hypot(*(pair[0].place - pair[1].place))):
@@ -118,7 +123,7 @@ def _could_meet(a: DeadEnd, b: DeadEnd) -> bool:
 
 
 def _is_bar(a: DeadEnd, b: DeadEnd, gap: shapely.Geometry, shows_ground: IsGround) -> bool:
-    """A bar may have the ground's colour, but then it must be thin and squarely faced."""
+    """Return whether a gap is a painted bar. One of the ground's colour must be thin and square."""
     way = (b.place - a.place) / np.hypot(*(b.place - a.place))
     worse, better = sorted((a.direction @ way, -b.direction @ way))
     if shows_ground(gap):
@@ -127,10 +132,10 @@ def _is_bar(a: DeadEnd, b: DeadEnd, gap: shapely.Geometry, shows_ground: IsGroun
 
 
 def _lanes_joined(lanes: shapely.Geometry, width: float) -> shapely.Geometry:
-    """A thin gap that makes up half of a band's edges is a line painted down its middle."""
+    """Return the lanes joined over a centre line: a thin gap that is half of a band's edges."""
     plain = lanes.simplify(width / 20)
     parts = shapely.get_parts(plain)
-    for band in polygons_of(_closed(plain, width / 4)):
+    for band in polygons_of(_with_gaps_filled(plain, width / 4)):
         edges = shapely.length(parts[shapely.intersects(band, parts)]).sum()
         is_split = 0.4 * edges < band.length < 0.58 * edges
         if is_split and slenderness(band) > 8 and evenness(band) > 0.6:
@@ -138,11 +143,11 @@ def _lanes_joined(lanes: shapely.Geometry, width: float) -> shapely.Geometry:
     return lanes
 
 
-def _closed(shape: shapely.Geometry, radius: float) -> shapely.Geometry:
-    """With gaps of up to twice `radius` filled."""
+def _with_gaps_filled(shape: shapely.Geometry, radius: float) -> shapely.Geometry:
+    """Return the shape with gaps of up to twice `radius` filled."""
     return shape.buffer(radius, quad_segs=2).buffer(-radius, join_style="mitre")
 
 
 def bridge(places: Array, radii: Array) -> shapely.Polygon:
-    """Road from one round place to another."""
+    """Return the road that joins two discs, given their middles (2, 2) and radii (2,)."""
     return shapely.union_all(shapely.buffer(shapely.points(places), radii)).convex_hull

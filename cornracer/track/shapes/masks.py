@@ -1,4 +1,7 @@
-"""From true and false pixels to polygons. Pixel (column, row) covers a unit square from there."""
+"""Masks of true and false pixels, and the polygons traced round them.
+
+Pixel (column, row) covers the unit square from (column, row) to (column + 1, row + 1).
+"""
 
 import contourpy
 import numpy as np
@@ -20,7 +23,10 @@ _STAIR_SIGMA, _STAIR_SHIFT = 1.5, 0.25  # pixels
 
 
 def largest_parts(mask: Mask, count: int, smallest: float) -> list[tuple[Mask, tuple[slice, ...]]]:
-    """Connected parts of at least `smallest` pixels, largest first, each with its box."""
+    """Return up to `count` connected parts of at least `smallest` pixels, largest first.
+
+    Each is a mask cropped to its bounding box, with the slices of that box.
+    """
     labels, found = ndimage.label(mask)
     sizes = pixel_counts(labels, found)[1:]
     chosen = [i for i in np.argsort(-sizes, kind="stable")[:count] if sizes[i] >= smallest]
@@ -57,13 +63,16 @@ def without_seams(mask: Mask) -> Mask:
 
 
 def pixel_counts(labels: np.ndarray, found: int) -> np.ndarray:
-    """In bands, because `bincount` makes a 64-bit copy of what it is given."""
+    """Return how many pixels have each label from 0 to `found`, shape (found + 1,).
+
+    It counts in bands, because `bincount` makes a 64-bit copy of what it is given.
+    """
     bands = np.array_split(labels.ravel(), labels.size // _BAND_PIXELS + 1)
     return np.sum([np.bincount(band, minlength=found + 1) for band in bands], axis=0)
 
 
 def polygon_of(part: Mask, box: tuple[slice, ...]) -> shapely.Polygon:
-    """The outline of one connected part, through the middles of its pixels' edges."""
+    """Return the outline of one connected part, in pixels, through the middles of their edges."""
     padded = np.pad(part, 1)
     if np.count_nonzero(padded[1:] != padded[:-1]) > MAX_EDGE_PIXELS / 2:
         raise CornRacerError(
@@ -72,21 +81,23 @@ def polygon_of(part: Mask, box: tuple[slice, ...]) -> shapely.Polygon:
     corner = np.array([box[1].start, box[0].start]) - 0.5
     rings = [ring + corner for ring in _rings(padded)]
     rings.sort(key=lambda ring: -np.ptp(ring[:, 0]))
-    rounded = shapely.Polygon(_unstepped(rings[0]), [_unstepped(ring) for ring in rings[1:]])
+    rounded = shapely.Polygon(
+        _without_staircase(rings[0]), [_without_staircase(ring) for ring in rings[1:]]
+    )
     rounded = rounded.simplify(0.1, preserve_topology=False)
-    if is_sound(rounded) and len(rounded.interiors) == len(rings) - 1:
+    if is_simple_polygon(rounded) and len(rounded.interiors) == len(rings) - 1:
         return rounded
     return shapely.Polygon(rings[0], rings[1:]).simplify(0.01, preserve_topology=False)
 
 
-def is_sound(road: shapely.Geometry) -> bool:
-    """One valid polygon, no two of whose rings touch."""
+def is_simple_polygon(road: shapely.Geometry) -> bool:
+    """Return whether this is one valid polygon, no two of whose rings touch."""
     whole = isinstance(road, shapely.Polygon) and not road.is_empty
     return whole and road.is_valid and road.boundary.is_simple
 
 
 def _rings(padded: Mask) -> list[Array]:
-    """Traced in bands of rows, because contourpy needs 30 bytes for each pixel that it sees."""
+    """Return a mask's contours. They are traced in bands: contourpy needs 30 bytes a pixel."""
     pieces: list[shapely.LineString] = []
     band = max(_BAND_PIXELS // padded.shape[1], 2)
     for top in range(0, len(padded) - 1, band):
@@ -96,8 +107,8 @@ def _rings(padded: Mask) -> list[Array]:
     return [shapely.get_coordinates(ring) for ring in shapely.get_parts(merged)]
 
 
-def _unstepped(ring: Array) -> Array:
-    """Flatten a staircase, moving no point far, so that corners and thin walls stay."""
+def _without_staircase(ring: Array) -> Array:
+    """Return a ring with its steps smoothed. No point moves far, so corners and thin walls stay."""
     shift = smooth(ring[:-1], _STAIR_SIGMA, closed=True) - ring[:-1]
     size = np.hypot(*shift.T)[:, None]
     share = np.minimum(1, _STAIR_SHIFT / (size + 1e-9)) * (size < 1.6 * _STAIR_SHIFT)

@@ -17,8 +17,8 @@ MAX_SAMPLES = 150_000
 
 
 @dataclass(frozen=True)
-class Axis:
-    """The Voronoi diagram of points along the walls, inside the road."""
+class MedialAxis:
+    """A graph of the places midway between walls: their points' Voronoi diagram, in the road."""
 
     nodes: Array  # (n, 3): x, y and the distance to the nearest wall
     links: Indices  # (m, 2) into `nodes`
@@ -26,21 +26,24 @@ class Axis:
     rings: Indices  # (m, 2) that those points lie on: 0 is the outer wall, 1 the first hole
 
     def lengths(self) -> Array:
+        """Return the length of each link, shape (m,)."""
         ends = self.nodes[self.links, :2]
         return np.hypot(*(ends[:, 1] - ends[:, 0]).T)
 
     def graph(self, kept: NDArray[np.bool_], weights: Array) -> coo_array:
+        """Return the sparse (n, n) matrix of the `kept` links (m,), with their `weights` (m,)."""
         rows, columns = self.links[kept].T.astype(np.int32)
         return coo_array((weights[kept] + 1e-12, (rows, columns)), (len(self.nodes),) * 2).tocsr()
 
 
 def rough_width(road: shapely.Geometry) -> float:
-    """The width of a ribbon with this area and these edges, small holes apart."""
+    """Return the width of a band with this area and this length of edge, ignoring small holes."""
     edges = shapely.length(shapely.get_rings(shapely.get_parts(road)))
     return float(2 * road.area / edges[edges > edges.max() / 10].sum())
 
 
-def medial_axis(road: shapely.Geometry, width: float) -> Axis:
+def medial_axis(road: shapely.Geometry, width: float) -> MedialAxis:
+    """Return the medial axis of a road that is about `width` wide, in the road's own units."""
     spacing = max(width / SAMPLES_PER_WIDTH, road.length / MAX_SAMPLES)
     sites, ring_of = _wall_points(road, spacing)
     middle = sites.mean(axis=0)
@@ -57,10 +60,11 @@ def medial_axis(road: shapely.Geometry, width: float) -> Axis:
     # A link between neighbouring points of one wall would go through that wall.
     kept = (inside[links].all(axis=1) & (gaps > 1.2 * spacing)) | (rings[:, 0] != rings[:, 1])
     nodes[~inside, 2] = 0
-    return Axis(nodes, links[kept], gaps[kept], rings[kept])
+    return MedialAxis(nodes, links[kept], gaps[kept], rings[kept])
 
 
 def _wall_points(road: shapely.Geometry, spacing: float) -> tuple[Array, Indices]:
+    """Return points (n, 2) along the walls, and the ring (n,) that each lies on."""
     rings = shapely.segmentize(shapely.get_rings(shapely.get_parts(road)), spacing)
     points, ring_of = shapely.get_coordinates(rings, return_index=True)
     fresh = np.r_[ring_of[1:] == ring_of[:-1], False]  # a ring's last point repeats its first
@@ -70,6 +74,7 @@ def _wall_points(road: shapely.Geometry, spacing: float) -> tuple[Array, Indices
 
 
 def _circumcircles(triangles: Array) -> Array:
+    """Return x, y and radius (n, 3) of the circle through each triangle's corners (n, 3, 2)."""
     b, c = triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
     leaning = (b**2).sum(axis=1)[:, None] * c - (c**2).sum(axis=1)[:, None] * b
     area = cross(b, c)

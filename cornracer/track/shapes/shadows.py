@@ -1,4 +1,8 @@
-"""A shadow with a sharp edge cuts a road short, or passes for part of it. Places are x + iy."""
+"""Tests for a sharp shadow that cuts a road short, or is itself mistaken for one.
+
+Everything is in pixels. A place is the complex number x + iy, and a colour is the logarithms of
+its red, green and blue.
+"""
 
 import numpy as np
 import shapely
@@ -11,13 +15,17 @@ from cornracer.track.shapes.lighting import levels_of, logarithm
 
 Places = NDArray[np.complexfloating]
 
-_FAINTEST, _MOST_SLACK, _LACKING = 0.05, 0.4, 2.0  # between the logarithms of two colours
+_FAINTEST, _MOST_TOLERANCE, _ABSENT_CHANNEL = (
+    0.05,
+    0.4,
+    2.0,
+)  # between the logarithms of two colours
 _ACROSS = np.array([-0.8, -0.25, 0, 0.25, 0.8])  # road widths: a verge, the road, a verge
 _AHEAD = np.arange(0.25, 5.1, 0.25)  # road widths
 _USUAL_WIDTHS = (0.6, 1.5)  # of the median
 _OVER_A_WALL = np.linspace(-1, 1, 9) / 70  # of the picture's longer side
 _SHARP = 0.33  # of a wall's change of grey, between two of those
-_SIGHTINGS = 5  # places on one arc that make a road
+_FEWEST_MATCHES = 5  # places on one arc that make a road
 _COMMON = 0.08  # of the scenery
 _PATCH = np.array([0, 1, -1, 1j, -1j])
 _FLAT = 0.15  # the most that a uniform patch's logarithms differ
@@ -25,8 +33,11 @@ _AROUND = np.outer([0.5, 0.8, 1.1, 1.5], np.exp(2j * np.pi * np.arange(16) / 16)
 _MOST_PROBES = 5_000
 
 
-def hides_road(picture: Image.Image, centre: Array, widths: Array, closed: bool) -> bool:
-    """Whether, where the road ends or loses its shape, it really goes on in another light."""
+def continues_in_shadow(picture: Image.Image, centre: Array, widths: Array, closed: bool) -> bool:
+    """Return whether the road goes on in another light where it seems to end or change width.
+
+    `centre` is (n, 2) and `widths` is (n,).
+    """
     width, way = float(np.median(widths)), centre @ (1, 1j)
     pixels = np.asarray(picture)
     headings = np.angle(np.gradient(way))
@@ -36,13 +47,13 @@ def hides_road(picture: Image.Image, centre: Array, widths: Array, closed: bool)
         return False
     usual = (widths > _USUAL_WIDTHS[0] * width) & (widths < _USUAL_WIDTHS[1] * width)
     scenery = _scenery(pixels, way[usual], headings[usual], width)
-    for point, turn in _exits(usual, closed):
-        ahead = _sections(pixels, *_fan(way[point], headings[point] + turn, width), width)
+    for point, turn in _stretch_ends(usual, closed):
+        ahead = _sections(pixels, *_arcs_ahead(way[point], headings[point] + turn, width), width)
         seen = _is_other_light(ahead[..., 1, :], road) & _is_road(ahead, road, ground)
         if closed or 3 < point < len(way) - 4:  # short of an end, scenery is likelier than shade
             alike = scenery.query_ball_point(ahead[..., 1, :][seen], _FAINTEST, return_length=True)
             seen[seen.nonzero()] = alike < _COMMON * scenery.n
-        if seen.sum(axis=-1).max() >= _SIGHTINGS:
+        if seen.sum(axis=-1).max() >= _FEWEST_MATCHES:
             return True
     return False
 
@@ -65,13 +76,13 @@ def borders_shaded_road(picture: Image.Image, road: shapely.Polygon, width: floa
     contrast = float(np.linalg.norm(lit_road - lit_ground))
     if contrast < _FAINTEST:
         return False
-    slack = min(contrast / 2, 0.2)
+    tolerance = min(contrast / 2, 0.2)
     suspects = is_flat & _is_other_light(beside, lit_road)
     suspects &= np.linalg.norm(beside - lit_ground, axis=-1) > _FAINTEST
     around, is_flat = _patches(pixels, outside[suspects, None] + _AROUND * width, width)
     factors = (levels_of(beside[suspects]).sum(axis=-1) + 1) / (levels_of(lit_road).sum() + 1)
     shaded_ground = logarithm(factors[:, None, None] * levels_of(lit_ground))
-    is_shaded = np.linalg.norm(around - shaded_ground, axis=-1) < slack
+    is_shaded = np.linalg.norm(around - shaded_ground, axis=-1) < tolerance
     is_shaded &= is_flat & _is_other_light(around, lit_ground)
     is_shaded &= np.linalg.norm(around - lit_road, axis=-1) > _FAINTEST
     return bool(np.count_nonzero(is_shaded.sum(axis=1) >= 3) >= 2)
@@ -92,8 +103,8 @@ def _patches(pixels: np.ndarray, places: Places, width: float) -> tuple[Array, F
     return np.median(colours, axis=-2), np.ptp(colours.mean(axis=-1), axis=-1) < _FLAT
 
 
-def passes_for_road(picture: Image.Image, centre: Array, widths: Array) -> bool:
-    """Whether much of the way has blurred walls, as the shadow of an arm or a pen does."""
+def has_blurred_edges(picture: Image.Image, centre: Array, widths: Array) -> bool:
+    """Return whether much of a band has blurred edges, as the shadow of an arm or a pen does."""
     way = centre @ (1, 1j)
     across = 1j * np.exp(1j * np.angle(np.gradient(way)))[:, None, None] * [[-1], [1]]
     outwards = widths[:, None, None] / 2 + _OVER_A_WALL * max(picture.size)
@@ -103,7 +114,7 @@ def passes_for_road(picture: Image.Image, centre: Array, widths: Array) -> bool:
     return bool(blurred.all(axis=1).mean() > 0.1)
 
 
-def parts_two_colours(picture: Image.Image, centre: Array, widths: Array) -> bool:
+def separates_two_colours(picture: Image.Image, centre: Array, widths: Array) -> bool:
     """Return whether a band has one colour on its left and another on its right, as kerbs do."""
     way = centre @ (1, 1j)
     across = 1j * np.exp(1j * np.angle(np.gradient(way))) * (0.8 * widths + 2)
@@ -112,13 +123,13 @@ def parts_two_colours(picture: Image.Image, centre: Array, widths: Array) -> boo
 
 
 def _scenery(pixels: np.ndarray, way: Places, headings: Array, width: float) -> KDTree:
-    """The colours beside the road: kerbs, ground and whatever is painted on it."""
+    """Return the colours beside the road: kerbs, ground and whatever is painted on it."""
     verges = [_sections(pixels, way, headings, reach * width)[:, ::2] for reach in (0.75, 1, 2)]
     return KDTree(np.reshape(verges, (-1, 3)))
 
 
-def _exits(usual: Flags, closed: bool) -> list[tuple[int, float]]:
-    """A point just inside each end of each usual stretch, and the turn that faces out of it."""
+def _stretch_ends(usual: Flags, closed: bool) -> list[tuple[int, float]]:
+    """Return a point just inside each end of each usual stretch, and the turn to face out."""
     around = np.pad(usual, 1, "wrap" if closed else "constant")
     firsts, lasts = (
         np.flatnonzero(usual & ~next_to).tolist() for next_to in (around[:-2], around[2:])
@@ -127,38 +138,38 @@ def _exits(usual: Flags, closed: bool) -> list[tuple[int, float]]:
     return backwards + [(last - 3, 0.0) for last in lasts]
 
 
-def _fan(start: complex, heading: float, width: float) -> tuple[Places, Array]:
-    """The places and headings along the arcs that a road could take from here."""
+def _arcs_ahead(start: complex, heading: float, width: float) -> tuple[Places, Array]:
+    """Return the places and headings along the arcs that a road could take from here."""
     veer, bend = np.linspace(-0.6, 0.6, 9)[:, None, None], np.linspace(-0.5, 0.5, 13)[:, None]
     headings = heading + veer + bend * _AHEAD
     return start + width * _AHEAD[0] * np.exp(1j * headings).cumsum(axis=-1), headings
 
 
 def _is_other_light(colours: Array, lit: Array) -> Flags:
-    """Light changes red, green and blue alike."""
-    change = (colours - lit)[..., _has(lit)]
+    """Return which colours are `lit` in another light, which changes all channels alike."""
+    change = (colours - lit)[..., _present_channels(lit)]
     light = abs(change.mean(axis=-1))
     return (light > _FAINTEST) & (change.std(axis=-1) < _FAINTEST + 0.2 * light)
 
 
-def _has(colour: Array) -> Flags:
-    """A pure colour lacks a channel, and no shadow darkens that one."""
-    return colour > colour.max() - _LACKING
+def _present_channels(colour: Array) -> Flags:
+    """Return which channels a colour has. No shadow darkens one that a pure colour lacks."""
+    return colour > colour.max() - _ABSENT_CHANNEL
 
 
 def _is_road(sections: Array, road: Array, ground: Array) -> Flags:
-    """It stands out from one verge as the road does. The other may lie outside the shadow."""
+    """Return which sections stand out from a verge as the road does. One verge may be lit."""
     middle, verges = sections[..., 1:2, :], sections[..., ::2, :]
-    slack = min(0.55 * float(np.linalg.norm(road - ground)), _MOST_SLACK)
-    weights = np.where(_has(road) & _has(ground), 1, 0.3)
-    shaded = np.linalg.norm((middle - verges - (road - ground)) * weights, axis=-1) < slack
+    tolerance = min(0.55 * float(np.linalg.norm(road - ground)), _MOST_TOLERANCE)
+    weights = np.where(_present_channels(road) & _present_channels(ground), 1, 0.3)
+    shaded = np.linalg.norm((middle - verges - (road - ground)) * weights, axis=-1) < tolerance
     shaded &= _is_other_light(verges, ground)
-    lit = np.linalg.norm(verges - ground, axis=-1) < slack
+    lit = np.linalg.norm(verges - ground, axis=-1) < tolerance
     return shaded.any(axis=-1) & (shaded | lit).all(axis=-1)
 
 
 def _sections(pixels: np.ndarray, places: Places, headings: Array, width: float) -> Array:
-    """(..., 3, 3): the colours of a verge, a road and a verge, across each place."""
+    """Return (..., 3, 3): the colours of a verge, a road and a verge, across each place."""
     across = 1j * np.exp(1j * headings)[..., None] * _ACROSS * width
     # A mean would hide grain as well, but make new shades where two paints meet.
     patches = (places[..., None] + across)[..., None] + _PATCH * max(width / 15, 1)

@@ -1,4 +1,4 @@
-"""Where a race starts when the file does not say, or says only roughly."""
+"""The choice of a start where the file gives none, or gives it only roughly."""
 
 import numpy as np
 import shapely
@@ -13,23 +13,27 @@ LONGEST_RUN_UP = 12  # road widths of straight; more makes no better start
 
 
 def started(track: Track, wanted: Array | None = None) -> Track:
-    """From the nearest place to `wanted` where the car can set off, or on the best straight."""
+    """Return the track with its start at the clear place nearest `wanted` (2,), in metres.
+
+    Without `wanted`, a loop starts on its best straight. A sprint always starts near an end.
+    """
     if not track.closed and wanted is not None:
         first, last = np.hypot(*(track.centre[[0, -1]] - wanted).T)
         track = track.reversed() if last < first else track
     if not track.closed:
-        merit = -track.along
+        score = -track.along
     elif wanted is None:
-        merit = _straight_ahead(track) + 2 * LONGEST_RUN_UP * _between_walls(track)
+        score = _straight_ahead(track) + 2 * LONGEST_RUN_UP * _between_walls(track)
     else:
-        merit = -np.hypot(*(track.centre - wanted).T)
-    for point in np.argsort(-merit, kind="stable"):
-        if _can_set_off(track, int(point)):
+        score = -np.hypot(*(track.centre - wanted).T)
+    for point in np.argsort(-score, kind="stable"):
+        if _can_start(track, int(point)):
             return track.started_at(*track.centre[point])
     raise CornRacerError(f"The {track.car} car has no room to start anywhere on this road.")
 
 
-def _can_set_off(track: Track, point: int) -> bool:
+def _can_start(track: Track, point: int) -> bool:
+    """Return whether the car has room at a centre point, and for two car lengths ahead."""
     car, place, heading = CARS[track.car], track.centre[point], track.headings[point]
     if track.widths[point] < 2 * car.radius:
         return False
@@ -38,7 +42,7 @@ def _can_set_off(track: Track, point: int) -> bool:
 
 
 def _straight_ahead(track: Track) -> Array:
-    """Road widths of straight before each point, if a little lies behind it too."""
+    """Return the road widths of straight (n,) ahead of each point that has a little behind it."""
     ahead = tangents(track.centre, closed=True)
     straight, run = np.ones(len(ahead), bool), np.zeros(len(ahead))
     for step in range(-POINTS_PER_WIDTH, LONGEST_RUN_UP * POINTS_PER_WIDTH):
@@ -48,7 +52,7 @@ def _straight_ahead(track: Track) -> Array:
 
 
 def _between_walls(track: Track) -> Array:
-    """1 where a start line would reach from the outer wall to the infield, not down a side road."""
+    """Return 1 where a start line would reach from the outer wall to the infield, else 0."""
     across = left_normals(track.centre, closed=True) * track.widths[:, None] * 0.7
     lines = shapely.linestrings(np.stack([track.centre - across, track.centre + across], axis=1))
     outer = track.tarmac.exterior
