@@ -26,7 +26,7 @@ def go_to(window, name):
 @pytest.mark.parametrize("name", SCREENS)
 def test_no_button_is_clipped_or_covered_at_any_size(window, name):
     go_to(window, name)
-    for size in ((1024, 640), (1440, 900), (2560, 1440), (800, 1000)):
+    for size in ((800, 500), (1024, 640), (1440, 900), (2560, 1440), (800, 1000)):
         window.resize(size)
         ui = window.app.ui
         assert ui.surface.size == size

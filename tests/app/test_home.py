@@ -1,3 +1,4 @@
+import pkgutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,9 @@ import pytest
 from harness import Window
 
 from cornracer.app.core.host import value_of
+from cornracer.app.core.route import Card, Route
+from cornracer.app.routes import ROUTES
+from cornracer.app.ui.screen import Screen
 from cornracer.app.ui.widgets import Label
 from cornracer.track.generator import generate_track
 
@@ -154,3 +158,17 @@ def test_a_race_is_set_up_on_the_chosen_track(window, home, car):
     window.settle()
     assert [track.name for track in window.screen.tracks] == ["mine"]
     assert [one.autopilot.car for one in window.screen.entrants if one.autopilot] == [car]
+
+
+def test_a_route_line_gives_a_screen_its_card_and_its_name(window):
+    mine = Route("mine", "garage.screen:GarageScreen", Card("home", "Mine", "", "flag", "x"))
+    window.app.routes = [*window.app.routes, mine]
+    window.screen.resume()
+    window.press("x")
+    assert window.screen.window_title() == "Garage"
+
+
+def test_every_route_leads_to_a_screen():
+    assert len({route.name for route in ROUTES}) == len(ROUTES)
+    for route in ROUTES:
+        assert issubclass(pkgutil.resolve_name(f"cornracer.app.features.{route.screen}"), Screen)

@@ -11,6 +11,7 @@ from cornracer.app.core.icons import icon
 from cornracer.app.core.theme import Colour
 
 DESIGN_SIZE = (1280, 800)
+SMALLEST_TEXT = 9  # pixels; in a small window, text stops shrinking where it can still be read
 
 
 class Painter:
@@ -28,6 +29,9 @@ class Painter:
         """Return a size in design units as pixels. A positive size is at least one pixel."""
         return round(units * self.scale) or int(units > 0)
 
+    def _font_px(self, size: float) -> int:
+        return max(self.px(size), SMALLEST_TEXT)
+
     def text(
         self,
         text: str,
@@ -41,17 +45,19 @@ class Painter:
     ) -> Rect:
         """Draw one line, cut short if it is more than `width` pixels wide, and return its box."""
         style = "Bold" if bold else "Regular"
-        return self.place(typesetting.line(text, self.px(size), colour, style, width), at, anchor)
+        return self.place(
+            typesetting.line(text, self._font_px(size), colour, style, width), at, anchor
+        )
 
     def text_width(self, text: str, size: float = 15, bold: bool = False) -> int:
         """Return the width of a line in pixels."""
-        return typesetting.width_of(text, self.px(size), "Bold" if bold else "Regular")
+        return typesetting.width_of(text, self._font_px(size), "Bold" if bold else "Regular")
 
     def wrapped(
         self, text: str, width: int, size: float = 15, colour: Colour = theme.MUTED
     ) -> Surface:
         """Return a picture of text wrapped to `width` pixels."""
-        return typesetting.paragraph(text, self.px(size), colour, width)
+        return typesetting.paragraph(text, self._font_px(size), colour, width)
 
     def paragraph(
         self, text: str, box: Rect, size: float = 15, colour: Colour = theme.MUTED
@@ -104,7 +110,7 @@ class Painter:
     ) -> Rect:
         """Draw a line on a dark ground, so that it can be read over the field. Return its box."""
         words = typesetting.line(
-            text, self.px(size), colour, width=self.surface.width - self.px(80)
+            text, self._font_px(size), colour, width=self.surface.width - self.px(80)
         )
         box = words.get_rect().inflate(self.px(1.8 * size), self.px(0.8 * size))
         setattr(box, anchor, at)

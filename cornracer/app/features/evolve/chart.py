@@ -27,7 +27,7 @@ class Chart:
         self.picture.fill(theme.PANEL)
         self._ui = ui = Painter(self.picture, scale)
         room = Space(self.picture.get_rect(), scale)
-        axis = room.bottom(16, gap=2)
+        axis = room.bottom(20, gap=0)
         upper, lower = room.grid(1, 2)
         picks = np.linspace(0, len(history) - 1, min(len(history), MOST_POINTS)).round().astype(int)
         rows = [history[pick] for pick in picks]

@@ -57,7 +57,7 @@ class Sidebar:
             choice(screen, title, views, lambda: self.shows_network, show)
         else:
             caption(screen, title, "The gold car's 20 coefficients")
-        Label(screen, room.bottom(36, gap=4), self._explanation, 13, self._ink, wrap=True)
+        Label(screen, room.bottom(40, gap=4), self._explanation, 13, self._ink, wrap=True)
         self._genome_box = room.rect
 
     @property

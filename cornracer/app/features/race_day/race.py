@@ -59,7 +59,9 @@ class RaceScreen(LineUpScreen):
         Button(self, top.right(180), "Add a track", self._pick_track, icon="plus", key="t")
         shown = self._pager.shown(list(enumerate(self.tracks)), 6, top.right(150))
         Label(self, top.rect, "Tracks", 20, bold=True)
-        shape = (2, 1) if len(shown) <= 2 else (2, 2) if len(shown) <= 4 else (3, 2)
+        shape = (
+            (max(len(shown), 1), 1) if len(shown) <= 2 else (2, 2) if len(shown) <= 4 else (3, 2)
+        )
         cards = self.space(inside.rect, gap=12).grid(*shape)
         for card, (index, track) in zip(cards, shown, strict=False):
             drop = partial(self._drop_track, index)

@@ -17,7 +17,7 @@ from cornracer.challenges.route.methods import METHODS, MethodName
 from cornracer.challenges.route.penalties import NO_PENALTIES
 
 _CELLS_M = sorted(round(c * 10**p, 3) for p in range(-2, 3) for c in (1, 1.5, 2, 2.5, 4, 5, 8))
-_COLUMNS = {"POPPED": 0.63, "COST": 0.8, "LENGTH": 0.975}  # right edges, as shares of a row
+_COLUMNS = {"POPPED": 0.62, "COST": 0.78, "LENGTH": 0.975}  # right edges, as shares of a row
 _IDEAS: dict[MethodName, str] = {
     "dfs": "Pops the newest node. It finds a route, and seldom a good one.",
     "bfs": "Pops the oldest node, so it finds the route with the fewest moves.",
