@@ -17,6 +17,7 @@ from cornracer.track.line import (
 from cornracer.track.stroke import check_size, check_values
 
 EDGES_APART_M = (2.0, 40.0)  # two lines on a map that are this far apart may be one road's edges
+_BAND = 100  # points, a quarter of a road width apart, searched before and after the best match
 _SAMPLES = 200  # along an edge, to compare it with another
 
 
@@ -57,8 +58,9 @@ def middle_of_edges(
         other = np.roll(other, -facing, axis=0)
     one, other = as_path(one, closed), as_path(other, closed)
     pairs = _facing_pairs(one, other, width)
-    if not closed:  # begin where both edges have begun
-        pairs = pairs[(pairs.min(axis=1) == 0).sum() - 1 :]
+    if not closed:  # one edge may begin earlier or end later than the other
+        before, after = ((pairs == pairs[end]).any(axis=1).sum() - 1 for end in (0, -1))
+        pairs = pairs[before : max(len(pairs) - after, before + 2)]
     one, other = one[pairs[:, 0]], other[pairs[:, 1]]
     half = np.hypot(*(other - one).T) / 2
     return (one + other) / 2, np.column_stack([half, half])
@@ -108,15 +110,25 @@ def _run_the_same_way(one: Array, other: Array) -> bool:
 
 
 def _facing_pairs(one: Array, other: Array, width: float) -> np.ndarray:
-    """Return indices (m, 2) that walk along both edges, keeping each pair as close as it can."""
-    first, second = (one @ (1, 1j)).tolist(), (other @ (1, 1j)).tolist()
-    i = j = 0
-    pairs = [(i, j)]
-    while i < len(first) - 1 and j < len(second) - 1:
-        # A walk that is caught where an edge briefly runs backwards gets free by looking further.
-        reach = 1 if abs(first[i] - second[j]) < 2 * width else 8
-        by_first = min(abs(point - second[j]) for point in first[i + 1 : i + 1 + reach])
-        by_second = min(abs(point - first[i]) for point in second[j + 1 : j + 1 + reach])
-        i, j = (i + 1, j) if by_first < by_second else (i, j + 1)
+    """Return indices (m, 2) that walk along both edges with the least squared distance between.
+
+    This is dynamic time warping, within a band that follows the best walk so far.
+    """
+    first, second = one @ (1, 1j), other @ (1, 1j)
+    low, totals, rows = 0, np.zeros(1), []
+    for point in first:
+        skipped = max(int(totals.argmin()) - _BAND, 0)
+        low += skipped
+        costs = abs(second[low : low + 2 * _BAND] - point) ** 2 - width**2
+        above = np.full(len(costs), np.inf)
+        above[: len(totals) - skipped] = totals[skipped:]
+        entering = above - np.cumsum(costs) + costs
+        best = np.minimum.accumulate(entering)
+        totals = best + np.cumsum(costs)
+        rows.append((low, entering == best))  # where the best walk comes from the point before
+    i, j, pairs = len(first) - 1, low + len(totals) - 1, []
+    while i >= 0:
         pairs.append((i, j))
-    return np.array(pairs)
+        low, from_above = rows[i]
+        i, j = (i - 1, j) if from_above[j - low] else (i, j - 1)
+    return np.array(pairs[::-1])
