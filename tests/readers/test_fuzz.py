@@ -3,7 +3,9 @@
 import json
 import random
 import re
+import zipfile
 
+import numpy as np
 import pytest
 import shapely
 from readers.scenes import (
@@ -24,7 +26,15 @@ from cornracer.track.readers import read_track
 
 ROUNDS = 20
 OVAL = ellipse(200, 100, 16).round(1)
+KML = "<kml><Placemark><LineString><coordinates>{}</coordinates></LineString></Placemark></kml>"
+SIDES = {"blue": 0.9, "yellow": 1.1}
 TEXTS = {
+    "cones.csv": "".join(
+        f"{colour},{x:.1f},{y:.1f}\n" for colour in SIDES for x, y in OVAL * SIDES[colour] / 8
+    ),
+    "edges.csv": "left_x,left_y,right_x,right_y\n"
+    + "".join(f"{x},{y},{1.1 * x:.1f},{1.1 * y:.1f}\n" for x, y in OVAL),
+    "a.kml": KML.format(" ".join(f"{lon:.5f},{lat:.5f}" for lon, lat in lon_lat(OVAL))),
     "a.csv": "x,y,right,left\n" + "".join(f"{x},{y},5,6\n" for x, y in OVAL),
     "b.csv": "".join(f"{x};{y}\n" for x, y in OVAL).replace(".", ","),
     "a.geojson": json.dumps({"type": "LineString", "coordinates": lon_lat(OVAL).round(5).tolist()}),
@@ -70,13 +80,20 @@ def damaged(data, chance):
 def sample(folder, name):
     if name in TEXTS:
         return written(folder / name, TEXTS[name])
+    if name == "a.npy":
+        np.save(folder / name, np.hstack([OVAL, 0.9 * OVAL, 1.1 * OVAL]) / 20)
+        return folder / name
+    if name == "a.kmz":
+        with zipfile.ZipFile(folder / name, "w") as archive:
+            archive.writestr(zipfile.ZipInfo("doc.kml"), TEXTS["a.kml"], zipfile.ZIP_DEFLATED)
+        return folder / name
     if name == "map.yaml":
         return write_map(folder, ring_map(), negate=0, free_thresh=0.2)
     return saved(chequered(painted(), 240, 265).reduce(3), folder / name)
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", [*TEXTS, "map.yaml", "a.png", "a.jpg"])
+@pytest.mark.parametrize("name", [*TEXTS, "a.npy", "a.kmz", "map.yaml", "a.png", "a.jpg"])
 def test_a_damaged_file_is_read_soundly_or_refused_by_name(tmp_path, name):
     path, chance = sample(tmp_path, name), random.Random(name)
     whole = path.read_bytes()

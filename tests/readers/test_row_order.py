@@ -116,3 +116,18 @@ def test_sharp_corners_alone_make_no_zigzag(tmp_path, shape):
     points = np.array(HONEST[shape])
     track = read_track(table(tmp_path, "x,y", *points.T))
     assert shapely.distance(track.road, shapely.points(points)).max() < 5
+
+
+@pytest.mark.parametrize("count", range(8, 17))
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_sorted_loop_of_a_few_points_is_refused(tmp_path, count, axis):
+    points = LOOP[np.linspace(0, 150, count, endpoint=False).astype(int)]
+    assert read_track(table(tmp_path, "x,y", *points.T)).closed
+    with pytest.raises(CornRacerError, match="sorted or shuffled"):
+        read_track(table(tmp_path, "x,y", *points.T, order=points[:, axis].argsort()))
+
+
+def test_numbered_rows_show_that_an_uneven_zigzag_is_meant(tmp_path):
+    points = np.array([(0, 0), (90, 80), (200, -60), (420, 90), (500, -40), (640, 70), (900, 0)])
+    track = read_track(table(tmp_path, "n,x,y", range(7), *points.T))
+    assert track.length_m == pytest.approx(shapely.LineString(points).length, rel=0.05)

@@ -102,6 +102,12 @@ def _by_name(table: Table) -> Columns | None:
             used = {role: i for i, role in enumerate(roles) if role}
             columns = {role: table.column(i) * _unit(names[i]) for role, i in used.items()}
             return Columns(columns, _counters(table, names), names)
+    edge_roles = [role for names in _headings(table) for role in map(_role, names) if role]
+    if edge_roles := [role for role in edge_roles if " " in role]:
+        raise CornRacerError(
+            f"It names {', '.join(edge_roles)}, but not both edges. "
+            "Name four columns left_x, left_y, right_x and right_y, or two x and y."
+        )
     return None
 
 

@@ -1,5 +1,7 @@
 """Whether a table lists cones, and which kind each row is."""
 
+import random
+
 import numpy as np
 
 from cornracer.track.readers.columns import Columns, name_words
@@ -10,14 +12,15 @@ _SIDES = {"left": "left", "right": "right", "l": "left", "r": "right", "b": "lef
 _NUMBERS = {"1": "right", "2": "left", "3": "orange", "4": "big orange"}  # fsd_path_planning's
 _COLOUR_NAMES = {"cone", "color", "colour"}
 _SIDE_NAMES = {"tag", "type", "side", "edge", "boundary", *_COLOUR_NAMES}
-_SAMPLE = 2000  # rows, spread over the table
+_SIMULATOR_NAMES = {"direction", "x_variance", "xy_covariance"}  # in EUFS's header for cones
+_SAMPLE = 400  # rows that are looked at to find the column of colours
 
 
 def cone_kinds(table: Table, columns: Columns) -> np.ndarray | None:
     """Return each row's kind as `from_cones` takes it, shape (n,), or None for any other table."""
-    stride = len(table.rows) // _SAMPLE + 1
-    sample = Table([], table.rows[::stride])
-    is_named = False
+    # Not every k-th row, since blue and yellow may take turns.
+    sample = Table([], random.Random(0).sample(table.rows, min(_SAMPLE, len(table.rows))))
+    is_named = _SIMULATOR_NAMES.issubset(name.strip().lower() for name in columns.names)
     for index in range(len(table.rows[0][1])):
         name = set(name_words(columns.names[index])) if index < len(columns.names) else set()
         kinds = _kinds(sample.cells(index), name)

@@ -71,7 +71,7 @@ def _middle(cones: Array, edges: Edges) -> tuple[Array, Array]:
     if min(len(edges.left), len(edges.right)) < 2:
         raise CornRacerError("The blue and yellow cones do not mark out a road.")
     centre, sides = middle_of_edges(
-        cones[edges.left], cones[edges.right], edges.closed, same_way=True
+        cones[edges.left], cones[edges.right], edges.closed, aligned=True
     )
     rows = resample(np.column_stack([centre, sides]), np.median(sides) / 4, edges.closed)
     rows = smooth(rows, 8 * SMOOTHING, edges.closed)  # there are 8 points to a road width

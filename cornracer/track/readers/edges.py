@@ -37,23 +37,25 @@ def middle_of_rows(one: Array, other: Array) -> tuple[Array, Array]:
 
 
 def middle_of_edges(
-    one: Array, other: Array, closed: bool, same_way: bool = False
+    one: Array, other: Array, closed: bool, aligned: bool = False
 ) -> tuple[Array, Array]:
     """Return the centre line and the metres to its right and left, each (m, 2).
 
-    The edges may differ in their start, their number of points and, unless `same_way`, their
-    direction. The result follows `one`.
+    The edges may differ in their number of points. Unless they are `aligned`, they may also run
+    opposite ways and begin far apart. The result follows `one`.
     """
     one, other = as_path(one, closed), as_path(other, closed)
     width = float(np.median(_gaps(one, other)))
     check_values(one, np.array([width]))
     for edge in (one, other):
         check_size(distances_along(edge)[-1], width, shortest=0.0)
-    if not same_way and not _run_the_same_way(one, other):
+    if not aligned and not _run_the_same_way(one, other):
         other = other[::-1]
     one, other = resample(one, width / 4, closed), resample(other, width / 4, closed)
     if closed:
         is_alongside = tangents(other, closed) @ tangents(one, closed)[0] > 0
+        if aligned:  # a neighbouring stretch's edge may be just as near
+            is_alongside[_BAND // 4 : -_BAND // 4] = False
         facing = np.where(is_alongside, np.hypot(*(other - one[0]).T), np.inf).argmin()
         other = np.roll(other, -facing, axis=0)
     one, other = as_path(one, closed), as_path(other, closed)
@@ -98,13 +100,18 @@ def _samples(line: Array, ahead: float = 0.0) -> np.ndarray:
     return np.asarray(shapely.points(points_at(line, along + ahead)))
 
 
+def _simplified(line: Array) -> shapely.Geometry:
+    """Return a line without the points that only make a search along it slow."""
+    return shapely.LineString(line).simplify(0.01, preserve_topology=False)
+
+
 def _gaps(line: Array, other: Array) -> Array:
     """Return the metres to `other` from points spread evenly along `line`."""
-    return np.asarray(shapely.distance(_samples(line), shapely.LineString(other)))
+    return np.asarray(shapely.distance(_samples(line), _simplified(other)))
 
 
 def _run_the_same_way(one: Array, other: Array) -> bool:
-    path = shapely.LineString(other)
+    path = _simplified(other)
     here, ahead = (path.project(_samples(one, step)) for step in (0, path.length / _SAMPLES / 4))
     return bool(np.sign(ahead - here).sum() >= 0)
 

@@ -112,7 +112,7 @@ def _is_marking(shapes: np.ndarray) -> np.ndarray:
     is_short = shapely.length(shapes) < LONGEST_MARKING_M
     if is_short.all() or not is_short.any():
         return np.zeros(len(shapes), bool)
-    road = shapely.multilinestrings(shapes[~is_short])
+    road = shapely.multilinestrings(shapely.simplify(shapes[~is_short], 0.1))
     places = shapely.line_interpolate_point(shapes[is_short, None], [0, 0.5, 1], normalized=True)
     first, middle, last = shapely.distance(places, road).T
     is_short[is_short.copy()] = 2 * middle < np.minimum(first, last) - TOUCHING_M

@@ -1,5 +1,8 @@
 """The order in which to drive a table's rows, which a spreadsheet may have sorted."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,7 +25,8 @@ def driving_order(
     go any way. Rows that are out of order, with no counter to restore them, are refused.
     """
     check_values(points, np.ones(1))
-    out_of_order = _is_out_of_order(points, least_noise)
+    zigzags = partial(is_zigzag, least_noise=least_noise)
+    out_of_order = _despite_strays(zigzags, points, least_noise)
     for name, counter in counters.items():
         if not out_of_order and _keeps_rising(points, counter):
             return np.arange(len(points)), ()
@@ -30,9 +34,9 @@ def driving_order(
         if len(np.unique(counter)) < 0.9 * len(np.unique(points @ (1, 1j))):
             continue
         is_better = out_of_order or _is_better(points, order, counter)
-        if is_better and not _is_out_of_order(points[order], least_noise):
+        if is_better and not _despite_strays(zigzags, points[order], least_noise):
             return order, (f"The rows were put in the order of {name}.",)
-    if out_of_order or is_sorted_loop(points):
+    if out_of_order or _despite_strays(is_sorted_loop, points, least_noise):
         raise CornRacerError(
             "The line zigzags, as if its rows were sorted or shuffled, and no index, time or "
             "distance column gives their order. Put the rows in the order of driving, and "
@@ -41,12 +45,12 @@ def driving_order(
     return np.arange(len(points)), ()
 
 
-def _is_out_of_order(points: Array, least_noise: float) -> bool:
-    """Return whether the line zigzags by more than a few stray points explain."""
-    if not is_zigzag(points, least_noise):
+def _despite_strays(is_wrong: Callable[[Array], bool], points: Array, least_noise: float) -> bool:
+    """Return whether the line `is_wrong`, and a few stray points are not the cause."""
+    if not is_wrong(points):
         return False
     strays = find_strays(points, least_noise)
-    return bool(strays.mean() > MOST_STRAYS) or is_zigzag(points[~strays], least_noise)
+    return bool(strays.sum() > max(1, MOST_STRAYS * len(points))) or is_wrong(points[~strays])
 
 
 def _keeps_rising(points: Array, counter: Array) -> bool:

@@ -12,6 +12,7 @@ LEAP = 3.0  # times the steps before and after it
 SMALLEST_LEAP = 0.01  # of the line's span; smoothing removes a smaller one
 _NEARBY_STEPS = 2  # on each side, that a leap is compared with
 _FEWEST_POINTS = 6
+_FEWEST_SAMPLES = 15  # even steps that show a line to be measured, and not a list of corners
 
 
 def find_strays(points: Array, noise_m: float = 0.0) -> Flags:
@@ -73,7 +74,8 @@ def _spikes(places: np.ndarray, least: float) -> Flags:
         )
         usual = np.maximum(usual, np.median(lengths))
         skipped = abs(places[(back + 1) % count] - places[away])
-        found = (leap > np.maximum(least, LEAP * usual)) & (skipped < 0.75 * leap)
+        cancels = abs(steps[away] + steps[back]) < 0.75 * leap
+        found = (leap > np.maximum(least, LEAP * usual)) & cancels
         found &= skipped < 2 * (run + 1) * usual
         # Two long straights and a hairpin also go out and back, but the road leads into them.
         corners = abs(np.angle(steps[away] / (steps[away - 1] + 1e-30)))
@@ -87,8 +89,9 @@ def _ends_astray(places: np.ndarray, least: float) -> bool:
     """Return whether the last step is far longer than any other, and no straight to a finish."""
     steps = np.diff(places)
     last, others = abs(steps[-1]), abs(steps[:-1])
-    if last < max(least, 2 * LEAP * others.max()):
-        return False
     is_even = others.max() < 2 * np.median(others)  # a line drawn by hand has long straights
+    is_sampled = is_even and len(others) >= _FEWEST_SAMPLES
+    if last < max(least, (LEAP if is_sampled else 2 * LEAP) * others.max()):
+        return False
     turn = np.degrees(abs(np.angle(steps[-1] / steps[-2])))
     return bool(turn > (10 if is_even else 45) or (is_even and last > 2 * others.sum()))
