@@ -17,7 +17,7 @@ from cornracer import api
 from cornracer.model.conditions import IDEAL
 from cornracer.sim.state import Status
 from cornracer.sim.world import World
-from cornracer.traffic import tractor_poses
+from cornracer.traffic.flow import tractor_poses
 
 UNSEEN_SEEDS = range(10_000_000, 10_000_020)  # a run meets only the few that follow its own
 CHECKS = {
@@ -29,7 +29,9 @@ CHECKS = {
 def overtakes(run: api.Recording, world: World, conditions: api.Conditions, seed: int) -> int:
     """How often the car drew level with a tractor going its way, less the times it fell back."""
     log = run.telemetry[::4]
-    tractors = np.array([tractor_poses(world, conditions, seed, time) for time in log["t"]])
+    tractors = np.array(
+        [tractor_poses(world.track, world.car, conditions, seed, time) for time in log["t"]]
+    )
     x, y, heading = np.moveaxis(tractors, 2, 0)
     offset = ((log["x"] + 1j * log["y"])[:, None] - (x + 1j * y)) * np.exp(-1j * heading)
     same_way = np.cos(log["heading"][:, None] - heading) > 0

@@ -10,7 +10,7 @@ from cornracer.evolve.run import Run
 from cornracer.evolve.settings import Settings
 from cornracer.export import source
 from cornracer.model.autopilot import Autopilot
-from cornracer.model.car import CarName
+from cornracer.model.car import ROAD, CarLike, optional_car
 from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.sim.recording import Recording, record
 from cornracer.store.home import Home
@@ -50,8 +50,8 @@ def load_track(track: TrackLike, home: Home | None = None, **options: Any) -> Tr
     return read_track((home or Home()).tracks.find(track), **options)
 
 
-def generate_track(seed: int, car: CarName = "road", name: str | None = None) -> Track:
-    return generator.generate_track(checked("seed", seed, int), checked("car", car, CarName), name)
+def generate_track(seed: int, car: CarLike = ROAD, name: str | None = None) -> Track:
+    return generator.generate_track(checked("seed", seed, int), car, name)
 
 
 def save_track(track: TrackLike, name: str | None = None, home: Home | None = None) -> Path:
@@ -61,10 +61,10 @@ def save_track(track: TrackLike, name: str | None = None, home: Home | None = No
 
 
 def reference_lap(
-    track: TrackLike, car_name: CarName | None = None, home: Home | None = None
+    track: TrackLike, car_name: CarLike | None = None, home: Home | None = None
 ) -> reference.ReferenceLap:
-    car_name = checked("car", car_name, CarName | None)
-    return reference.reference_lap(load_track(track, home, car=car_name), car_name)
+    car = optional_car(car_name)
+    return reference.reference_lap(load_track(track, home, car=car), car)
 
 
 def load_autopilot(autopilot: AutopilotLike, home: Home | None = None) -> Autopilot:
@@ -114,7 +114,7 @@ def replay(
     driver = load_autopilot(autopilot, home)
     return record(
         driver,
-        load_track(track, home, car=driver.car),
+        load_track(track, home, car=driver.vehicle),
         checked("laps", laps, int),
         checked("conditions", conditions, Conditions),
         checked("seed", seed, Seed),

@@ -5,7 +5,8 @@ import math
 import numpy as np
 import shapely
 
-from cornracer.sim.fleet import Fleet
+from cornracer.model.car import CARS
+from cornracer.sim.simulator import Simulator
 from cornracer.sim.state import Status
 from cornracer.track.model import Track
 from cornracer.track.stroke import track_from_line
@@ -31,17 +32,17 @@ def field(size=6000.0, holes=(), car="road"):
     """An open square, as a sprint from the middle to the east edge."""
     outline = shapely.Polygon(shapely.box(-size, -size, size, size).exterior, holes)
     centre = np.c_[np.linspace(0, 0.99 * size, 50), np.zeros(50)]
-    return Track("field", centre, np.full(50, size / 4), False, car, outline)
+    return Track("field", centre, np.full(50, size / 4), False, CARS[car], outline)
 
 
 def car_at(world, x, y, heading, speed=0.0, **options):
     start = world.start(laps=None)
     start["x"], start["y"] = (x, y) - world.origin
     start["heading"], start["cos"], start["sin"] = heading, math.cos(heading), math.sin(heading)
-    fleet = Fleet(world, start=start, **options)
-    fleet.seats.packs["speed"] = speed
-    fleet.command(0.0, speed)
-    return fleet
+    simulator = Simulator(world, start=start, **options)
+    simulator.cars.batches["speed"] = speed
+    simulator.command(0.0, speed)
+    return simulator
 
 
 def body(car, x, y, heading):
@@ -49,14 +50,16 @@ def body(car, x, y, heading):
     return shapely.affinity.translate(shapely.affinity.rotate(box, heading, (0, 0), True), x, y)
 
 
-def follow(fleet, points, speed=8.0):
-    """Steer at each point in turn. Returns the car's tally."""
+def follow(simulator, points, speed=8.0):
+    """Steer at each point in turn. Returns the car's outcome."""
     for point in points:
         for _ in range(2000):
-            x, y, heading = fleet.poses[0]
+            x, y, heading = simulator.poses[0]
             way = complex(point[0] - x, point[1] - y)
-            if abs(way) < 5 or fleet.tallies["status"][0] != Status.DRIVING:
+            if abs(way) < 5 or simulator.outcomes["status"][0] != Status.DRIVING:
                 break
-            fleet.command(float(np.clip(np.angle(way / np.exp(1j * heading)), -0.6, 0.6)), speed)
-            fleet.step()
-    return fleet.tallies[0]
+            simulator.command(
+                float(np.clip(np.angle(way / np.exp(1j * heading)), -0.6, 0.6)), speed
+            )
+            simulator.step()
+    return simulator.outcomes[0]

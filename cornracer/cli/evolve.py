@@ -14,6 +14,8 @@ from cornracer.cli.printing import Report, warn
 from cornracer.cli.progress import progress_bar, stop_on_signal
 from cornracer.cli.track_loader import TrackLoader, report_tractors
 from cornracer.evolve.settings import GENETIC_SETTINGS, Settings
+from cornracer.model.car import car_named, optional_car
+from cornracer.model.laws import DEFAULT_LAW, LAWS
 
 if TYPE_CHECKING:
     from cornracer.evolve.run import Run
@@ -41,7 +43,7 @@ def add_commands(commands: options.Commands) -> None:
     saved.add_argument("--resume", metavar="RUN", help="a run's name or file, or `last`")
     saved.add_argument("--repeat", metavar="RUN", help="start a saved run afresh, from its file")
     parser.add_argument("--from", dest="origin", metavar="AUTOPILOT", help="start from this one")
-    parser.add_argument("--pilot", choices=("classic", "net"), help="default: classic")
+    parser.add_argument("--pilot", choices=LAWS, help=f"default: {DEFAULT_LAW.name}")
     whole = options.ranged(int, 1, 10**9)
     parser.add_argument("--generations", type=whole, metavar="N", help="headless default: 50")
     parser.add_argument(
@@ -77,7 +79,7 @@ def _evolve(args: argparse.Namespace) -> Report | None:
     home, loader = options.home_of(args), TrackLoader(args)
     is_new = args.resume is None and args.repeat is None
     plan = _plan_new_run(args, home, loader) if is_new else _plan_saved_run(args, home)
-    test_tracks = [loader.load(name, plan.settings.car) for name in args.test]
+    test_tracks = [loader.load(name, optional_car(plan.settings.car)) for name in args.test]
     with _tolerating_an_old_log(args):
         loader.refuse_unused()
     if plan.settings.search == "cma":
@@ -99,9 +101,10 @@ def _evolve(args: argparse.Namespace) -> Report | None:
 def _plan_new_run(args: argparse.Namespace, home: "Home", loader: TrackLoader) -> _Plan:
     from cornracer.evolve.beginning import with_defaults
 
-    settings = Settings(**options.given(args, _SETTINGS), conditions=options.conditions_of(args))
+    given = options.given(args, _SETTINGS) | ({"car": args.car.name} if args.car else {})
+    settings = Settings(**given, conditions=options.conditions_of(args))
     origin = None if args.origin is None else home.autopilots.load(args.origin)
-    tracks = [loader.load(name, origin.car if origin else None) for name in args.tracks]
+    tracks = [loader.load(name, origin.vehicle if origin else None) for name in args.tracks]
     settings = with_defaults(settings, tracks, origin)
     return _Plan(tracks, settings, partial(_open_run, "start", tracks, settings, origin=origin))
 
@@ -154,7 +157,7 @@ def _refuse_training_tracks(test_tracks: "list[Track]", plan: _Plan) -> None:
 
 def _tractors(track: "Track", settings: Settings) -> int:
     assert settings.car
-    return report_tractors(track, settings.car, settings.conditions, settings.seed)
+    return report_tractors(track, car_named(settings.car), settings.conditions, settings.seed)
 
 
 def _step_with_progress(run: "Run") -> None:
@@ -175,7 +178,7 @@ def _test(run: "Run", track: "Track") -> tuple[dict[str, object], str]:
 
     assert run.champion
     drive = record(run.champion, track, 1, run.settings.conditions, run.settings.seed)
-    reference = reference_lap(track, run.champion.car).time_s
+    reference = reference_lap(track, run.champion.vehicle).time_s
     lap = drive.lap_s[0] if drive.lap_s else None
     result = f"{lap:.3f} s, {lap / reference:.0%} of the reference" if lap else "no lap"
     fields = {"track": track.name, "lap_s": lap, "reference_s": reference}

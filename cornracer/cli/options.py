@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
 from cornracer.base.errors import CornRacerError
 from cornracer.cli.printing import Report
-from cornracer.model.car import CARS
+from cornracer.model.car import CARS, Car, car_named
 from cornracer.model.conditions import Conditions, ControlError
 
 if TYPE_CHECKING:
@@ -61,13 +61,26 @@ def add_seed(parser: argparse.ArgumentParser, default: int | None = 0) -> None:
 
 def add_track_options(parser: argparse.ArgumentParser) -> None:
     """Add `--car`, `--width` and `--road-at`, which say how to read a track's file."""
-    parser.add_argument("--car", choices=CARS, help="by default, the one that the track is for")
+    add_car(parser, "by default, the one that the track is for")
     parser.add_argument(
         "--width", type=float, metavar="M", help="the road's width where the file has none"
     )
     parser.add_argument(
         "--road-at", type=float, nargs=2, metavar=("X", "Y"), help="a point on the road"
     )
+
+
+def add_car(parser: argparse.ArgumentParser, about: str, default: Car | None = None) -> None:
+    """Add `--car`, whose value is a `Car`."""
+    words = f"{' or '.join(CARS)}; {about}"
+    parser.add_argument("--car", type=_car, default=default, metavar="CAR", help=words)
+
+
+def _car(word: str) -> Car:
+    try:
+        return car_named(word)
+    except CornRacerError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
 
 
 def add_conditions(parser: argparse.ArgumentParser) -> None:

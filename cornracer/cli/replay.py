@@ -30,15 +30,15 @@ def add_commands(commands: options.Commands) -> None:
 
 def _replay(args: argparse.Namespace) -> Report | None:
     autopilot = options.home_of(args).autopilots.load(args.autopilot)
-    if args.car not in (None, autopilot.car):
+    if args.car not in (None, autopilot.vehicle):
         raise CornRacerError(
             f"{args.autopilot}: It drives the {autopilot.car} car, not {args.car}."
         )
-    track = load_track(args, autopilot.car)
+    track = load_track(args, autopilot.vehicle)
     check_laps(args.laps, [track])
     if args.telemetry:
         check_output(args.telemetry)
-    tractors = report_tractors(track, autopilot.car, options.conditions_of(args), args.seed)
+    tractors = report_tractors(track, autopilot.vehicle, options.conditions_of(args), args.seed)
     if not args.headless:
         window.open_replay(args, autopilot, track)
         if not args.json and not args.telemetry:

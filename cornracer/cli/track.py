@@ -10,7 +10,7 @@ from cornracer.base.outputs import write_output
 from cornracer.cli import options
 from cornracer.cli.printing import Report
 from cornracer.cli.track_loader import TrackLoader
-from cornracer.model.car import CARS
+from cornracer.model.car import ROAD
 
 if TYPE_CHECKING:
     from cornracer.track.readers.reading import Reading
@@ -32,7 +32,7 @@ def add_commands(commands: options.Commands) -> None:
         options.add_track_options(reader)
         _add_changes(reader)
     generate = options.add_command(actions, "generate", _generate, "make and save a random track")
-    generate.add_argument("--car", choices=CARS, default="road", help="the car to size it for")
+    options.add_car(generate, "the car to size it for", ROAD)
     options.add_seed(generate, default=None)
     for saver in (importer, generate):
         saver.add_argument("--name", help="a name that is taken gets a number")
@@ -108,7 +108,7 @@ def _report(reading: "Reading") -> Report:
         "closed": track.closed,
         "length_m": track.length_m,
         "width_m": track.width_m,
-        "car": track.car,
+        "car": track.car.name,
         "start": track.start,
         "reference_s": reference_lap(track).time_s,
         "notes": reading.notes,

@@ -8,7 +8,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.base.text import counted
 from cornracer.cli import options
 from cornracer.cli.printing import warn
-from cornracer.model.car import CARS, CarName
+from cornracer.model.car import Car
 from cornracer.model.conditions import Conditions
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class TrackLoader:
         self._args = args
         self._used: set[str] = set()
 
-    def load(self, name: str, car: CarName | None = None) -> "Track":
+    def load(self, name: str, car: Car | None = None) -> "Track":
         """Return the track with this name or path. `car` stands in for a missing `--car`."""
         from cornracer.track.readers import read_file
 
@@ -55,7 +55,7 @@ class TrackLoader:
                 options.refuse(self._args, [name], f"it is for {files}")
 
 
-def load_track(args: argparse.Namespace, car: CarName | None = None) -> "Track":
+def load_track(args: argparse.Namespace, car: Car | None = None) -> "Track":
     """Return the one track of a command, `args.track`."""
     loader = TrackLoader(args)
     track = loader.load(args.track, car)
@@ -71,12 +71,12 @@ def check_laps(laps: int, tracks: Sequence["Track"]) -> None:
         )
 
 
-def report_tractors(track: "Track", car: CarName, conditions: Conditions, seed: int) -> int:
+def report_tractors(track: "Track", car: Car, conditions: Conditions, seed: int) -> int:
     """Say on standard error how many of the tractors asked for fit on a track, and return that."""
     if not conditions.traffic:
         return 0
     from cornracer.traffic.flow import flow_of
 
-    fitted = len(flow_of(track, CARS[car], conditions.traffic, seed).lanes)
+    fitted = len(flow_of(track, car, conditions.traffic, seed).lanes)
     warn(f"{track.name}: {fitted} of {counted(conditions.traffic, 'tractor')} fitted on the road.")
     return fitted

@@ -53,7 +53,7 @@ def _drive(args: argparse.Namespace) -> None:
     rival = options.home_of(args).autopilots.load(args.rival) if args.rival is not None else None
     track, conditions = load_track(args), options.conditions_of(args)
     car = args.car or track.car
-    if rival and rival.car != car:
+    if rival and rival.vehicle != car:
         raise CornRacerError(f"{args.rival}: It drives the {rival.car} car, not {car}.")
     report_tractors(track, car, conditions, args.seed)
     _launch(args, "drive", track, car, rival, conditions, args.seed)

@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from cornracer.base.checks import checked
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import FORMAT
-from cornracer.evolve.basis import first_guess, search_basis
 from cornracer.evolve.caution import caution_for
 from cornracer.evolve.checkpoint import Checkpoint
 from cornracer.evolve.cma import BOLD, FIRST_SIGMA, REFINING_SIGMA, WARY, CmaSearch
 from cornracer.evolve.genetic import GeneticSearch
 from cornracer.evolve.settings import Settings
 from cornracer.model.autopilot import Autopilot, blank_autopilot
-from cornracer.model.car import CarName
+from cornracer.model.car import ROAD, Car, car_named
 from cornracer.model.conditions import IDEAL
+from cornracer.model.laws import DEFAULT_LAW, LAWS
 from cornracer.track.generator import training_tracks
 from cornracer.track.model import Track
 from cornracer.track.stored import to_stored
@@ -34,12 +34,14 @@ def first_checkpoint(
     assert settings.pilot and settings.car
     if origin and origin.car != settings.car:
         raise CornRacerError(f"{origin.name} drives the {origin.car} car, not {settings.car}.")
-    generated = training_tracks(settings.seed, settings.generated, settings.car)
+    generated = training_tracks(settings.seed, settings.generated, car_named(settings.car))
     return Checkpoint(
         format=FORMAT,
         name="",
         settings=settings,
-        origin=(origin or blank_autopilot(settings.pilot, settings.car)).as_pilot(settings.pilot),
+        origin=(origin or blank_autopilot(settings.pilot, car_named(settings.car))).as_pilot(
+            settings.pilot
+        ),
         tracks=[to_stored(track, track.name) for track in (*tracks, *generated)],
     )
 
@@ -55,15 +57,15 @@ def with_defaults(
     settings: Settings, tracks: Sequence[Track], origin: Autopilot | None
 ) -> Settings:
     """Return the settings with each None replaced by the default that suits this run."""
-    car: CarName = tracks[0].car if tracks else "road"
-    pilot = settings.pilot or (origin.pilot if origin else "classic")
-    car = settings.car or (origin.car if origin else car)
+    car: Car = tracks[0].car if tracks else ROAD
+    pilot = settings.pilot or (origin.pilot if origin else DEFAULT_LAW.name)
+    car = car_named(settings.car or (origin.vehicle if origin else car))
     starts = caution_for(settings, pilot, car).starts if settings.conditions == IDEAL else 2
     return replace(
         settings,
         pilot=pilot,
-        car=car,
-        search=settings.search or ("cma" if pilot == "net" else "tournament"),
+        car=car.name,
+        search=settings.search or LAWS[pilot].default_search,
         starts=settings.starts or starts,
     )
 
@@ -74,9 +76,12 @@ def search_for(saved: Checkpoint, trials_vary: bool) -> GeneticSearch | CmaSearc
     search: GeneticSearch | CmaSearch
     if saved.settings.search == "cma":
         centre, sigma = (
-            (origin, REFINING_SIGMA) if origin else (first_guess(saved.origin), FIRST_SIGMA)
+            (origin, REFINING_SIGMA) if origin else ([0.1] * 20 + genes[20:], FIRST_SIGMA)
         )
-        basis, temper = search_basis(saved.origin), WARY if trials_vary else BOLD
+        basis, temper = (
+            saved.origin.law.search_basis(saved.origin.laser),
+            WARY if trials_vary else BOLD,
+        )
         search = CmaSearch(saved.settings, len(genes), centre, basis, sigma, temper)
     else:
         search = GeneticSearch(saved.settings, saved.origin)

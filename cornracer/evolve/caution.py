@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from cornracer.evolve.settings import Settings
-from cornracer.model.autopilot import PilotKind
-from cornracer.model.car import CarName
+from cornracer.model.car import Car
+from cornracer.model.laws import LAWS
 
 MARGIN = 0.05  # car lengths
 LONG_PROOF = 96  # starts; a champion chosen on fewer has often just been lucky
@@ -29,8 +29,8 @@ REAL_CAR = Caution(
 REAL_CAR_ANYWHERE = REAL_CAR._replace(most_margins=2.5, tyre_limit=0.9, starts=1)
 
 
-def caution_for(settings: Settings, pilot: PilotKind, car: CarName) -> Caution:
-    if car == "f1tenth" and pilot == "net":
+def caution_for(settings: Settings, pilot: str, car: Car) -> Caution:
+    if car.real and LAWS[pilot].for_real_cars:
         caution = REAL_CAR_ANYWHERE if settings.generated else REAL_CAR
     else:
         caution = ANYWHERE if settings.generated else NONE

@@ -12,11 +12,9 @@ import numpy as np
 from deap import tools
 from numpy.random import Generator, default_rng
 
-from cornracer.evolve.basis import mirrored_rays
 from cornracer.evolve.score import Scores, fitnesses, ranking
 from cornracer.evolve.settings import Settings
 from cornracer.model.autopilot import LARGEST_GENE, Autopilot
-from cornracer.model.car import RAYS
 from cornracer.sim.state import Floats
 from cornracer.track.line import Array
 
@@ -26,7 +24,6 @@ PULL = (0.7, 1.3)  # the share of the way that a child moves from its parent to 
 STRIDE = (0.3, 0.9)  # the share of the difference between two other parents that it adds
 EVENING, EVENING_FADE = 0.7, 0.9  # the chance that it is made symmetric, fading by generation
 FIRST_SIGMA, LAST_SIGMA, COOLING = 0.7, 0.02, 0.94  # a mutation's size, shrinking by generation
-NET_SCALE = 0.2  # network weights start and mutate smaller than the coefficients
 
 _GLOBAL_RANDOM = threading.Lock()
 
@@ -48,9 +45,11 @@ class GeneticSearch:
     def __init__(self, settings: Settings, origin: Autopilot) -> None:
         """Starts from `origin` and mutants of it, or from random genes if it has none."""
         genes = len(origin.genes)
-        self._mirror = np.r_[mirrored_rays(origin), RAYS:genes]
+        self._mirror = origin.law.mirror(origin.laser)
         self._settings, self._generation = settings, 0
-        self._scales = np.where(np.arange(genes) < RAYS, 1.0, NET_SCALE)
+        self._scales = np.where(
+            np.arange(genes) < len(origin.ray_angles), 1.0, origin.law.weight_scale
+        )
         self._random_state = random.Random(settings.seed).getstate()
         draws = np.random.RandomState(settings.seed).uniform(-1, 1, (settings.population, genes))
         if not any(origin.genes):

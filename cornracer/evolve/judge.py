@@ -10,7 +10,7 @@ from cornracer.evolve.checkpoint import Champion, Checkpoint
 from cornracer.evolve.memo import Memo, rows_as_bytes
 from cornracer.evolve.score import Score, Scores, ranking
 from cornracer.evolve.syllabus import Syllabus
-from cornracer.sim.rollout import Pending, Rollouts
+from cornracer.sim.rollout import PendingRollout, RolloutPool
 from cornracer.sim.state import Floats, Status
 
 CONTENDERS = 4  # for the record, from one generation
@@ -30,8 +30,8 @@ class Judge:
         """All that it carries from one generation to the next is kept in `saved`."""
         self._syllabus, self._saved = syllabus, saved
         self.memo = Memo(min(MEMO_GENERATIONS * saved.settings.population, MEMO_CARS))
-        self._rollouts = Rollouts(syllabus.pilot, workers)
-        self._proving: tuple[Floats, Pending] | None = None
+        self._rollouts = RolloutPool(syllabus.pilot, workers)
+        self._proving: tuple[Floats, PendingRollout] | None = None
         if saved.champion:  # rivals must beat its score in this very proof
             genes = saved.champion.genes
             (proof,) = syllabus.proof.scores(self._begin_proof([genes])())
@@ -79,7 +79,7 @@ class Judge:
             scores["distance_m"] = 0
         elif self._record_s < math.inf:
             # At the law's least speed no gene changes the speed, so crawlers must not take over.
-            paces = scores["speed"] / self._syllabus.worlds[0].car.walking_pace
+            paces = scores["speed"] / self._syllabus.worlds[0].car.min_speed
             scores["distance_m"] *= np.minimum(np.maximum(paces - 1, CRAWLERS_SHARE), 1)
         return scores
 
@@ -113,15 +113,15 @@ class Judge:
         saved.average = average.tolist()
         if generation % self._syllabus.proof_every == 0:
             contenders = np.array([first, average, best])
-            tallies = self._begin_proof(contenders)()
-            self._crown(contenders, tallies)
-            saved.hard = np.flatnonzero(tallies["status"][:, 0] != Status.FINISHED).tolist()
+            outcomes = self._begin_proof(contenders)()
+            self._crown(contenders, outcomes)
+            saved.hard = np.flatnonzero(outcomes["status"][:, 0] != Status.FINISHED).tolist()
 
-    def _begin_proof(self, contenders: ArrayLike) -> Pending:
+    def _begin_proof(self, contenders: ArrayLike) -> PendingRollout:
         return self._rollouts.begin(self._syllabus.proof.episodes, contenders)
 
-    def _crown(self, contenders: Floats, tallies: NDArray[np.void]) -> None:
-        saved, proofs = self._saved, self._syllabus.proof.scores(self._counted(tallies))
+    def _crown(self, contenders: Floats, outcomes: NDArray[np.void]) -> None:
+        saved, proofs = self._saved, self._syllabus.proof.scores(self._counted(outcomes))
         for genes, proof in zip(contenders, map(Score.of, proofs), strict=True):
             if not saved.champion or self.merit(proof) > self.merit(saved.champion.score):
                 saved.champion = Champion(genes.tolist(), proof)
@@ -142,6 +142,6 @@ class Judge:
             scores["distance_m"] -= marked
             scores["finished"] &= ~marked
 
-    def _counted(self, tallies: NDArray[np.void]) -> NDArray[np.void]:
-        self._saved.car_steps += int(tallies["decisions"].sum())
-        return tallies
+    def _counted(self, outcomes: NDArray[np.void]) -> NDArray[np.void]:
+        self._saved.car_steps += int(outcomes["decisions"].sum())
+        return outcomes

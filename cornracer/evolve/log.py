@@ -10,7 +10,6 @@ from cornracer.base.files import FileInUseError, errors_naming, write_atomically
 from cornracer.evolve.checkpoint import Checkpoint
 from cornracer.evolve.generation import Generation
 from cornracer.evolve.repeat import setting_words, with_generations
-from cornracer.model.car import RAYS
 from cornracer.track.model import Track
 
 _REPEAT = b"# Repeat it: "
@@ -94,7 +93,7 @@ def header(saved: Checkpoint, tracks: list[Track]) -> str:
 
 def _line(generation: Generation, champion_genes: list[float]) -> str:
     lap = "-" if generation.lap_s is None else f"{generation.lap_s:.3f}"
-    coefficients = " ".join(f"{gene:+.3f}" for gene in champion_genes[:RAYS])
+    coefficients = " ".join(f"{gene:+.3f}" for gene in champion_genes)
     return (
         f"generation {generation.number:4}  best {generation.best_m:8.1f}"
         f"  mean {generation.mean_m:8.1f}  spread {generation.spread_m:7.1f}  lap {lap:>8}"

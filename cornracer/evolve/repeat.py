@@ -58,10 +58,10 @@ def _shipped_inputs(saved: Checkpoint, home: Home) -> list[str] | None:
         if not path or encode_track(home.tracks.read(path), track.name) != encode_json(track):
             return None
     words = [track.name for track in tracks]
-    if origin == blank_autopilot(origin.pilot, origin.car):
+    if origin == blank_autopilot(origin.pilot, origin.vehicle):
         return words
     path = home.autopilots.shipped.get(origin.name)
     shipped = home.autopilots.read(path) if path else None
-    if shipped and shipped.pilot in ("classic", origin.pilot):
+    if shipped and shipped.pilot in (origin.law.extends, origin.pilot):
         return [*words, "--from", origin.name] if shipped.as_pilot(origin.pilot) == origin else None
     return None

@@ -24,7 +24,7 @@ from cornracer.evolve.settings import DEFAULT_GENERATIONS, Settings
 from cornracer.evolve.stuck import Stuck, explain_stop
 from cornracer.evolve.syllabus import Syllabus
 from cornracer.model.autopilot import Autopilot
-from cornracer.sim.fleet import Fleet
+from cornracer.sim.simulator import Simulator
 from cornracer.sim.state import Floats
 from cornracer.store.home import Home
 from cornracer.track.model import Track
@@ -161,10 +161,10 @@ class Run:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def watch(self, genomes: Floats) -> Fleet:
+    def watch(self, genomes: Floats) -> Simulator:
         """These cars at the first track's start line, to be stepped and drawn."""
         world, rules, start = self.showcase
-        return Fleet(world, self._saved.origin, genomes, rules=rules, start=start)
+        return Simulator(world, self._saved.origin, genomes, rules=rules, start=start)
 
     def champion_of(self, generation: int) -> Autopilot:
         """The champion as it stood after this generation, counted from 1."""
@@ -188,6 +188,11 @@ class Run:
         if not champion or champion.score.lap_s or not champion.score.crash:
             return None
         return explain_stop(self.tracks[0], self.showcase.world.car, champion.score.crash)
+
+    @property
+    def origin(self) -> Autopilot:
+        """The autopilot that the run began from. Its genes are zero if it began at random."""
+        return self._saved.origin
 
     @property
     def champion(self) -> Autopilot | None:
@@ -263,7 +268,9 @@ class Run:
             self.history[-1] = replace(self.history[-1], lap_s=champion.score.lap_s, champion=genes)
             self.files.save_champion(*self._champion_and_merit())
             self._saved_champion = champion
-        self.files.append_log(self.history[-1], champion.genes)
+        self.files.append_log(
+            self.history[-1], champion.genes[: len(self._saved.origin.ray_angles)]
+        )
 
     def _checkpoint(self, last_chance: bool = False) -> None:
         self.settle()

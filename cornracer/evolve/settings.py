@@ -6,9 +6,9 @@ from typing import Literal
 import msgspec
 
 from cornracer.base.errors import CornRacerError
-from cornracer.model.autopilot import PilotKind
-from cornracer.model.car import CarName
+from cornracer.model.car import CARS
 from cornracer.model.conditions import IDEAL, Conditions
+from cornracer.model.laws import LAWS
 
 SearchKind = Literal["tournament", "cma"]
 
@@ -33,8 +33,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     """None stands for the default that suits the run; `Run.settings` has them filled in."""
 
     seed: int = msgspec.field(default_factory=random_seed)
-    pilot: PilotKind | None = None
-    car: CarName | None = None
+    pilot: str | None = None
+    car: str | None = None
     search: SearchKind | None = None
     population: int = 200
     mutation: float = 0.15  # the chance that each gene of a child mutates
@@ -46,6 +46,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     conditions: Conditions = IDEAL
 
     def __post_init__(self) -> None:
+        for name, known in (("pilot", LAWS), ("car", CARS)):
+            if (value := getattr(self, name)) not in (None, *known):
+                raise CornRacerError(f"The {name} must be {' or '.join(known)}, not {value}.")
         for name, (low, high) in LIMITS.items():
             value = getattr(self, name)
             if value is not None and not low <= value <= high:

@@ -13,7 +13,7 @@ from cornracer.evolve.trial import Trial
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.conditions import IDEAL
 from cornracer.sim.rollout import Episode
-from cornracer.sim.rules import pack_pilot, pack_rules
+from cornracer.sim.rules import pack_rules
 from cornracer.sim.state import Record
 from cornracer.sim.world import World
 from cornracer.track.clearance import clear_start_gates
@@ -36,18 +36,18 @@ class Syllabus:
         self._settings, self._starts = settings, settings.starts or 1
         if settings.both_directions:
             tracks = [*tracks, *(track.reversed() for track in tracks)]
-        self.worlds = [World(track, autopilot.car, autopilot.ray_range) for track in tracks]
-        self.pilot = pack_pilot(self.worlds[0], autopilot)
+        self.worlds = [World(track, autopilot.vehicle, autopilot.ray_range) for track in tracks]
+        self.pilot = autopilot
         tracks_key = [track.fingerprint for track in tracks]
         self._identity = (
             tracks_key,
             settings,
             autopilot.pilot,
-            autopilot.car,
+            autopilot.vehicle,
             autopilot.ray_range,
             autopilot.ray_angles,
         )
-        self._caution = caution_for(settings, autopilot.pilot, autopilot.car)
+        self._caution = caution_for(settings, autopilot.pilot, autopilot.vehicle)
         self._rules = lru_cache(maxsize=2 * SEEDS)(pack_rules)
         self._start_gates = lru_cache(maxsize=None)(clear_start_gates)
         self.varies = (
@@ -95,7 +95,7 @@ class Syllabus:
     def _from_the_line(self, world: World, laps: int) -> Episode:
         """Exactly what a replay with the run's seed drives."""
         seed = self._settings.seed
-        start = world.start(laps, run_on_m=_run_on_m(world) * (laps == 1), luck=seed)
+        start = world.start(laps, run_on_m=_run_on_m(world) * (laps == 1), seed=seed)
         return Episode(world, self._rules(world, self._settings.conditions, seed), start)
 
     def _drawn(self, world: World, starts: int, draw: random.Random, margins: float = 1) -> Episode:
@@ -114,7 +114,7 @@ class Syllabus:
         anywhere = world.track.closed and not self._settings.conditions.traffic
         gate = draw.choice(self._start_gates(world.track, world.car)) if anywhere else 0
         run_on = RUN_ON_WIDTHS * world.track.width_m if anywhere else _run_on_m(world)
-        return world.start(1, gate, run_on, luck=draw.getrandbits(32))
+        return world.start(1, gate, run_on, seed=draw.getrandbits(32))
 
 
 def _run_on_m(world: World) -> float:

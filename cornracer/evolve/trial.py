@@ -23,25 +23,25 @@ class Trial:
             [[world.track.length_m] for world, _, starts in episodes for _ in range(starts.size)]
         )
 
-    def scores(self, tallies: NDArray[np.void]) -> Scores:
-        """From the final tallies, (starts, cars)."""
-        finished = tallies["status"] == Status.FINISHED.value
-        first, world = tallies[0], self.episodes[0].world
+    def scores(self, outcomes: NDArray[np.void]) -> Scores:
+        """From the final outcomes, (starts, cars)."""
+        finished = outcomes["status"] == Status.FINISHED.value
+        first, world = outcomes[0], self.episodes[0].world
         scores = np.empty(len(first), SCORE)
-        scores["distance_m"] = distances = _total(tallies["distance_m"])
-        scores["time_s"] = _total(self._times(tallies, finished))
-        scores["speed"] = distances / _total(tallies["decisions"] * world.car.period)
+        scores["distance_m"] = distances = _total(outcomes["distance_m"])
+        scores["time_s"] = _total(self._times(outcomes, finished))
+        scores["speed"] = distances / _total(outcomes["decisions"] * world.car.period)
         scores["lap_s"] = first["first_lap_s"]
         scores["end"].T[:] = first["x"] + world.origin[0], first["y"] + world.origin[1]
         scores["crashed"], scores["finished"] = ~finished[0], finished.all(axis=0)
         return scores
 
-    def _times(self, tallies: NDArray[np.void], finished: NDArray[np.bool_]) -> Array:
+    def _times(self, outcomes: NDArray[np.void], finished: NDArray[np.bool_]) -> Array:
         """A failure costs over a lap at walking pace, or a reliable car a few laps at its own."""
-        lengths, walk = self._lengths, self.episodes[0].world.car.walking_pace
-        laps = (tallies["first_lap_s"] + self._strain_cost * tallies["strain"]) * finished
-        failure = (1.5 * lengths - 0.3 * np.minimum(tallies["distance_m"], lengths)) / walk
-        failure += IMPACT_S * tallies["speed"] / walk
+        lengths, walk = self._lengths, self.episodes[0].world.car.min_speed
+        laps = (outcomes["first_lap_s"] + self._strain_cost * outcomes["grip_excess"]) * finished
+        failure = (1.5 * lengths - 0.3 * np.minimum(outcomes["distance_m"], lengths)) / walk
+        failure += IMPACT_S * outcomes["speed"] / walk
         pace = _total(laps) / np.maximum(_total(lengths * finished), 1e-9)
         rare = finished.mean(axis=0) >= RELIABLE
         failure = np.where(rare, RARE_FAILURE_LAPS * pace * lengths, failure)

@@ -20,13 +20,17 @@ RARE = 1e-6  # a gap less likely than this to come from scattered losses is not 
 MAX_SPEED_READING = 1000.0  # m/s; more is a fault of the odometry
 
 
+# On export, the source of `Moment` and of the law's numpy twin replaces these three lines.
+Moment: Any = None
+control_law: Any = None
+
+
 class Driver:
     """The autopilot: a laser scan and the car's speed in, an Ackermann command out."""
 
     def __init__(self) -> None:
         self.angles = np.array(AUTOPILOT["ray_angles"])
-        self.coefficients = np.array(AUTOPILOT["coefficients"])
-        self.units = np.array(AUTOPILOT["units"])  # a row each: input weights, then two outputs
+        self.autopilot = dict(AUTOPILOT, ray_angles=self.angles, genes=np.array(AUTOPILOT["genes"]))
         self.steer = self.target = 0.0
         self.reader: ScanReader | None = None
 
@@ -61,23 +65,10 @@ class Driver:
         at_limit = car["wheelbase"] * car["grip"] / max(speed * speed, 1e-3)
         lock = min(at_limit + car["lock_slack"], car["lock"])
 
-        resultant = (self.coefficients * rays) @ np.exp(1j * self.angles)
-        steer = np.angle(resultant)
-        target = max(resultant.real * car["classic_gain"], car["walking_pace"])
-        if len(self.units):
-            total = self.units[:, :-2] @ self.inputs(rays, speed, lock)
-            steer_change, speed_change = total / np.sqrt(1 + total * total) @ self.units[:, -2:]
-            steer += steer_change * lock
-            target += speed_change * 0.25 * car["top_speed"]
+        steer, target = control_law(
+            self.autopilot, Moment(rays, speed, lock, self.steer, self.target)
+        )
         return float(np.clip(steer, -lock, lock)), float(np.clip(target, 0, car["top_speed"]))
-
-    def inputs(self, rays: np.ndarray, speed: float, lock: float) -> np.ndarray:
-        """Return the net's inputs: the scaled rays, speed, last steering, speed error and bias."""
-        car = AUTOPILOT["car"]
-        per_usual = abs(np.sin(self.angles)) * 2.5 / car["road_width"] + 2 / AUTOPILOT["ray_range"]
-        error = np.clip((self.target - speed) * car["drive_gain"] / car["drive"], -1, 1)
-        own = [4 * speed / car["top_speed"] - 2, self.steer / lock, error, 1]
-        return np.append(3 * (rays * per_usual - 1) / (rays * per_usual + 1), own)
 
 
 class ScanReader:

@@ -1,38 +1,41 @@
-"""An autopilot as a Python file that a ROS node or another simulator can call."""
+"""Writes an autopilot as a Python file that a ROS node or another simulator can call."""
 
+import inspect
 import pprint
+import re
 from importlib import resources
 
-import numpy as np
-
 from cornracer.model.autopilot import Autopilot
-from cornracer.model.car import CARS, RAYS
-from cornracer.sim.state import NET_INPUTS, NET_OUTPUTS
+from cornracer.model.laws.law import Law, Moment
 
-_SLOT = "AUTOPILOT: dict[str, Any] = {}"
+_DATA_SLOT = "AUTOPILOT: dict[str, Any] = {}"
+_LAW_SLOT = re.compile(r"# On export.*\n.*\n.*")
 _CAR_FIELDS = (
     *("wheelbase", "grip", "lock", "lock_slack", "top_speed", "drive", "drive_gain"),
-    *("classic_gain", "walking_pace", "road_width", "width"),
+    *("classic_gain", "min_speed", "road_width", "width"),
 )
 
 
 def driver_source(autopilot: Autopilot) -> str:
     """Return the text of a Python file whose `Driver` class drives as `autopilot` does."""
-    car = CARS[autopilot.car]
+    car = autopilot.vehicle
     data = {
         "name": autopilot.name,
         "period": car.period,
         "car": {field: getattr(car, field) for field in _CAR_FIELDS},
         "ray_range": autopilot.ray_range,
         "ray_angles": autopilot.ray_angles,
-        "coefficients": autopilot.genes[:RAYS],
-        "units": np.reshape(autopilot.genes[RAYS:], (-1, NET_INPUTS + NET_OUTPUTS)).tolist(),
+        "genes": autopilot.genes,
     }
     literal = pprint.pformat(data, width=88, compact=True, sort_dicts=False)
-    template = resources.files(__package__).joinpath("driver.py").read_text("utf-8")
+    source = resources.files(__package__).joinpath("driver.py").read_text("utf-8")
+    source = source.replace("import Any", "import Any, NamedTuple", 1)
+    source = _LAW_SLOT.sub(lambda _: _law_source(autopilot.law), source)
+    source = source.replace(_DATA_SLOT, f"AUTOPILOT = {literal}")  # last: it holds the user's text
     # Escaped to ASCII, a name stays a string whatever encoding the file is later read in.
-    return (
-        template.replace(_SLOT, f"AUTOPILOT = {literal}")
-        .encode("ascii", "backslashreplace")
-        .decode()
-    )
+    return source.encode("ascii", "backslashreplace").decode()
+
+
+def _law_source(law: Law) -> str:
+    parts = [inspect.getsource(part) for part in (Moment, *law.twin)]
+    return "\n\n".join([*parts, f"control_law = {law.twin[-1].__name__}"])

@@ -1,34 +1,27 @@
-"""An autopilot: its law, rays and genes, and how it came to be."""
+"""An autopilot: its control law, rays and genes, and how it came to be."""
 
-import math
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 import numpy as np
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import FORMAT, encode_json, read_json
-from cornracer.model.car import CARS, RAYS, CarName
-from cornracer.sim.state import NET_GENES
+from cornracer.model.car import CARS, Car
+from cornracer.model.laser import DEFAULT_RAYS, FEWEST_RAYS, LONGEST_RAY, MOST_RAYS, Laser
+from cornracer.model.laws import LAWS
+from cornracer.model.laws.law import Law
 
-PilotKind = Literal["classic", "net"]
-
-GENE_COUNTS: dict[PilotKind, int] = {"classic": RAYS, "net": NET_GENES}
 LARGEST_GENE = 1e6
-LONGEST_RAY = 1000.0  # m
-
-# A net's rays crowd to the front, where a fast car needs them.
-# For each car: the outermost ray in rad, and the spacing ahead as a share of an even one.
-NET_FANS: dict[CarName, tuple[float, float]] = {"road": (1.4, 0.1), "f1tenth": (1.9, 0.2)}
-NET_REACH = 1.5  # of the car's ray range
 
 
 class Autopilot(msgspec.Struct, frozen=True, kw_only=True):
+    """A driver that can be replayed, saved and exported. Its fields are those of its file."""
+
     format: int = FORMAT
     name: str = "autopilot"
-    pilot: PilotKind
-    car: CarName
+    pilot: str  # the name of its control law
+    car: str  # the name of its car
     track: str | None = None  # the first one that it evolved on
     track_fingerprint: str | None = None
     lap_s: float | None = None  # there, from a standing start
@@ -40,49 +33,73 @@ class Autopilot(msgspec.Struct, frozen=True, kw_only=True):
     genes: list[float]
 
     def __post_init__(self) -> None:
-        for name, values, count in (
-            ("genes", self.genes, GENE_COUNTS[self.pilot]),
-            ("ray angles", self.ray_angles, RAYS),
-        ):
-            if len(values) != count:
-                raise ValueError(f"a {self.pilot} autopilot has {count} {name}, not {len(values)}")
+        rays = len(self.ray_angles)
+        if self.pilot not in LAWS:
+            raise ValueError(f"the pilot must be {' or '.join(LAWS)}, not {self.pilot!r}")
+        if self.car not in CARS:
+            raise ValueError(f"the car must be {' or '.join(CARS)}, not {self.car!r}")
+        if not FEWEST_RAYS <= rays <= MOST_RAYS:
+            raise ValueError(f"an autopilot has {FEWEST_RAYS} to {MOST_RAYS} rays, not {rays}")
+        if len(self.genes) != (count := self.law.gene_count(rays)):
+            raise ValueError(
+                f"a {self.pilot} autopilot with {rays} ray angles has {count} genes, "
+                f"not {len(self.genes)}"
+            )
+        for name, values in (("genes", self.genes), ("ray angles", self.ray_angles)):
             if not all(abs(value) <= LARGEST_GENE for value in values):
                 raise ValueError(f"the {name} must lie within ±{LARGEST_GENE:g}")
         if not 0.1 <= self.ray_range <= LONGEST_RAY:
             raise ValueError(f"the ray range must be 0.1 to {LONGEST_RAY:g} m")
 
+    @property
+    def law(self) -> Law:
+        """The control law that turns its genes and a scan into a command."""
+        return LAWS[self.pilot]
+
+    @property
+    def vehicle(self) -> Car:
+        """The car that it drives."""
+        return CARS[self.car]
+
+    @property
+    def laser(self) -> Laser:
+        """The rays that it sees with."""
+        return Laser(tuple(self.ray_angles), self.ray_range)
+
     def with_genes(self, genes: np.ndarray) -> "Autopilot":
+        """Return a copy with other genes, shape (genes,)."""
         return msgspec.structs.replace(self, genes=genes.tolist())
 
-    def as_pilot(self, pilot: PilotKind) -> "Autopilot":
-        """A classic autopilot as a net starts out driving exactly as it did."""
+    def as_pilot(self, pilot: str) -> "Autopilot":
+        """Return it under a law that extends its own, where at first it drives just as it did."""
         if pilot == self.pilot:
             return self
-        if pilot == "classic":
-            raise CornRacerError(f"{self.name} is a net, which cannot become a classic autopilot.")
-        genes = self.genes + [0.0] * (NET_GENES - RAYS)
-        return msgspec.structs.replace(self, pilot=pilot, genes=genes)
+        if LAWS[pilot].extends != self.pilot:
+            raise CornRacerError(
+                f"{self.name} is a {self.pilot} autopilot, which cannot become a {pilot} one."
+            )
+        added = LAWS[pilot].gene_count(len(self.ray_angles)) - len(self.genes)
+        return msgspec.structs.replace(self, pilot=pilot, genes=self.genes + [0.0] * added)
 
 
-def blank_autopilot(pilot: PilotKind, car: CarName) -> Autopilot:
-    """The rays of a new autopilot of this kind, with all genes zero."""
-    view, reach = CARS[car].field_of_view, CARS[car].ray_range
-    if pilot == "net":
-        even = np.linspace(-1, 1, RAYS)
-        side, ahead = NET_FANS[car]
-        angles = side * even * (ahead + (1 - ahead) * even**2)
-        reach *= NET_REACH
-    elif view >= math.tau:
-        angles = (np.arange(RAYS) - RAYS // 2 + 1) * math.tau / RAYS
-    else:
-        angles = np.linspace(-view / 2, view / 2, RAYS)
-    genes = [0.0] * GENE_COUNTS[pilot]
-    return Autopilot(pilot=pilot, car=car, ray_range=reach, ray_angles=angles.tolist(), genes=genes)
+def blank_autopilot(pilot: str, car: Car, rays: int = DEFAULT_RAYS) -> Autopilot:
+    """Return an autopilot with the law's usual layout of `rays` rays, and all genes zero."""
+    laser = LAWS[pilot].laser(car, rays)
+    genes = [0.0] * LAWS[pilot].gene_count(rays)
+    return Autopilot(
+        pilot=pilot,
+        car=car.name,
+        ray_range=laser.range_m,
+        ray_angles=list(laser.angles),
+        genes=genes,
+    )
 
 
 def encode_autopilot(autopilot: Autopilot, name: str) -> bytes:
+    """Return the contents of the autopilot's file, under this name."""
     return msgspec.json.format(encode_json(msgspec.structs.replace(autopilot, name=name))) + b"\n"
 
 
 def read_autopilot(path: Path) -> Autopilot:
+    """Return the autopilot that a file holds."""
     return read_json(path, Autopilot, "an autopilot")

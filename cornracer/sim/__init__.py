@@ -1,1 +1,1 @@
-"""The compiled core: one step that driving, replay, training and the live view all call."""
+"""The simulator: one compiled step that driving, replay, training and racing all call."""

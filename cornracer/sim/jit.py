@@ -2,17 +2,17 @@
 
 import hashlib
 import zlib
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import platformdirs
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.extending import register_jitable
 
-F = TypeVar("F", bound=Callable[..., Any])
+from cornracer.base.inlining import UNREGISTERED, F
+from cornracer.sim import simd_codegen  # noqa: F401  (importing it teaches numba the vectors)
 
 # No fastmath: results must not depend on how the compiler groups the arithmetic.
 # No runtime: the core allocates nothing, and reference counting would cost a third of its time.
@@ -20,9 +20,10 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def _cache_folder() -> Path:
-    """Numba misses edits to a callee in another file, so the folder is named after all sources."""
-    here = Path(__file__).parent
-    sources = [*sorted(here.glob("*.py")), here.parent / "model" / "car.py"]
+    """Return a folder named after all compiled sources: numba misses edits to a callee."""
+    package = Path(__file__).parents[1]
+    patterns = "sim/*.py", "model/laws/*.py", "model/car.py", "model/laser.py", "base/simd*.py"
+    sources = sorted(source for pattern in patterns for source in package.glob(pattern))
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources))
     digest.update(repr(numba.config.BOUNDSCHECK).encode())
     root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("cornracer", appauthor=False)
@@ -33,7 +34,7 @@ _CACHE = _cache_folder()
 
 
 class _Checksummed(CompileResultCacheImpl):
-    """Damaged machine code would crash the process, so it is never run."""
+    """Cached code with a checksum: damaged machine code would crash the process."""
 
     def reduce(self, compiled: Any) -> tuple[int, Any]:
         parts = super().reduce(compiled)
@@ -47,7 +48,7 @@ class _Checksummed(CompileResultCacheImpl):
 
 
 class _Cache(FunctionCache):
-    """A cache that is damaged or cannot be written costs a compilation, and nothing else."""
+    """A cache whose damage, or refusal to be written, costs a compilation and nothing else."""
 
     _impl_class = _Checksummed
 
@@ -68,13 +69,10 @@ class _Cache(FunctionCache):
         return super()._index_key(signature, codegen), _CACHE.name
 
 
-def inlined(function: F) -> F:
-    """Compile a function into the kernels that call it."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
-
-
 def kernel(function: F) -> F:
-    """Compile an entry point that Python calls. It releases the GIL."""
+    """Return `function` compiled as an entry point that Python calls. It releases the GIL."""
+    while UNREGISTERED:
+        register_jitable(forceinline=True, **_OPTIONS)(UNREGISTERED.pop())
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     others_cache, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
     with suppress(RuntimeError):  # no folder can be written

@@ -6,120 +6,132 @@ Below their limit the tyres are linear; each axle's force is cut to its friction
 
 from typing import NamedTuple
 
-from cornracer.model.car import GRAVITY, Car
-from cornracer.sim.jit import inlined
-from cornracer.sim.lanes import (
-    Lanes,
-    larger,
+from cornracer.base.inlining import inlined
+from cornracer.base.simd import (
+    Vector,
+    absolute,
+    broadcast,
+    copysign,
     load,
-    magnitude,
-    smaller,
-    spread,
+    maximum,
+    minimum,
     sqrt,
     store,
     where,
-    with_sign,
 )
-from cornracer.sim.maths import clip, cos_sin, wrap
-from cornracer.sim.state import Record
+from cornracer.base.simd_maths import clip, cos_sin, wrap
+from cornracer.model.car import GRAVITY
+from cornracer.sim.state import CarConstants, Record
 
-# One axle may slip a little, as in a dab of the brakes, before that counts as strain.
+# One axle may slip a little, as in a dab of the brakes, before that counts as excess.
 AXLE_WEIGHT = 0.85
 
 
 class AxleForce(NamedTuple):
-    along: Lanes
-    across: Lanes
-    use: Lanes  # demand over grip; above 1 the axle slides
-    asked_across: Lanes  # what a tyre without a limit would give
+    """The force of one axle's tyres, in m/s^2 along and across the direction of travel."""
+
+    along: Vector
+    across: Vector
+    use: Vector  # demand over grip; above 1 the axle slides
+    asked_across: Vector  # what a tyre without a limit would give
 
 
 @inlined
-def _axle_force(grip: Lanes, stiffness: float, slip: Lanes, push: Lanes, speed: Lanes) -> AxleForce:
-    """`push` is the share of grip that the engine or brakes ask for."""
+def _axle_force(
+    grip: Vector, stiffness: float, slip: Vector, push: Vector, speed: Vector
+) -> AxleForce:
+    """Return an axle's force. `push` is the share of grip that the engine or brakes ask for."""
     across = slip * stiffness
-    scrub = magnitude(across) * larger(magnitude(slip) - 1 / stiffness, 0.0)
-    along = push - with_sign(scrub, speed)
+    scrub = absolute(across) * maximum(absolute(slip) - 1 / stiffness, 0.0)
+    along = push - copysign(scrub, speed)
     use = sqrt(along * along + across * across)
-    scale = grip / larger(use, 1.0)
+    scale = grip / maximum(use, 1.0)
     return AxleForce(along * scale, across * scale, use, across * grip)
 
 
 @inlined
-def _speed_loop(car: Car, speed: Lanes, yaw_rate: Lanes, target: Lanes) -> Lanes:
-    """The acceleration asked of the tyres, within the engine, the brakes and traction control."""
+def _speed_loop(car: CarConstants, speed: Vector, yaw_rate: Vector, target: Vector) -> Vector:
+    """Return the acceleration asked for, within the engine, the brakes and traction control."""
     error = target - speed
     wanted = error * where(error > 0, car.drive_gain, car.brake_gain)
     cornering = speed * yaw_rate * (1 / car.grip)
-    spare = sqrt(larger(1 - cornering * cornering, car.traction_floor * car.traction_floor))
-    engine = smaller(car.power / larger(speed, 1.0), smaller(spare * car.grip, car.drive))
-    return clip(wanted, spread(-car.brake), engine)
+    spare = sqrt(maximum(1 - cornering * cornering, car.traction_floor * car.traction_floor))
+    engine = minimum(car.power / maximum(speed, 1.0), minimum(spare * car.grip, car.drive))
+    return clip(wanted, broadcast(-car.brake), engine)
 
 
 @inlined
 def _substep(
-    car: Car, pack: Record, steer_target: Lanes, speed_target: Lanes
-) -> tuple[Lanes, Lanes]:
-    """One explicit Euler step. Returns the tyre use and the sideways acceleration asked for."""
+    car: CarConstants, batch: Record, steer_target: Vector, speed_target: Vector
+) -> tuple[Vector, Vector]:
+    """Make one explicit Euler step. Return the tyre use and the sideways acceleration asked for."""
     dt = car.period / car.substeps
-    speed, slip, yaw_rate = load(pack.speed, 0), load(pack.slip, 0), load(pack.yaw_rate, 0)
-    heading, steer = load(pack.heading, 0), load(pack.steer, 0)
+    speed, slip, yaw_rate = load(batch.speed, 0), load(batch.slip, 0), load(batch.yaw_rate, 0)
+    heading, steer = load(batch.heading, 0), load(batch.steer, 0)
 
     wanted = _speed_loop(car, speed, yaw_rate, speed_target)
     wheelbase = car.front_axle + car.rear_axle
     shift = wanted * (car.mass_height * car.grip / (GRAVITY * wheelbase))
     front_grip = car.grip * car.rear_axle / wheelbase - shift
-    per_speed = 1 / larger(magnitude(speed), car.creep_speed)
+    per_speed = 1 / maximum(absolute(speed), car.creep_speed)
     front_slip = (speed * (steer - slip) - yaw_rate * car.front_axle) * per_speed
     rear_slip = (yaw_rate * car.rear_axle - speed * slip) * per_speed
     push = wanted * (1 / car.grip)
     front = _axle_force(front_grip, car.front_stiffness, front_slip, push, speed)
     rear = _axle_force(car.grip - front_grip, car.rear_stiffness, rear_slip, push, speed)
 
-    moving = with_sign(larger(magnitude(speed), 0.05 * car.creep_speed), speed)
+    moving = copysign(maximum(absolute(speed), 0.05 * car.creep_speed), speed)
     turning = (front.across + rear.across) / moving
     torque = front.across * car.front_axle - rear.across * car.rear_axle
-    drag = speed * magnitude(speed) * car.drag
+    drag = speed * absolute(speed) * car.drag
     cos, sin = cos_sin(heading + slip)
-    reach = spread(car.steer_rate * dt)
-    servo = clip((steer_target - steer) * car.servo_gain, -reach, reach)
+    right, left = broadcast(car.right_steer_rate * dt), broadcast(car.left_steer_rate * dt)
+    servo = clip((steer_target - steer) * car.servo_gain, right, left)
 
-    store(pack.x, 0, load(pack.x, 0) + speed * dt * cos)
-    store(pack.y, 0, load(pack.y, 0) + speed * dt * sin)
-    store(pack.odometer, 0, load(pack.odometer, 0) + magnitude(speed) * dt)
-    store(pack.heading, 0, wrap(heading + yaw_rate * dt))
-    store(pack.speed, 0, speed + (front.along + rear.along - drag) * dt)
-    store(pack.slip, 0, _settled(slip + (turning - yaw_rate) * dt))
-    store(pack.yaw_rate, 0, _settled(yaw_rate + torque * (dt / car.gyration)))
-    store(pack.steer, 0, clip(steer + servo, spread(-car.lock), spread(car.lock)))
-    store(pack.throttle, 0, wanted * where(wanted > 0, 1 / car.drive, 1 / car.brake))
-    return larger(front.use, rear.use), front.asked_across + rear.asked_across
+    store(batch.x, 0, load(batch.x, 0) + speed * dt * cos)
+    store(batch.y, 0, load(batch.y, 0) + speed * dt * sin)
+    store(batch.odometer, 0, load(batch.odometer, 0) + absolute(speed) * dt)
+    store(batch.heading, 0, wrap(heading + yaw_rate * dt))
+    store(batch.speed, 0, speed + (front.along + rear.along - drag) * dt)
+    store(batch.slip, 0, _settled(slip + (turning - yaw_rate) * dt))
+    store(batch.yaw_rate, 0, _settled(yaw_rate + torque * (dt / car.gyration)))
+    store(batch.steer, 0, clip(steer + servo, broadcast(car.right_lock), broadcast(car.left_lock)))
+    store(batch.throttle, 0, wanted * where(wanted > 0, 1 / car.drive, 1 / car.brake))
+    return maximum(front.use, rear.use), front.asked_across + rear.asked_across
 
 
 @inlined
-def _settled(value: Lanes) -> Lanes:
+def _settled(value: Vector) -> Vector:
     """Stop a decay before it reaches the subnormal numbers, which some processors crawl on."""
-    return where(magnitude(value) < 1e-12, 0.0, value)
+    return where(absolute(value) < 1e-12, 0.0, value)
 
 
 @inlined
-def move(car: Car, pack: Record, tyre_limit: float) -> None:
-    """Follow the commands up to the next decision."""
-    store(pack.was_x, 0, load(pack.x, 0))
-    store(pack.was_y, 0, load(pack.y, 0))
-    store(pack.was_cos, 0, load(pack.cos, 0))
-    store(pack.was_sin, 0, load(pack.sin, 0))
-    steer, delayed = load(pack.steer_command, 0), load(pack.delayed_steer, 0)
-    speed = clip(load(pack.speed_command, 0), spread(-car.reverse_speed), spread(car.top_speed))
-    use = sideways = spread(0.0)
+def move(car: CarConstants, batch: Record, tyre_limit: float) -> None:
+    """Move eight cars by their commands, up to the next decision."""
+    store(batch.last_x, 0, load(batch.x, 0))
+    store(batch.last_y, 0, load(batch.y, 0))
+    store(batch.last_cos, 0, load(batch.cos, 0))
+    store(batch.last_sin, 0, load(batch.sin, 0))
+    steer, delayed = load(batch.steer_command, 0), load(batch.delayed_steer, 0)
+    speed = clip(
+        load(batch.speed_command, 0), broadcast(-car.reverse_speed), broadcast(car.top_speed)
+    )
+    use = sideways = broadcast(0.0)
     for substep in range(car.substeps):
-        demands = _substep(car, pack, delayed if substep < car.steer_delay else steer, speed)
+        demands = _substep(car, batch, delayed if substep < car.steer_delay else steer, speed)
         use, sideways = use + demands[0], sideways + demands[1]
     use = use * (1 / car.substeps)
-    demand = larger(magnitude(sideways) * (1 / (car.substeps * car.grip)), use * AXLE_WEIGHT)
-    cos, sin = cos_sin(load(pack.heading, 0))
-    store(pack.cos, 0, cos)
-    store(pack.sin, 0, sin)
-    store(pack.delayed_steer, 0, steer)
-    store(pack.tyre_use, 0, use)
-    store(pack.strain, 0, load(pack.strain, 0) + larger(demand - tyre_limit, 0.0) * car.period)
+    demand = maximum(absolute(sideways) * (1 / (car.substeps * car.grip)), use * AXLE_WEIGHT)
+    cos, sin = cos_sin(load(batch.heading, 0))
+    store(batch.cos, 0, cos)
+    store(batch.sin, 0, sin)
+    store(batch.delayed_steer, 0, steer)
+    store(batch.tyre_use, 0, use)
+    store(batch.tyre_use_sum, 0, load(batch.tyre_use_sum, 0) + use)
+    store(batch.steering_sum, 0, load(batch.steering_sum, 0) + absolute(steer - delayed))
+    store(
+        batch.grip_excess,
+        0,
+        load(batch.grip_excess, 0) + maximum(demand - tyre_limit, 0.0) * car.period,
+    )

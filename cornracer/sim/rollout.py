@@ -1,4 +1,4 @@
-"""Drives many cars to the end of their runs, on several threads."""
+"""Rolls a whole population out on several threads, for training."""
 
 import os
 import time
@@ -9,57 +9,76 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cornracer.sim.fleet import empty_seats, queue_of
-from cornracer.sim.state import Pilot, Rules
-from cornracer.sim.step import Queue, drive
-from cornracer.sim.world import ENDLESS, World
+from cornracer.base.simd import WIDTH
+from cornracer.model.autopilot import Autopilot
+from cornracer.sim.packing import pack_controller
+from cornracer.sim.simulator import empty_cars
+from cornracer.sim.state import ENDLESS, OUTCOME, Queue, Rules
+from cornracer.sim.step import drive
+from cornracer.sim.world import World
 
-HANDOVER_S = 2e-5  # lets a waking worker take the GIL, which it would else wait 5 ms for
+HANDOVER_S = 2e-5  # lets a waking worker take the GIL, which it would otherwise wait 5 ms for
 
-Pending = Callable[[], NDArray[np.void]]
+# Call it to wait for a rollout. It returns the outcomes, shape (all episodes' starts, genomes).
+PendingRollout = Callable[[], NDArray[np.void]]
 
 
 class Episode(NamedTuple):
+    """A track and its rules, with the starts that every car drives from."""
+
     world: World
     rules: Rules
-    starts: NDArray[np.void]  # tallies
+    starts: NDArray[np.void]  # one `World.start`, or several
 
 
 def all_cores() -> int:
+    """Return the number of processor cores that this program may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Rollouts:
-    """A car's result depends on its genes and start alone, never on the number of workers."""
+def _queue_of(genomes: ArrayLike, starts: ArrayLike) -> Queue:
+    """Return every genome from every start. The outcomes are (starts, genomes), flattened."""
+    table = np.array(genomes, np.float32, order="C")
+    outcomes = np.repeat(np.asarray(starts, OUTCOME).ravel(), len(table))
+    outcomes["genome"] = np.arange(len(outcomes)) % len(table)
+    return Queue(outcomes, table, np.zeros(1, np.int64))
 
-    def __init__(self, pilot: Pilot, workers: int | None = None) -> None:
-        self._pilot, self._workers = pilot, workers or all_cores()
+
+class RolloutPool:
+    """Threads that drive genomes to the end of their runs, with an autopilot's law and rays.
+
+    Each thread keeps one batch full from a shared queue, so no slot idles behind a car that crashed
+    early. A car's outcome depends on its genes and start alone, never on the number of workers.
+    """
+
+    def __init__(self, autopilot: Autopilot, workers: int | None = None) -> None:
+        self._controller = pack_controller(autopilot.laser, autopilot.law)
+        self._workers = workers or all_cores()
         self._pool = ThreadPoolExecutor(max(self._workers - 1, 1), "rollout")
 
-    def begin(self, episodes: Sequence[Episode], genomes: ArrayLike) -> Pending:
-        """Set the other workers going. Call the result to join them and get the final tallies.
-
-        Those are (all episodes' starts, genomes).
-        """
-        queues = [queue_of(genomes, episode.starts) for episode in episodes]
-        helpers = [self._pool.submit(self._work, episodes, queues) for _ in range(1, self._workers)]
-        if helpers:
+    def begin(self, episodes: Sequence[Episode], genomes: ArrayLike) -> PendingRollout:
+        """Set the other threads going. Calling the result makes this thread join in."""
+        queues = [_queue_of(genomes, episode.starts) for episode in episodes]
+        others = [self._pool.submit(self._work, episodes, queues) for _ in range(1, self._workers)]
+        if others:
             time.sleep(HANDOVER_S)
 
         def finish() -> NDArray[np.void]:
             self._work(episodes, queues)
-            for helper in helpers:
-                if not helper.cancel():
-                    helper.result()
-            tallies = np.concatenate([queue.tallies for queue in queues])
-            return tallies.reshape(-1, len(queues[0].genomes))
+            for other in others:
+                if not other.cancel():
+                    other.result()
+            rows = [queue.outcomes for queue in queues]
+            outcomes = rows[0] if len(rows) == 1 else np.concatenate(rows)
+            return outcomes.reshape(-1, len(queues[0].genomes))
 
         return finish
 
     def close(self) -> None:
+        """End the threads."""
         self._pool.shutdown()
 
     def _work(self, episodes: Sequence[Episode], queues: list[Queue]) -> None:
         for (world, rules, _), queue in zip(episodes, queues, strict=True):
-            seats = empty_seats(1, queue.genomes.shape[1])
-            drive(world.car, world.walls, world.course, rules, self._pilot, seats, queue, ENDLESS)
+            cars = empty_cars(WIDTH, queue.genomes.shape[1])
+            drive(*world.packed, rules, self._controller, cars, queue, ENDLESS)

@@ -6,67 +6,65 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.model.car import RAYS
+from cornracer.base.simd import WIDTH
+from cornracer.model.laser import MOST_RAYS
+from cornracer.model.laws.law import HIDDEN_ROWS, INPUT_ROWS
 
 Record: TypeAlias = Any  # one element of a structured array
 Floats: TypeAlias = NDArray[np.float32]
 
-LANES = 8  # cars in a pack
-RAY_LANES = 24  # the rays, padded to whole vectors
+GROUP_RAYS = 3 * WIDTH  # the laser traces this many rays together
+RANGE_COLUMNS = -(-MOST_RAYS // GROUP_RAYS) * GROUP_RAYS  # a law's rays, in whole groups
 CHAIN_BATCH = 56  # wall vertices that the laser prepares at a time, a bit each in an int64
-
-NET_INPUTS = RAYS + 4  # the rays, speed, last steering, last speed error, and 1 for the bias
-NET_HIDDEN = 12
-NET_OUTPUTS = 2  # steering, speed
-NET_GENES = RAYS + NET_HIDDEN * (NET_INPUTS + NET_OUTPUTS)
-
-
-class Law(IntEnum):
-    MANUAL = 0  # Python sets the commands
-    CLASSIC = 1
-    NET = 2
+NO_LAW = -1  # the `Controller.law` of cars that follow outside commands
+ENDLESS = 2**62  # a count of decisions or gates that is never reached
 
 
 class Status(IntEnum):
-    EMPTY = 0
+    """How a car's run stands."""
+
+    EMPTY = 0  # the slot holds no car
     DRIVING = 1
     FINISHED = 2
     CRASHED = 3
-    STALLED = 4
+    STALLED = 4  # it crawled, or drove far without reaching its next gate
+    READY = 5  # its outcome holds a start, where the kernel will place it
 
 
-class Push(IntEnum):
+class ErrorKind(IntEnum):
+    """The direction in which control error pushes a car."""
+
     NONE = 0
     RANDOM = 1
-    ADVERSARIAL = 2
+    ADVERSARIAL = 2  # towards the nearest wall
 
 
 def _floats(*shape: int, names: str) -> list[Any]:
     return [(name, np.float32, shape) for name in names.split()]
 
 
-# Eight cars, a lane each. Positions are relative to the world's origin.
-PACK = np.dtype(
-    _floats(LANES, names="x y heading cos sin speed slip yaw_rate steer throttle")
-    + _floats(LANES, names="tyre_use")  # the harder-worked axle's demand over its grip
-    + _floats(LANES, names="strain")  # s, the integral of demand on the tyres above a limit
-    + _floats(LANES, names="odometer")  # m since the last gate
-    + _floats(LANES, names="was_x was_y was_cos was_sin")  # at the last decision
-    + _floats(LANES, names="steer_command speed_command delayed_steer")
-    + _floats(LANES, names="forward leftward")  # m, the classic law's resultant
-    + _floats(NET_INPUTS, LANES, names="inputs")
-    + _floats(NET_HIDDEN, LANES, names="hidden")
-    + _floats(LANES, RAY_LANES, names="ranges")
+# The moving state of eight cars, one in each slot. Positions are relative to `World.origin`.
+BATCH = np.dtype(
+    _floats(WIDTH, names="x y heading cos sin speed slip yaw_rate steer throttle")
+    + _floats(WIDTH, names="tyre_use")  # the harder-worked axle's demand over its grip
+    + _floats(WIDTH, names="grip_excess tyre_use_sum steering_sum")  # as in `OUTCOME`
+    + _floats(WIDTH, names="odometer")  # m since the last gate
+    + _floats(WIDTH, names="last_x last_y last_cos last_sin")  # at the decision before
+    + _floats(WIDTH, names="steer_command speed_command delayed_steer")
+    + _floats(WIDTH, names="forward leftward")  # m, the classic law's resultant
+    + _floats(INPUT_ROWS, WIDTH, names="inputs")  # a law's inputs, which begin with the rays
+    + _floats(HIDDEN_ROWS, WIDTH, names="hidden")  # a net's hidden units
+    + _floats(WIDTH, RANGE_COLUMNS, names="ranges")  # m, the latest scan
     + _floats(CHAIN_BATCH, names="wall_x wall_y")  # the laser's: a wall's normal over its distance
     + [("wall_sector", np.int32, CHAIN_BATCH)]
 )
 
-# Up to RAY_LANES rays, relative to the car's heading. See `sim/lidar.py`.
-FAN = np.dtype(
+# Up to GROUP_RAYS rays, relative to the car's heading. `sim/lidar.py` explains the sectors.
+RAY_GROUP = np.dtype(
     [
-        *_floats(RAY_LANES, names="cos sin"),
-        *_floats(RAY_LANES, names="slopes"),  # of the edges between a quadrant's sectors
-        ("left_of", np.int32, (4 * (RAY_LANES + 1), RAY_LANES)),  # a mask by sector and ray
+        *_floats(GROUP_RAYS, names="cos sin"),
+        *_floats(GROUP_RAYS, names="slopes"),  # of the edges between a quadrant's sectors
+        ("left_of", np.int32, (4 * (GROUP_RAYS + 1), GROUP_RAYS)),  # a mask by sector and ray
         ("slope_count", np.int64),
         ("forwards", np.int64),  # all bits are set if no ray points back
     ]
@@ -75,31 +73,35 @@ FAN = np.dtype(
 # A grid cell's stretches of `Walls.chains` and `Walls.near`.
 CELL = np.dtype([(name, np.int32) for name in ("chain", "chain_end", "near", "near_end")])
 
-# One car's run: where it starts, and how far it has come.
-TALLY = np.dtype(
+# One car's run. It holds the start at first, and then how far the car has come.
+OUTCOME = np.dtype(
     [
-        ("job", np.int64),
-        ("genome", np.int64),  # row of the gene table
+        ("job", np.int64),  # its row in a `Queue`
+        ("genome", np.int64),  # its row in the queue's genomes
         ("status", np.int64),
-        ("x", np.float64),  # the start, then where the run ended
+        ("x", np.float64),  # m, the start, and later where the car is
         ("y", np.float64),
-        ("heading", np.float64),
+        ("heading", np.float64),  # rad
         ("cos", np.float64),  # of the heading at the start
         ("sin", np.float64),
         ("gate", np.int64),  # the next one to cross
         ("gates_passed", np.int64),
         ("gates_to_pass", np.int64),
-        ("luck", np.int64),  # state of this car's own random numbers
+        ("rng_state", np.int64),  # of this car's own random numbers
         ("cell", CELL),
         ("decisions", np.int64),
         ("laps", np.int64),
-        ("first_lap_s", np.float64),
+        ("first_lap_s", np.float64),  # 0 until there is one
         ("lap_began_s", np.float64),
         ("passed_m", np.float64),  # along the course, up to the last gate
         ("distance_m", np.float64),  # along the course, up to the car
         ("moved_m", np.float64),  # since the last check for a stall
-        ("strain", np.float64),
-        ("speed", np.float64),  # m/s, where the run ended
+        ("speed", np.float64),  # m/s
+        ("grip_excess", np.float64),  # s, the integral of the tyres' demand above `tyre_limit`
+        ("tyre_use_sum", np.float32),  # of `tyre_use` over the decisions
+        ("steering_sum", np.float32),  # rad, of the changes in the steering command
+        ("clearance_sum", np.float32),  # m, over the decisions, if the rules measure it
+        ("least_clearance", np.float32),  # m
     ]
 )
 
@@ -110,6 +112,43 @@ GATE = np.dtype(
     + _floats(names="patience_m")  # a car that drives further on this leg is lost
     + [("first_point", np.int32), ("last_point", np.int32)]  # of the centre line
 )
+
+
+class CarConstants(NamedTuple):
+    """The numbers of a `Car` that compiled code uses, under the same names and in its units."""
+
+    length: float
+    width: float
+    front_axle: float
+    rear_axle: float
+    mass_height: float
+    gyration: float
+    grip: float
+    front_stiffness: float
+    rear_stiffness: float
+    creep_speed: float
+    drive: float
+    brake: float
+    power: float
+    drag: float
+    top_speed: float
+    reverse_speed: float
+    drive_gain: float
+    brake_gain: float
+    traction_floor: float
+    lock: float
+    left_lock: float
+    right_lock: float
+    left_steer_rate: float
+    right_steer_rate: float
+    servo_gain: float
+    steer_delay: int
+    lock_slack: float
+    period: float
+    substeps: int
+    classic_gain: float
+    min_speed: float
+    road_width: float
 
 
 class Walls(NamedTuple):
@@ -125,23 +164,59 @@ class Walls(NamedTuple):
 
 
 class Course(NamedTuple):
+    """What progress round a track is measured on."""
+
     gates: NDArray[np.void]  # the last is the finish line
     centre: Floats  # (n, 3): x, y and metres along
 
 
+class Traffic(NamedTuple):
+    """The outlines of the vehicles that follow a timetable, at each decision in turn."""
+
+    chains: Floats  # (3, n), as in `Walls`
+    vertices: int  # for each decision, at least WIDTH; 0 without traffic
+    repeat_from: int  # the decision that follows the table's last
+
+
+NO_TRAFFIC = Traffic(np.zeros((3, 0), np.float32), 0, 0)
+
+
 class Rules(NamedTuple):
+    """What a run adds to the track and the car: margins, disturbances and traffic."""
+
     margin: float  # m added round the body
-    tyre_limit: float  # share of the grip; more counts as strain
+    tyre_limit: float  # share of the grip; more counts towards `grip_excess`
     stall_speed: float  # m/s; 0 never retires a car that has not crashed
+    clearance_range: float  # m, up to which the gap to the walls is measured; 0 skips that
     sensor_noise: float  # m, standard deviation
-    push: int
-    push_m: float
-    normals: Floats  # standard normal numbers, which cars index with their luck
-    traffic: Floats  # chains, as in `Walls`: the vehicles' outlines at each decision in turn
-    traffic_vertices: int  # per decision, at least LANES; 0 without traffic
+    control_error: int  # an `ErrorKind`
+    control_error_m: float  # the largest push in a decision
+    normals: Floats  # standard normal numbers, which each car indexes at random
+    traffic: Traffic
 
 
-class Pilot(NamedTuple):
-    law: int
+class Controller(NamedTuple):
+    """What steers the cars, and the rays that it sees with."""
+
+    law: int  # its place in `LAWS`, or NO_LAW
+    rays: int
     ray_range: float  # m
-    fan: Record
+    ray_cos: Floats  # (rays,)
+    ray_sin: Floats
+    groups: NDArray[np.void]  # the same rays as `RAY_GROUP`s
+
+
+class Cars(NamedTuple):
+    """The cars being driven, in batches of eight."""
+
+    batches: NDArray[np.void]  # (batches,)
+    outcomes: NDArray[np.void]  # (batches, WIDTH)
+    genes: Floats  # (batches, genes, WIDTH)
+
+
+class Queue(NamedTuple):
+    """Cars that wait for a free slot. Threads may share one, and each outcome returns to it."""
+
+    outcomes: NDArray[np.void]  # (cars,)
+    genomes: Floats  # (genomes, genes)
+    taken: NDArray[np.int64]  # (1,), how many cars have left it

@@ -1,60 +1,86 @@
-"""The step, and the two kernels that Python calls: `drive` and `laser`."""
+"""The step, and the two kernels that Python calls: `drive` and `scan`.
 
-from typing import NamedTuple
+One step is: sense, decide, move, check for a crash, count the gates.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.model.car import Car
-from cornracer.sim import hazards, lidar, progress
-from cornracer.sim.collision import Point, passes_close, sweep_of, touches
-from cornracer.sim.jit import inlined, kernel
-from cornracer.sim.lanes import load, prefetch, take_ticket
-from cornracer.sim.laws import decide
+from cornracer.base.inlining import inlined
+from cornracer.base.simd import WIDTH, fetch_and_increment, load, prefetch
+from cornracer.sim import disturbances, lidar, progress
+from cornracer.sim.collision import Point, clearance, passes_close, sweep_of, touches
+from cornracer.sim.control import decide
+from cornracer.sim.jit import kernel
 from cornracer.sim.physics import move
-from cornracer.sim.state import LANES, Course, Floats, Law, Pilot, Record, Rules, Status, Walls
-
-
-class Seats(NamedTuple):
-    """The cars being driven."""
-
-    packs: NDArray[np.void]  # (packs,)
-    tallies: NDArray[np.void]  # (packs, LANES)
-    genes: Floats  # (packs, genes, LANES)
-
-
-class Queue(NamedTuple):
-    """The cars to drive. Threads may share one; a run's tally returns to its place when it ends."""
-
-    tallies: NDArray[np.void]
-    genomes: Floats  # (genomes, genes)
-    taken: NDArray[np.int64]  # (1,)
+from cornracer.sim.state import (
+    GROUP_RAYS,
+    NO_LAW,
+    CarConstants,
+    Cars,
+    Controller,
+    Course,
+    Floats,
+    Queue,
+    Record,
+    Rules,
+    Status,
+    Walls,
+)
 
 
 @inlined
-def _locate(walls: Walls, pack: Record, lane: int, tally: Record) -> None:
-    tally.cell = walls.cells[np.uintp(lidar.locate(walls, pack.x[lane], pack.y[lane]))]
-    prefetch(walls.chains, tally.cell.chain)
-    prefetch(walls.chains, walls.chains.shape[1] + tally.cell.chain)
+def place(batch: Record, slot: int, outcome: Record) -> None:
+    """Put a car at rest on the start that its outcome holds."""
+    outcome.status, outcome.least_clearance = Status.DRIVING.value, np.inf
+    batch.x[slot] = batch.last_x[slot] = outcome.x
+    batch.y[slot] = batch.last_y[slot] = outcome.y
+    batch.heading[slot], batch.cos[slot], batch.sin[slot] = (
+        outcome.heading,
+        outcome.cos,
+        outcome.sin,
+    )
+    batch.speed[slot] = batch.slip[slot] = batch.yaw_rate[slot] = batch.steer[slot] = 0
+    batch.steer_command[slot] = batch.speed_command[slot] = batch.delayed_steer[slot] = 0
+    batch.throttle[slot] = batch.tyre_use[slot] = batch.odometer[slot] = 0
+    batch.grip_excess[slot] = batch.tyre_use_sum[slot] = batch.steering_sum[slot] = 0
 
 
 @inlined
-def _sense(
-    walls: Walls, rules: Rules, pilot: Pilot, pack: Record, lane: int, tally: Record
+def locate(walls: Walls, batch: Record, slot: int, outcome: Record) -> None:
+    """Look up the grid cell that a car is in, which `sense` and `after_move` need."""
+    outcome.cell = walls.cells[np.uintp(lidar.cell_at(walls, batch.x[slot], batch.y[slot]))]
+    prefetch(walls.chains, outcome.cell.chain)
+    prefetch(walls.chains, walls.chains.shape[1] + outcome.cell.chain)
+
+
+@inlined
+def sense(
+    walls: Walls,
+    rules: Rules,
+    controller: Controller,
+    batch: Record,
+    slot: int,
+    outcome: Record,
+    ranges: Floats,
 ) -> None:
-    cell, scan = tally.cell, lidar.begin_scan(pilot, pack, lane)
-    scan = lidar.trace(scan, pilot.fan, pack, lane, walls.chains, cell.chain, cell.chain_end)
-    if rules.traffic_vertices:
-        first, end = hazards.traffic_now(rules, tally)
-        scan = lidar.trace(scan, pilot.fan, pack, lane, rules.traffic, first, end)
-    lidar.end_scan(scan, pack, lane)
-    if rules.sensor_noise:
-        hazards.blur_ranges(rules, pack, lane, tally)
+    """Write one car's scan, in m, into `ranges`, which must have room for whole groups of rays."""
+    cell = outcome.cell
+    for index in range(len(controller.groups)):
+        group = controller.groups[index]
+        rays = lidar.begin_scan(group, controller.ray_range, batch, slot)
+        rays = lidar.trace(rays, group, batch, slot, walls.chains, cell.chain, cell.chain_end)
+        if rules.traffic.vertices:
+            first, end = disturbances.traffic_now(rules.traffic, outcome)
+            rays = lidar.trace(rays, group, batch, slot, rules.traffic.chains, first, end)
+        lidar.end_scan(rays, ranges, index * GROUP_RAYS)
+        if rules.sensor_noise:
+            disturbances.add_noise(rules, outcome, ranges, index * GROUP_RAYS)
 
 
 @inlined
 def _near_walls(walls: Walls, at: int) -> tuple[Point, Point]:
-    """Both ends of eight walls. Any beyond a cell's own are real too."""
+    """Return both ends of eight walls. Any beyond a cell's own are real walls too."""
     near, stride = walls.near, walls.near.shape[1]
     first = Point(load(near, at), load(near, stride + at))
     return first, Point(load(near, 2 * stride + at), load(near, 3 * stride + at))
@@ -62,103 +88,128 @@ def _near_walls(walls: Walls, at: int) -> tuple[Point, Point]:
 
 @inlined
 def _has_crashed(
-    car: Car, walls: Walls, rules: Rules, pack: Record, lane: int, tally: Record
+    car: CarConstants, walls: Walls, rules: Rules, batch: Record, slot: int, outcome: Record
 ) -> bool:
-    sweep = sweep_of(pack, lane, car.length / 2 + rules.margin, car.width / 2 + rules.margin)
+    sweep = sweep_of(batch, slot, car.length / 2 + rules.margin, car.width / 2 + rules.margin)
     close = False
-    for at in range(tally.cell.near, tally.cell.near_end, LANES):
+    for at in range(outcome.cell.near, outcome.cell.near_end, WIDTH):
         close |= passes_close(sweep, *_near_walls(walls, at))
     if close:  # in a loop of its own, or the compiler prepares it at every step
-        for at in range(tally.cell.near, tally.cell.near_end, LANES):
+        for at in range(outcome.cell.near, outcome.cell.near_end, WIDTH):
             if touches(sweep, *_near_walls(walls, at)):
                 return True
-    return rules.traffic_vertices > 0 and hazards.hits_traffic(rules, sweep, tally)
+    return rules.traffic.vertices > 0 and disturbances.hits_traffic(rules.traffic, sweep, outcome)
 
 
 @inlined
-def _seat(queue: Queue, pack: Record, genes: Floats, lane: int, tallies: NDArray[np.void]) -> None:
-    """Put the next waiting car, if there is one, at rest in this lane."""
-    job = take_ticket(queue.taken, 0)
-    if job >= len(queue.tallies):
+def _measure_clearance(
+    car: CarConstants, walls: Walls, rules: Rules, batch: Record, slot: int, outcome: Record
+) -> None:
+    body, gap = sweep_of(batch, slot, car.length / 2, car.width / 2), rules.clearance_range
+    for at in range(outcome.cell.near, outcome.cell.near_end, WIDTH):
+        gap = min(gap, clearance(body, *_near_walls(walls, at)))
+    gap *= outcome.status != Status.CRASHED
+    outcome.clearance_sum += gap
+    outcome.least_clearance = min(outcome.least_clearance, gap)
+
+
+@inlined
+def after_move(
+    car: CarConstants,
+    walls: Walls,
+    course: Course,
+    rules: Rules,
+    batch: Record,
+    slot: int,
+    outcome: Record,
+) -> None:
+    """End one car's decision: apply control error, then check for a crash, a stall and gates."""
+    outcome.decisions += 1
+    if rules.control_error:
+        disturbances.displace(rules, walls, batch, slot, outcome)
+    if _has_crashed(car, walls, rules, batch, slot, outcome):
+        outcome.status = Status.CRASHED.value
+    elif progress.has_stalled(car, course, rules.stall_speed, batch, slot, outcome):
+        outcome.status = Status.STALLED.value
+    if rules.clearance_range:
+        _measure_clearance(car, walls, rules, batch, slot, outcome)
+    progress.pass_gates(car, course, batch, slot, outcome)
+
+
+@inlined
+def report(course: Course, batch: Record, slot: int, outcome: Record) -> None:
+    """Bring a car's outcome up to date with its slot."""
+    outcome.x, outcome.y, outcome.heading = batch.x[slot], batch.y[slot], batch.heading[slot]
+    outcome.grip_excess, outcome.speed = batch.grip_excess[slot], batch.speed[slot]
+    outcome.tyre_use_sum, outcome.steering_sum = batch.tyre_use_sum[slot], batch.steering_sum[slot]
+    outcome.distance_m = progress.distance(course, outcome.x, outcome.y, outcome)
+
+
+@inlined
+def _take_next(queue: Queue, genes: Floats, slot: int, outcomes: NDArray[np.void]) -> None:
+    """Give a free slot to the next car in the queue, if there is one."""
+    if queue.taken[0] >= len(queue.outcomes):  # a read is cheaper than the threads' shared count
         return
-    tallies[lane] = queue.tallies[job]
-    tally = tallies[lane]
-    tally.job, tally.status = job, Status.DRIVING.value
-    for gene in range(len(genes)):
-        genes[gene, lane] = queue.genomes[tally.genome, gene]
-    pack.x[lane] = pack.was_x[lane] = tally.x
-    pack.y[lane] = pack.was_y[lane] = tally.y
-    pack.heading[lane], pack.cos[lane], pack.sin[lane] = tally.heading, tally.cos, tally.sin
-    pack.speed[lane] = pack.slip[lane] = pack.yaw_rate[lane] = pack.steer[lane] = 0
-    pack.steer_command[lane] = pack.speed_command[lane] = pack.delayed_steer[lane] = 0
-    pack.throttle[lane] = pack.tyre_use[lane] = pack.strain[lane] = pack.odometer[lane] = 0
-
-
-@inlined
-def _report(course: Course, queue: Queue, pack: Record, lane: int, tally: Record) -> None:
-    tally.x, tally.y, tally.heading = pack.x[lane], pack.y[lane], pack.heading[lane]
-    tally.strain, tally.speed = pack.strain[lane], pack.speed[lane]
-    tally.distance_m = progress.distance(course, tally.x, tally.y, tally)
-    queue.tallies[tally.job] = tally
+    job = fetch_and_increment(queue.taken, 0)
+    if job < len(queue.outcomes):
+        outcomes[slot] = queue.outcomes[job]
+        outcome = outcomes[slot]
+        outcome.job, outcome.status = job, Status.READY.value
+        for gene in range(len(genes)):
+            genes[gene, slot] = queue.genomes[outcome.genome, gene]
 
 
 @kernel
 def drive(
-    car: Car,
+    car: CarConstants,
     walls: Walls,
     course: Course,
     rules: Rules,
-    pilot: Pilot,
-    seats: Seats,
+    controller: Controller,
+    cars: Cars,
     queue: Queue,
     decisions: int,
 ) -> None:
-    """Step each pack up to `decisions` times. A lane whose run ends takes the next in the queue."""
-    for index in range(len(seats.packs)):
-        pack, tallies, genes = seats.packs[index], seats.tallies[index], seats.genes[index]
-        for lane in range(LANES):
-            if tallies[lane].status == Status.EMPTY:
-                _seat(queue, pack, genes, lane, tallies)
-        for decision in range(decisions):
+    """Step each batch up to `decisions` times.
+
+    With a queue, a car whose run ends hands in its outcome, and the next car takes its slot.
+    """
+    for index in range(len(cars.batches)):
+        batch, outcomes, genes = cars.batches[index], cars.outcomes[index], cars.genes[index]
+        for decision in range(max(decisions, 1)):
             driving = False
-            for lane in range(LANES):  # all first, so that their waits for memory overlap
-                if tallies[lane].status == Status.DRIVING:
-                    driving = True
-                    _locate(walls, pack, lane, tallies[lane])
-            if not driving:
+            for slot in range(WIDTH):  # all first, so that their waits for memory overlap
+                if outcomes[slot].status != Status.DRIVING:
+                    if outcomes[slot].status == Status.EMPTY:
+                        _take_next(queue, genes, slot, outcomes)
+                    if outcomes[slot].status != Status.READY:
+                        continue
+                    place(batch, slot, outcomes[slot])
+                driving = True
+                locate(walls, batch, slot, outcomes[slot])
+            if not driving or not decisions:
                 break
-            for lane in range(LANES):
-                if tallies[lane].status == Status.DRIVING:
-                    _sense(walls, rules, pilot, pack, lane, tallies[lane])
-            if pilot.law != Law.MANUAL:
-                decide(car, pilot, pack, genes)
-            move(car, pack, rules.tyre_limit)
-            for lane in range(LANES):
-                tally = tallies[lane]
-                if tally.status != Status.DRIVING:
+            for slot in range(WIDTH):
+                if outcomes[slot].status == Status.DRIVING:
+                    sense(walls, rules, controller, batch, slot, outcomes[slot], batch.ranges[slot])
+            if controller.law != NO_LAW:
+                decide(car, controller, batch, genes)
+            move(car, batch, rules.tyre_limit)
+            for slot in range(WIDTH):
+                outcome = outcomes[slot]
+                if outcome.status != Status.DRIVING:
                     continue
-                tally.decisions += 1
-                if rules.push:
-                    hazards.displace(rules, walls, pack, lane, tally)
-                if _has_crashed(car, walls, rules, pack, lane, tally):
-                    tally.status = Status.CRASHED.value
-                elif progress.has_stalled(car, course, rules.stall_speed, pack, lane, tally):
-                    tally.status = Status.STALLED.value
-                progress.pass_gates(car, course, pack, lane, tally)
-                if tally.status != Status.DRIVING or decision == decisions - 1:
-                    _report(course, queue, pack, lane, tally)
-                if tally.status != Status.DRIVING:
-                    _seat(queue, pack, genes, lane, tallies)
+                after_move(car, walls, course, rules, batch, slot, outcome)
+                if outcome.status != Status.DRIVING or decision == decisions - 1:
+                    report(course, batch, slot, outcome)
+                if outcome.status != Status.DRIVING and len(queue.outcomes):
+                    queue.outcomes[outcome.job] = outcome
+                    outcome.status = Status.EMPTY.value
 
 
 @kernel
-def laser(
-    walls: Walls, rules: Rules, pilot: Pilot, seats: Seats, fans: NDArray[np.void], out: Floats
-) -> None:
-    """Scan from the first seat with any number of `fans`, into a row of `out` each."""
-    pack, tally = seats.packs[0], seats.tallies[0, 0]
-    _locate(walls, pack, 0, tally)
-    for fan in range(len(fans)):
-        _sense(walls, rules, Pilot(pilot.law, pilot.ray_range, fans[fan]), pack, 0, tally)
-        for ray in range(out.shape[1]):
-            out[fan, ray] = pack.ranges[0, ray]
+def scan(walls: Walls, rules: Rules, controller: Controller, cars: Cars, ranges: Floats) -> None:
+    """Write the scan of the first car into `ranges`. The controller may have any number of rays."""
+    batch, outcome = cars.batches[0], cars.outcomes[0, 0]
+    locate(walls, batch, 0, outcome)
+    sense(walls, rules, controller, batch, 0, outcome, ranges)

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cornracer.sim.jit import inlined, kernel
+from cornracer.base.inlining import inlined
+from cornracer.sim.jit import kernel
 from cornracer.sim.progress import share_along
 
 Points = NDArray[np.float64]
@@ -20,13 +21,15 @@ Indices = NDArray[np.int64]
 
 
 class Mesh(NamedTuple):
-    """Edge 3t + i runs from corner i of triangle t to the next one, anticlockwise."""
+    """The road as triangles. Edge 3t + i runs anticlockwise from corner i of triangle t."""
 
     corners: Points  # (edges, 2), where each edge begins
     beyond: Indices  # the same edge in the neighbouring triangle, or -1 - wall
 
 
 class Cells(NamedTuple):
+    """The grid cells that touch the road."""
+
     centres: Points
     radius: float  # m, to a corner
     firsts: Indices  # cell c overlaps triangles[firsts[c] : firsts[c + 1]]
@@ -34,6 +37,8 @@ class Cells(NamedTuple):
 
 
 class Scratch(NamedTuple):
+    """Working memory for the search, because compiled code allocates none."""
+
     lines: Points  # the polygons of the open series, end to end
     open_edges: Indices  # (n, 3): the edge reached, and where its polygon begins and ends
     triangle_marks: Indices  # the last cell that overlapped each
@@ -41,6 +46,8 @@ class Scratch(NamedTuple):
 
 
 class View(NamedTuple):
+    """A quarter turn of directions, seen from a cell's centre."""
+
     x: float
     y: float
     cos: float  # of the quarter's middle direction
@@ -94,7 +101,7 @@ def _open(scratch: Scratch, depth: int, edge: int, first: int, end: int) -> None
 def _flood(
     mesh: Mesh, scratch: Scratch, cell: int, view: View, reach: float, edge: int, seen: Indices
 ) -> int:
-    """Follow the lines in `scratch.lines[:4]` out through `edge`. Counts the new walls."""
+    """Follow the lines in `scratch.lines[:4]` out through `edge`. Return the count of new walls."""
     lines, found, depth = scratch.lines, 0, 1
     _open(scratch, 0, edge, 0, 4)
     while depth:
@@ -129,7 +136,7 @@ def find_visible_walls(
     seen: Indices,
     counts: Indices,
 ) -> bool:
-    """List each cell's walls in `seen`, end to end. Returns false if `seen` is too short."""
+    """List each cell's walls in `seen`, end to end. Return false if `seen` is too short."""
     total = 0
     for cell in range(len(cells.centres)):
         if total + len(scratch.wall_marks) > len(seen):

@@ -7,7 +7,8 @@ import shapely
 from numpy.typing import NDArray
 
 from cornracer.base.errors import CornRacerError
-from cornracer.sim.state import CELL, LANES, Floats, Walls
+from cornracer.base.simd import WIDTH
+from cornracer.sim.state import CELL, Floats, Walls
 from cornracer.sim.visibility import Cells, Indices, Mesh, Points, Scratch, find_visible_walls
 from cornracer.track.line import wall_segments
 
@@ -16,12 +17,15 @@ MAX_LISTED_WALLS = 16_000_000
 
 
 def rounding_slack(road: shapely.Polygon) -> float:
-    """Metres that safely cover float32 rounding anywhere on this road."""
+    """Return the metres that safely cover float32 rounding anywhere on this road."""
     return 4 * float(np.spacing(np.float32(max(map(abs, road.bounds)))))
 
 
 def pack_walls(road: shapely.Polygon, cell_m: float, ray_range: float, reach: float) -> Walls:
-    """`reach` is how far from where it decided a car can touch a wall, in metres."""
+    """Return the walls of each grid cell, for cells `cell_m` wide and rays `ray_range` m long.
+
+    `reach` is how far from where it decided a car can touch a wall, in m.
+    """
     left, bottom, right, top = road.bounds
     cell_m = max(cell_m, math.sqrt((right - left) * (top - bottom) / MAX_GRID_CELLS))
     shape = (int((top - bottom) / cell_m) + 1, int((right - left) / cell_m) + 1)
@@ -41,7 +45,7 @@ def pack_walls(road: shapely.Polygon, cell_m: float, ray_range: float, reach: fl
     table = np.zeros(len(places) + 1, CELL)
     every = np.arange(len(places) + 1)
     for name, owners in (("chain", chain_cell), ("near", cell[is_near])):
-        bounds = LANES + np.searchsorted(owners, every)
+        bounds = WIDTH + np.searchsorted(owners, every)
         table[name][1:], table[name + "_end"][1:] = bounds[:-1], bounds[1:]
     grid = np.zeros(shape, np.int32)
     grid[places[:, 1], places[:, 0]] = every[1:]
@@ -49,8 +53,8 @@ def pack_walls(road: shapely.Polygon, cell_m: float, ray_range: float, reach: fl
 
 
 def padded(table: NDArray[np.floating]) -> Floats:
-    """With a vector's worth of repeats at each end, so that whole vectors can be read anywhere."""
-    return np.ascontiguousarray(np.pad(table, ((0, 0), (LANES, LANES)), "edge"), np.float32)
+    """Return the table with its end columns repeated, so that a vector can be read anywhere."""
+    return np.ascontiguousarray(np.pad(table, ((0, 0), (WIDTH, WIDTH)), "edge"), np.float32)
 
 
 def _cells_on_road(
@@ -60,7 +64,7 @@ def _cells_on_road(
     shape: tuple[int, int],
     slack: float,
 ) -> tuple[Indices, Indices, Indices]:
-    """Each cell's (column, row) and its triangles, found by quartering the squares that touch."""
+    """Return each cell's (column, row) and its triangles, by quartering the squares that touch."""
     tree, places = shapely.STRtree(triangles), np.zeros((1, 2), np.int64)
     quarters = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
     for level in reversed(range(max(shape).bit_length())):
@@ -89,7 +93,7 @@ def _mesh(triangles: NDArray[np.object_], segments: Points) -> Mesh:
 def _visible_pairs(
     mesh: Mesh, cells: Cells, walls: int, ray_range: float, slack: float
 ) -> tuple[Indices, Indices]:
-    """Every cell and wall in sight of it, sorted by both."""
+    """Return every pair of a cell and a wall in sight of it, sorted by both."""
     counts = np.zeros(len(cells.centres), np.int64)
     seen = np.empty(MAX_LISTED_WALLS, np.int64)  # untouched pages cost no memory
     scratch = Scratch(
@@ -111,7 +115,7 @@ def _distances(points: Points, segments: Points) -> Points:
 
 
 def _chains(cell: Indices, segments: Points) -> tuple[Points, Indices]:
-    """Join neighbouring walls. Returns rows of x, y and joined, and each vertex's cell."""
+    """Join neighbouring walls. Return rows of x, y and joined, and each vertex's cell."""
     follows = (cell[1:] == cell[:-1]) & (segments[1:, 0] == segments[:-1, 1]).all(axis=1)
     heads = np.flatnonzero(np.r_[True, ~follows])
     ends = np.c_[segments[:, 1], np.ones(len(cell))]

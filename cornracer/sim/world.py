@@ -6,49 +6,61 @@ from functools import lru_cache
 import numpy as np
 import shapely
 
-from cornracer.model.car import CARS, CarName
-from cornracer.sim.state import GATE, TALLY, Course, Record
+from cornracer.model.car import Car
+from cornracer.sim.packing import pack_car
+from cornracer.sim.state import ENDLESS, GATE, OUTCOME, Course, Record
 from cornracer.sim.walls import pack_walls, rounding_slack
 from cornracer.track.model import Track
 
 CELL_WIDTHS = 0.5  # a grid cell's side, in road widths
-ENDLESS = 2**62
 
 
 class World:
-    """The step works in float32, so everything in it is measured from `origin`, mid-track."""
+    """A track's walls and gates as arrays, for one car and rays of one length.
 
-    def __init__(self, track: Track, car: CarName | None = None, ray_range: float | None = None):
-        self.track, self.car_name = track, car or track.car
-        self.car = CARS[self.car_name]
+    The step works in float32, so its positions are measured from `origin`, the track's middle.
+    """
+
+    def __init__(self, track: Track, car: Car | None = None, ray_range: float | None = None):
+        self.track, self.car = track, car or track.car
         self.ray_range = ray_range or self.car.ray_range
         self.origin = np.reshape(track.road.bounds, (2, 2)).mean(axis=0).round()
         road = shapely.transform(track.road, lambda points: points - self.origin)
         self.slack = rounding_slack(road)
-        # The allowance of a car's width covers margins and pushes.
-        reach = self.car.radius + self.car.top_speed * self.car.period + self.car.width
-        self.walls = pack_walls(road, CELL_WIDTHS * track.width_m, self.ray_range, reach)
+        # How far away a car can touch a wall in one decision. A car's width is added to cover
+        # margins and control error.
+        self.reach = self.car.radius + self.car.top_speed * self.car.period + self.car.width
+        self.walls = pack_walls(road, CELL_WIDTHS * track.width_m, self.ray_range, self.reach)
         self.course = self._pack_course()
+        self.packed = pack_car(self.car), self.walls, self.course  # the kernel's first arguments
 
     def start(
-        self, laps: int | None = 1, gate: int = 0, run_on_m: float = 0, luck: int = 0
+        self, laps: int | None = 1, gate: int = 0, run_on_m: float = 0, seed: int = 0
     ) -> Record:
-        """A car at rest before the leg to `gate`, to drive `laps` (None is for ever) and a bit."""
-        gates, tally = self.course.gates, np.zeros((), TALLY)
+        """Return the `OUTCOME` of a car at rest, at the beginning of the leg to `gate`.
+
+        It finishes after `laps` (None is never) and another `run_on_m` metres. `seed` starts its
+        own random numbers.
+        """
+        gates, outcome = self.course.gates, np.zeros((), OUTCOME)
         point = gates["first_point"][gate]
         heading = self.track.headings[point]
-        tally["x"], tally["y"] = self.track.centre[point] - self.origin
-        tally["heading"], tally["cos"], tally["sin"] = heading, math.cos(heading), math.sin(heading)
-        tally["gate"], tally["luck"] = gate, (luck * 2654435761 + 1) % 2**32
+        outcome["x"], outcome["y"] = self.track.centre[point] - self.origin
+        outcome["heading"], outcome["cos"], outcome["sin"] = (
+            heading,
+            math.cos(heading),
+            math.sin(heading),
+        )
+        outcome["gate"], outcome["rng_state"] = gate, (seed * 2654435761 + 1) % 2**32
         if not self.track.closed:
-            tally["gates_to_pass"] = len(gates) - gate
+            outcome["gates_to_pass"] = len(gates) - gate
         elif laps is None:
-            tally["gates_to_pass"] = ENDLESS
+            outcome["gates_to_pass"] = ENDLESS
         else:
             onward = np.cumsum(np.roll(gates["leg_m"], -gate))
             extra = np.count_nonzero(onward - np.roll(gates["leg_m"], -gate) < run_on_m)
-            tally["gates_to_pass"] = laps * len(gates) + extra
-        return tally
+            outcome["gates_to_pass"] = laps * len(gates) + extra
+        return outcome
 
     def _pack_course(self) -> Course:
         track, placed = self.track, self.track.gates
@@ -63,6 +75,6 @@ class World:
 
 
 @lru_cache(maxsize=4)
-def world_of(track: Track, car: CarName, ray_range: float) -> World:
-    """A `World`, kept for the next few calls with the same track object."""
+def world_of(track: Track, car: Car, ray_range: float) -> World:
+    """Return a `World`, which is kept for the next few calls with the same track object."""
     return World(track, car, ray_range)

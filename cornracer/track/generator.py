@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from cornracer.model.car import CARS, CarName
+from cornracer.model.car import ROAD, Car, CarLike, car_named
 from cornracer.track.line import Array, curvatures, distances_along, resample, smooth
 from cornracer.track.model import Track
 from cornracer.track.stroke import track_from_line
@@ -50,27 +50,27 @@ STYLES = {
     "eight": Style((0.7, 1.1), (25, 60), (7, 11), (1.5, 10.0), crossings=1),
     "ribbon": Style((0.8, 1.1), (22, 45), (4, 7), (3.0, 30.0), crossings=1, eased=True),
 }
-STYLES_FOR: dict[CarName, tuple[str, ...]] = {
-    "road": (*STYLES, "ribbon", *["circuit", "speedway"] * 3),
+STYLES_FOR: dict[str, tuple[str, ...]] = {
+    "circuit": (*STYLES, "ribbon", *["circuit", "speedway"] * 3),
     # The small car is flat out all round a fast circuit, and its halls have no junctions.
-    "f1tenth": ("flowing", "street", "street", "hairpins", "zigzag", "zigzag"),
+    "hall": ("flowing", "street", "street", "hairpins", "zigzag", "zigzag"),
 }
 
 
-def generate_track(seed: int, car: CarName = "road", name: str | None = None) -> Track:
+def generate_track(seed: int, car: CarLike = ROAD, name: str | None = None) -> Track:
     """Return a random loop sized for `car`. The same seed always gives the same track."""
-    rng = random.Random(seed)
-    style_name = rng.choice(STYLES_FOR[car])
+    car, rng = car_named(car), random.Random(seed)
+    style_name = rng.choice(STYLES_FOR[car.venue])
     style = STYLES[style_name]
     corners = _outline(style, rng)
     for feature, most in ((_hairpin, style.hairpins), (_chicane, style.chicanes)):
         for _ in range(rng.randint(most // 2, most)):
             corners = _with_feature(corners, feature(rng), style, rng)
-    if style.spurs and car == "road" and rng.random() < 0.5:
+    if style.spurs and car.venue == "circuit" and rng.random() < 0.5:
         corners = _with_feature(corners, _hairpin(rng), style, rng, _squeezed)
     line = _rounded(corners.conj() if rng.random() < 0.5 else corners, style, rng)
 
-    width = CARS[car].road_width * rng.uniform(*style.widths)
+    width = car.road_width * rng.uniform(*style.widths)
     points = resample(np.column_stack([line.real, line.imag]) * width, width / 4, closed=True)
     turn = distances_along(points) / distances_along(points)[-1] * 2 * np.pi
     width_change = sum(
@@ -81,7 +81,7 @@ def generate_track(seed: int, car: CarName = "road", name: str | None = None) ->
     return track_from_line(points, name, sides=sides, car=car, closed=True, smoothing=0.2)
 
 
-def training_tracks(seed: int, count: int, car: CarName) -> list[Track]:
+def training_tracks(seed: int, count: int, car: Car) -> list[Track]:
     """Return `count` generated tracks to train on, none of which `track generate` makes.
 
     Some are cut down to sprints, or a driver would learn to turn back from any dead end.

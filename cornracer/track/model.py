@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from cornracer.base.errors import CornRacerError
-from cornracer.model.car import CARS, CarName
+from cornracer.model.car import ROAD, Car
 from cornracer.track.gates import Gates, place_gates, with_shortcuts
 from cornracer.track.line import Array, as_path, distances_along, tangents
 from cornracer.track.road import polygons_of, road_polygon
@@ -25,7 +25,7 @@ class Track:
     centre: Array  # (n, 2), evenly spaced, from the start in the direction of travel
     widths: Array  # (n,), from wall to wall
     closed: bool  # a loop; otherwise it is a sprint from one end to the other
-    car: CarName = "road"  # the car that it is scaled for
+    car: Car = ROAD  # the car that it is scaled for
     outline: shapely.Polygon | None = None  # the road as a picture or map gave it
     bales: Array = field(default_factory=lambda: np.zeros((0, 2)))  # (k, 2), round obstacles
 
@@ -85,7 +85,7 @@ class Track:
     @property
     def bale_radius(self) -> float:
         """The radius of every bale, in m."""
-        return BALE_RADIUS * CARS[self.car].length
+        return BALE_RADIUS * self.car.length
 
     @cached_property
     def headings(self) -> Array:

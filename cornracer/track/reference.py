@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cornracer.model.car import CARS, Car, CarName
+from cornracer.model.car import Car
 from cornracer.track.line import Array, as_path, curvatures, distances_along
 from cornracer.track.model import Track
 
@@ -20,14 +20,14 @@ class ReferenceLap(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def reference_lap(track: Track, car_name: CarName | None = None) -> ReferenceLap:
+def reference_lap(track: Track, car: Car | None = None) -> ReferenceLap:
     """Return the fastest lap along the track's racing lines, by default for its own car.
 
     It is a yardstick, not a bound: a good driver can beat it by a little.
     """
     from cornracer.track.racing_line import racing_lines  # scipy is slow to import
 
-    car = CARS[car_name or track.car]
+    car = car or track.car
     laps = (lap_along(line, track.closed, car) for line in racing_lines(track, car.width))
     return min(laps, key=lambda lap: lap.time_s)
 

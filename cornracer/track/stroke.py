@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from cornracer.base.checks import checked
 from cornracer.base.errors import CornRacerError
-from cornracer.model.car import CARS, CarName
+from cornracer.model.car import F1TENTH, ROAD, CarLike, optional_car
 from cornracer.track.hooks import encloses_infield, outward_part, without_hooks
 from cornracer.track.line import Array, distances_along, left_normals, resample, smooth, tangents
 from cornracer.track.model import Track
@@ -37,7 +37,7 @@ def track_from_line(
     *,
     width: float | None = None,
     sides: ArrayLike | None = None,
-    car: CarName | None = None,
+    car: CarLike | None = None,
     closed: bool | None = None,
     smoothing: float | None = None,
 ) -> Track:
@@ -49,11 +49,9 @@ def track_from_line(
     """
     name, closed = checked("name", name, str), checked("closed", closed, bool | None)
     smoothing = checked("smoothing", smoothing, Smoothing | None)
-    car = checked("car", car, CarName | None)
+    car = optional_car(car)
     width = checked("width", width, float | None)
-    line = _line_with_sides(
-        points, sides, CARS[car or "road"].road_width if width is None else width
-    )
+    line = _line_with_sides(points, sides, (car or ROAD).road_width if width is None else width)
     typical = float(np.median(line[:, 2] + line[:, 3]))
     check_size(distances_along(line)[-1], typical)
     if smoothing is None:
@@ -65,7 +63,7 @@ def track_from_line(
     if guessed and not closed:
         line = without_hooks(line, typical)
     check_size(distances_along(line)[-1], typical)
-    car = car or ("f1tenth" if typical < SMALL_ROAD_M else "road")
+    car = car or (F1TENTH if typical < SMALL_ROAD_M else ROAD)
     track = Track(name, line[:, :2].copy(), line[:, 2].copy(), closed, car)
     if guessed and closed and not track.gates.has_clean_finish:
         track = track.started_at(*track.centre[track.gates.points[0] % len(line)])

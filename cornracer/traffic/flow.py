@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cornracer.model.car import Car
+from cornracer.model.conditions import Conditions
 from cornracer.track.line import Array
 from cornracer.track.model import Track
 from cornracer.traffic.driving import TICK_S, Trip, drive
@@ -163,3 +164,12 @@ def _queued_trips(lane: Lane, starts: Array, goals: Array) -> list[Trip]:
     if lane.closed:
         trips[-1].leader, trips[-1].leader_offset = trips[0], lane.length
     return trips
+
+
+def tractor_poses(
+    track: Track, car: Car, conditions: Conditions, seed: int, time_s: float
+) -> Array:
+    """Return the x, y and heading of each tractor that fits on the track, shape (n, 3)."""
+    if not conditions.traffic:
+        return np.zeros((0, 3))
+    return flow_of(track, car, conditions.traffic, seed).poses_at(time_s)

@@ -12,12 +12,12 @@ from cornracer.app.features.drive.session import DriveSession
 from cornracer.app.ui.controls import Controls
 from cornracer.model.car import CARS, ROAD
 from cornracer.model.conditions import Conditions
-from cornracer.sim.fleet import Fleet
+from cornracer.sim.simulator import Simulator
 from cornracer.sim.state import Status
 from cornracer.sim.world import World
 from cornracer.store.home import Home
 from cornracer.track.stroke import track_from_line
-from cornracer.traffic import tractor_poses
+from cornracer.traffic.flow import tractor_poses
 
 STRAIGHT = track_from_line([(0, 0), (150, 0)], "straight")
 APRON = track_from_line([(0, 0), (1600, 0)], "apron", width=400)
@@ -51,7 +51,7 @@ def test_the_clock_waits_for_the_throttle(window):
     assert screen.session.time_s == 0
     window.hold("w")
     wait(window, 1)
-    assert screen.session.me.fleet["speed"][0] == pytest.approx(ROAD.drive, rel=0.06)
+    assert screen.session.me.simulator["speed"][0] == pytest.approx(ROAD.drive, rel=0.06)
 
 
 def test_the_brake_stops_the_car_and_then_reverses_it(window):
@@ -89,18 +89,20 @@ def test_a_gamepad_drives_with_its_stick_and_trigger(window):
 @pytest.mark.parametrize("speed", [30, 55])
 def test_no_way_of_holding_the_keys_spins_the_car(speed, car, scale, pedal):
     app = SimpleNamespace(held=set(), gamepads={})
-    fleet, controls = Fleet(World(APRON.scaled(scale), car)), Controls(app)
-    while fleet["speed"][0] < speed * scale:
-        fleet.command(0, 100)
-        fleet.step()
+    simulator, controls = Simulator(World(APRON.scaled(scale), CARS[car])), Controls(app)
+    while simulator["speed"][0] < speed * scale:
+        simulator.command(0, 100)
+        simulator.step()
     slips = []
     for keys in ({pedal, pygame.K_LEFT}, {pedal, pygame.K_RIGHT}, set()):
         app.held = keys
         for _ in range(24):
-            controls.drive(fleet, None)
-            fleet.step()
-            slips.append(abs(fleet["slip"][0]) * (fleet["speed"][0] > CARS[car].creep_speed))
-    assert fleet.driving[0]
+            controls.drive(simulator, None)
+            simulator.step()
+            slips.append(
+                abs(simulator["slip"][0]) * (simulator["speed"][0] > CARS[car].creep_speed)
+            )
+    assert simulator.driving[0]
     assert max(slips) < 0.3
     assert slips[-1] < 0.05
 
@@ -129,16 +131,16 @@ def test_a_personal_best_and_its_ghost_outlive_the_window(window, home):
     wait(again, 1)
     finish(again, screen)
     assert screen.session.lap_times[0] > lap_s
-    assert again.app.profile.best_laps(STRAIGHT, "road")[False].lap_s == lap_s
+    assert again.app.profile.best_laps(STRAIGHT, ROAD)[False].lap_s == lap_s
     again.close()
 
 
 def test_each_lap_of_a_loop_gets_its_own_time_and_ghost():
     turn = np.linspace(0, math.tau, 200)
     ring = track_from_line(50 * np.column_stack([np.cos(turn), np.sin(turn)]))
-    session, laps = DriveSession(ring, "road", None, Conditions(), 0), []
+    session, laps = DriveSession(ring, ROAD, None, Conditions(), 0), []
     while len(laps) < 2 and session.me.status == Status.DRIVING:
-        session.me.fleet.command(ROAD.wheelbase / 49, 10)
+        session.me.simulator.command(ROAD.wheelbase / 49, 10)
         laps += filter(None, [session.step()])
     standing, flying = laps
     assert (standing.flying, flying.flying) == (False, True)
@@ -156,7 +158,9 @@ def test_the_gap_to_a_rival_is_how_long_ago_it_was_here(window, home):
 
 def test_tractors_are_drawn_where_they_are(window, home):
     screen = drive(window, home.tracks.load("oval"), conditions=Conditions(traffic=3))
-    screen.camera.follow(tractor_poses(screen.world, screen.conditions, 0, 0.0)[0, :2])
+    screen.camera.follow(
+        tractor_poses(screen.world.track, screen.world.car, screen.conditions, 0, 0.0)[0, :2]
+    )
     screen.chasing = False
     window.frames()
     box = pygame.Rect(0, 0, 40, 40).move_to(center=screen.camera.viewport.center)

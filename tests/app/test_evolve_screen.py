@@ -94,7 +94,7 @@ def test_clicking_the_chart_shows_that_generations_champion(window, home):
     window.click((round(box.x + screen.sidebar.chart.x_of(2)), box.centery))
     assert screen.population.genomes.tolist() == [screen.run.champion_of(2).genes]
     window.click("Live")
-    window.until(lambda: screen.population.fleet.size == 40)
+    window.until(lambda: screen.population.simulator.size == 40)
 
 
 def test_clicking_a_car_follows_it(window, home):
@@ -103,7 +103,7 @@ def test_clicking_a_car_follows_it(window, home):
     window.press("space")
     population = screen.population
     last = np.where(
-        population.fleet.driving, population.fleet.tallies["distance_m"], np.inf
+        population.simulator.driving, population.simulator.outcomes["distance_m"], np.inf
     ).argmin()
     window.click(screen.camera.to_pixel(population.poses[last]))
     assert np.hypot(*(screen.chased_pose() - population.poses[last])[:2]) < 1
@@ -179,7 +179,7 @@ def test_the_first_lap_is_announced_only_once_it_has_been_seen(window, home):
     screen = evolve(window, home)
     screen.pace = 16
     window.until(lambda: any("lap" in message for message in window.messages), dt=0.05)
-    assert screen.population.fleet.tallies["laps"].any()
+    assert screen.population.simulator.outcomes["laps"].any()
     assert window.messages == [f"First full lap, in generation {screen.population.number}!"]
     assert screen.population.number == screen.run.first_lap_generation
 

@@ -62,7 +62,7 @@ def test_a_random_track_is_saved_and_chosen(window):
     window.press("r")
     window.click(window.screen.widgets[-1].rect.center)
     window.settle()
-    assert window.screen.track().car == "f1tenth"
+    assert window.screen.track().car.name == "f1tenth"
     assert not window.screen.chosen.shipped
 
 

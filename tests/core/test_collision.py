@@ -17,13 +17,15 @@ def test_a_car_crashes_exactly_when_shapely_says_that_its_body_met_a_wall(make):
         before = (*(edge + draw.normal(0, car.length / 2, 2)), draw.uniform(-3, 3))
         if not track.road.contains(body(car, *before).buffer(0.01)):
             continue
-        fleet = car_at(world, *before, speed=draw.uniform(0, 0.8 * car.top_speed))
-        fleet.seats.packs["slip"], fleet.seats.packs["yaw_rate"] = draw.normal(0, 0.4, 2)
-        fleet.step()
-        first, last = (np.array(body(car, *p).exterior.coords) for p in (before, fleet.poses[0]))
+        simulator = car_at(world, *before, speed=draw.uniform(0, 0.8 * car.top_speed))
+        simulator.cars.batches["slip"], simulator.cars.batches["yaw_rate"] = draw.normal(0, 0.4, 2)
+        simulator.step()
+        first, last = (
+            np.array(body(car, *p).exterior.coords) for p in (before, simulator.poses[0])
+        )
         shares = np.linspace(0, 1, 200)[:, None, None]
         swept = shapely.polygons(first + shares * (last - first))
-        gap, crashed = shapely.distance(swept, walls).min(), not fleet.driving[0]
+        gap, crashed = shapely.distance(swept, walls).min(), not simulator.driving[0]
         assert crashed if gap == 0 else (not crashed or gap < 0.01 * car.length)
         outcomes.append(crashed)
     assert 50 < sum(outcomes) < 450
@@ -33,8 +35,8 @@ def test_a_car_crashes_exactly_when_shapely_says_that_its_body_met_a_wall(make):
 @pytest.mark.parametrize("distance", np.linspace(20, 24.2, 8))
 def test_no_speed_carries_a_car_through_a_wall_a_millimetre_thick(slip, distance):
     wall = shapely.box(distance, -40, distance + 0.001, 40).exterior
-    fleet = car_at(World(field(200.0, [wall])), 0, 0, -slip, speed=99.0)
-    fleet.seats.packs["slip"] = slip
-    fleet.step(20)
-    assert fleet.tallies["status"][0] == Status.CRASHED
-    assert fleet.poses[0, 0] < distance + 5
+    simulator = car_at(World(field(200.0, [wall])), 0, 0, -slip, speed=99.0)
+    simulator.cars.batches["slip"] = slip
+    simulator.step(20)
+    assert simulator.outcomes["status"][0] == Status.CRASHED
+    assert simulator.poses[0, 0] < distance + 5

@@ -194,11 +194,11 @@ def test_the_core_stays_within_its_arrays():
     """Compiled code checks no index, so run it once with the checks on."""
     script = """if True:
         from cornracer import api
-        from cornracer.sim.fleet import Fleet
+        from cornracer.sim.simulator import Simulator
         hard = api.Conditions(sensor_noise=1.0, control_error="adversarial", traffic=3)
         api.evolve("hairpins", pilot="net", population=21, generations=2, seed=1, conditions=hard)
         run = api.evolve(api.track_from_line([(0, 0), (90, 9), (150, 90)]), generations=2, seed=1)
-        Fleet(run.showcase.world).scan([0.1] * 50)
+        Simulator(run.showcase.world).scan([0.1] * 50)
     """
     assert python("-c", script, env={**os.environ, "NUMBA_BOUNDSCHECK": "1"}).wait() == 0
 

@@ -13,7 +13,8 @@ from cornracer.evolve.memo import Memo
 from cornracer.evolve.score import by_distance
 from cornracer.evolve.syllabus import Syllabus
 from cornracer.model.autopilot import blank_autopilot
-from cornracer.sim.fleet import Fleet
+from cornracer.model.car import CARS, ROAD
+from cornracer.sim.simulator import Simulator
 from cornracer.sim.state import Status
 
 KINDS = {
@@ -53,10 +54,10 @@ def test_neither_workers_nor_a_stop_change_the_champion(kind):
 
 def test_the_watched_cars_drive_the_runs_that_were_scored():
     run = short_run(population=21, generations=1)
-    fleet = run.watch(run.last_genomes)
-    while fleet.driving.any():
-        fleet.step(7)
-    assert fleet.tallies["distance_m"].tolist() == run.last_scores["distance_m"].tolist()
+    simulator = run.watch(run.last_genomes)
+    while simulator.driving.any():
+        simulator.step(7)
+    assert simulator.outcomes["distance_m"].tolist() == run.last_scores["distance_m"].tolist()
 
 
 def test_a_run_leaves_the_global_random_numbers_alone():
@@ -74,7 +75,7 @@ def test_the_champion_never_gets_worse_and_survivors_come_from_the_memo():
 
 
 def test_tournaments_choose_a_third_as_parents_and_the_search_finds_a_known_optimum():
-    search = GeneticSearch(api.Settings(seed=1, population=90), blank_autopilot("classic", "road"))
+    search = GeneticSearch(api.Settings(seed=1, population=90), blank_autopilot("classic", ROAD))
     optimum = np.linspace(-0.5, 0.8, 20)  # lopsided, so that evening out children cannot find it
     for _ in range(80):
         cars = search.ask()
@@ -130,7 +131,7 @@ def test_the_memo_simulates_each_car_once_and_stays_bounded():
 def test_every_track_car_law_and_condition_has_its_own_memo_key():
     def key(track=None, pilot="classic", car="road", **conditions):
         settings = api.Settings(seed=1, conditions=api.Conditions(**conditions))
-        return Syllabus([track or ring()], settings, blank_autopilot(pilot, car)).trial(0).key
+        return Syllabus([track or ring()], settings, blank_autopilot(pilot, CARS[car])).trial(0).key
 
     others = [key(ring(81)), key(ring(width=15)), key(ring().reversed()), key(pilot="net")]
     others += [key(car="f1tenth"), key(sensor_noise=1), key(sensor_noise=2), key(traffic=2)]
@@ -207,8 +208,10 @@ def test_where_trials_vary_the_centre_is_averaged_and_its_failures_come_up_again
     assert saved.average == pytest.approx(0.2 * centres[0] + 0.8 * centres[1], abs=1e-6)
     syllabus = Syllabus(run.tracks, run.settings, run.champion)
     proof = syllabus.proof.episodes
-    fleets = [Fleet(w, run.champion, centres[1:], rules=r, start=start) for w, r, start in proof]
-    ends = [fleet.step(10**6) or fleet.tallies["status"][0] for fleet in fleets]
+    simulators = [
+        Simulator(w, run.champion, centres[1:], rules=r, start=start) for w, r, start in proof
+    ]
+    ends = [simulator.step(10**6) or simulator.outcomes["status"][0] for simulator in simulators]
     assert saved.hard == [at for at, end in enumerate(ends) if end != Status.FINISHED] != []
     for generation in range(10):
         assert proof[5].world in [world for world, *_ in syllabus.trial(generation, [5]).episodes]
@@ -244,7 +247,7 @@ def test_a_resumed_champion_holds_the_record_by_its_driving_and_not_by_its_saved
 
 
 def test_a_run_can_start_from_the_largest_genes():
-    origin = blank_autopilot("classic", "road").with_genes(np.full(20, 1e6))
+    origin = blank_autopilot("classic", ROAD).with_genes(np.full(20, 1e6))
     assert np.abs(short_run(origin=origin, generations=1).last_genomes).max() == 1e6
 
 

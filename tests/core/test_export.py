@@ -8,7 +8,8 @@ import pytest
 from cornracer import api
 from cornracer.export.source import driver_source
 from cornracer.model.autopilot import blank_autopilot
-from cornracer.sim.fleet import Fleet
+from cornracer.model.car import CARS
+from cornracer.sim.simulator import Simulator
 from cornracer.sim.world import World
 from cornracer.track.generator import generate_track
 
@@ -21,23 +22,23 @@ def exported(autopilot, folder):
 @pytest.mark.parametrize("car", ["road", "f1tenth"])
 @pytest.mark.parametrize("pilot", ["classic", "net"])
 def test_the_exported_driver_gives_the_compiled_laws_commands(pilot, car, tmp_path):
-    blank, draw = blank_autopilot(pilot, car), np.random.default_rng(2)
+    blank, draw = blank_autopilot(pilot, CARS[car]), np.random.default_rng(2)
     genes = draw.normal(0, 0.08, len(blank.genes))
     genes[:20] += 0.2 * np.cos(blank.ray_angles).clip(0)
     autopilot = blank.with_genes(genes)
-    fleet = Fleet(World(generate_track(2, car), car, autopilot.ray_range), autopilot)
+    simulator = Simulator(World(generate_track(2, car), None, autopilot.ray_range), autopilot)
     driver = exported(autopilot, tmp_path)["Driver"]()
     beams = np.linspace(-np.pi, np.pi, 1441)
     nearest = abs(beams - np.array(autopilot.ray_angles)[:, None]).argmin(axis=1)
     for _ in range(30):
-        speed = float(fleet["speed"][0])
-        fleet.step()
-        assert fleet.driving[0]
+        speed = float(simulator["speed"][0])
+        simulator.step()
+        assert simulator.driving[0]
         scan = np.ones(len(beams))
-        scan[nearest] = fleet["ranges"][0, :20]
+        scan[nearest] = simulator["ranges"][0, :20]
         scan[0] = scan[-1]
         command = driver.plan(scan, beams[0], beams[1] - beams[0], speed)
-        compiled = fleet["steer_command"][0], fleet["speed_command"][0]
+        compiled = simulator["steer_command"][0], simulator["speed_command"][0]
         assert command == pytest.approx(compiled, abs=2e-4)
 
 

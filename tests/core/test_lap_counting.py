@@ -8,7 +8,8 @@ import shapely
 from shapely.ops import substring
 from shapes import follow
 
-from cornracer.sim.fleet import Fleet
+from cornracer.model.car import ROAD
+from cornracer.sim.simulator import Simulator
 from cornracer.sim.world import World
 from cornracer.track.line import as_path, resample
 from cornracer.track.model import Track
@@ -38,7 +39,7 @@ def cracked_map(shape, crack, seed):
     spans = zip(np.r_[0, cuts + crack], np.r_[cuts, wall.length], strict=True)
     pieces = [substring(wall, *span).buffer(0.3, cap_style="flat") for span in spans]
     road = ground.difference(shapely.union_all(pieces))
-    return Track(shape, whole.centre, whole.widths, True, "road", road)
+    return Track(shape, whole.centre, whole.widths, True, ROAD, road)
 
 
 def starts(track, count):
@@ -107,7 +108,7 @@ def test_either_side_of_a_pillar_beside_a_cracked_wall_counts(y):
 
 def test_the_simulator_times_a_whole_lap_of_a_cracked_map():
     for track in starts(cracked_map("hook", 0.5, seed=2), 4):
-        outcome = follow(Fleet(World(track)), np.r_[track.centre[2:], track.centre[:5]], 6.0)
+        outcome = follow(Simulator(World(track)), np.r_[track.centre[2:], track.centre[:5]], 6.0)
         assert outcome["laps"] == 1
         assert outcome["first_lap_s"] == pytest.approx(track.length_m / 6, rel=0.05)
 

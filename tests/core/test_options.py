@@ -11,7 +11,6 @@ from shapes import ring
 
 from cornracer import api
 from cornracer.cli import build_parser, main
-from cornracer.sim.world import world_of
 from cornracer.traffic import tractor_poses
 
 ROOT = Path(__file__).parents[2]
@@ -132,7 +131,7 @@ def test_the_command_of_a_shipped_net_still_starts():
 @pytest.mark.parametrize("words", ["replay ace", "race ace --track", f"evolve {TINY}"])
 def test_the_tractors_that_fitted_are_counted(words, capsys):
     track = api.load_track(api.save_track(ring(30), "small"))
-    fitted = len(tractor_poses(world_of(track, "road", 200.0), api.Conditions(traffic=40), 1, 0.0))
+    fitted = len(tractor_poses(track, track.car, api.Conditions(traffic=40), 1, 0.0))
     assert main(f"{words} small --headless --seed 1 --traffic 40 --json".split()) == 0
     printed = capsys.readouterr()
     assert 0 < fitted < 40 and json.loads(printed.out)["tractors"] in (fitted, [fitted])

@@ -16,7 +16,7 @@ from cornracer.challenges.duel.evolution import DuelEvolution
 from cornracer.challenges.duel.fuzzy import fuzzy
 from cornracer.challenges.duel.heuristic import TUNED_K, heuristic
 from cornracer.cli import main
-from cornracer.sim.duel_motion import FreeCars
+from cornracer.sim.free_cars import FreeCars
 from cornracer.sim.world import World
 
 SEEDS = [(9, n) for n in range(12)]

@@ -21,6 +21,7 @@ from cornracer.challenges.duel.entrant import entrants_of
 from cornracer.challenges.duel.evolution import DuelEvolution
 from cornracer.challenges.race import League, race
 from cornracer.challenges.race.entrant import Entrant
+from cornracer.model.car import F1TENTH
 
 
 def reach(window, kind, dt=0.1):
@@ -58,7 +59,7 @@ def test_files_of_one_name_are_told_apart_by_their_folders():
 
 def test_a_league_started_again_from_its_set_up_keeps_its_car_and_laps(home):
     sprint = api.track_from_line([(0, 0), (200, 0)], closed=False)
-    league = League([Entrant("gap")], [sprint, ring()], laps=3, car="f1tenth")
+    league = League([Entrant("gap")], [sprint, ring()], laps=3, car=F1TENTH)
     with closing(Window(home, lambda app: RaceScreen(app, league))) as window:
         reach(window, LiveRace)
         window.press("escape")

@@ -6,15 +6,14 @@ import pytest
 import shapely
 from shapes import figure_eight, finger, ring
 
-from cornracer.model.car import CARS, ROAD
+from cornracer.model.car import ROAD
 from cornracer.model.conditions import Conditions
 from cornracer.sim.world import World
 from cornracer.track.stroke import track_from_line
-from cornracer.traffic import tractor_poses, tractor_size
 from cornracer.traffic.driving import TICK_S, Trip, drive
-from cornracer.traffic.flow import flow_of
+from cornracer.traffic.flow import flow_of, tractor_poses
 from cornracer.traffic.lanes import lanes_of
-from cornracer.traffic.tractor import tractor_for
+from cornracer.traffic.tractor import tractor_for, tractor_size
 
 TRACTOR = tractor_for(ROAD)
 
@@ -55,7 +54,7 @@ def bodies(poses, car):
 
 
 def whole_round(track, count, seed, step_s=0.2):
-    flow = flow_of(track, CARS[track.car], count, seed)
+    flow = flow_of(track, track.car, count, seed)
     return flow.poses(np.arange(0, flow.decisions * flow.period, step_s))
 
 
@@ -64,7 +63,7 @@ def whole_round(track, count, seed, step_s=0.2):
 def test_tractors_never_touch_each_other_a_bale_or_a_wall(shape, seed, bales, count):
     """A round repeats for ever, so this covers a drive of any length."""
     track = with_bales(SHAPES[shape](), bales, seed)
-    car, poses = CARS[track.car], whole_round(track, count, seed)
+    car, poses = track.car, whole_round(track, count, seed)
     assert poses.shape[1] == count if count <= 12 and not bales else poses.shape[1] > 0
     shapes = bodies(poses, car)
     shapely.prepare(track.road)
@@ -82,7 +81,8 @@ def test_tractors_keep_going_for_an_hour_without_a_jump(shape):
 
     def moved(start_s, seconds):
         before, after = (
-            tractor_poses(world, Conditions(traffic=7), 5, t) for t in (start_s, start_s + seconds)
+            tractor_poses(world.track, world.car, Conditions(traffic=7), 5, t)
+            for t in (start_s, start_s + seconds)
         )
         return np.linalg.norm((after - before)[:, :2], axis=1)
 
@@ -139,7 +139,7 @@ def test_a_tractor_waits_at_a_bale_for_one_that_is_coming_from_behind():
 @pytest.mark.parametrize("shape", SHAPES)
 def test_nobody_is_run_over_on_the_start_line(shape):
     track = SHAPES[shape]()
-    car = CARS[track.car]
+    car = track.car
     for seed in range(4):
         shapes = bodies(whole_round(track, 20, seed, step_s=0.5), car)
         room = shapely.distance(shapely.Point(track.centre[0]), shapes)
@@ -168,4 +168,4 @@ def test_a_track_gets_only_as_many_tractors_as_fit():
     assert (
         0 < whole_round(ring(radius=30), 40, 0).shape[1] < 2 * math.tau * 30 / TRACTOR.spacing / 2
     )
-    assert tractor_poses(World(ring(width=2.3, car="road")), Conditions(traffic=5), 0, 3).size == 0
+    assert tractor_poses(ring(width=2.3, car="road"), ROAD, Conditions(traffic=5), 0, 3).size == 0

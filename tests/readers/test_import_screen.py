@@ -70,7 +70,7 @@ def test_a_car_that_does_not_fit_blocks_saving_until_the_scale_suits_it(window, 
     window.settle()
     window.press("return")
     track = home.tracks.load("map")
-    assert (track.car, track.width_m) == ("road", pytest.approx(16, abs=0.3))
+    assert (track.car.name, track.width_m) == ("road", pytest.approx(16, abs=0.3))
 
 
 def test_a_bad_file_shows_its_cause_and_another_can_follow(window, tmp_path):

@@ -84,7 +84,12 @@ def test_the_right_and_left_widths_put_the_walls_on_their_own_sides(tmp_path, te
 def test_a_model_sized_line_gets_the_small_car_and_a_short_square_does_not(tmp_path):
     small = read_track(written(tmp_path / "a.csv", rows("{x},{y}", ellipse(15, 8))))
     square = read_track(written(tmp_path / "b.csv", "0,0\n100,0\n100,100\n0,100"))
-    assert (small.car, small.width_m, square.car, square.closed) == ("f1tenth", 2, "road", True)
+    assert (small.car.name, small.width_m, square.car.name, square.closed) == (
+        "f1tenth",
+        2,
+        "road",
+        True,
+    )
 
 
 def test_columns_that_were_guessed_are_reported(tmp_path):

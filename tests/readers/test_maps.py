@@ -25,7 +25,7 @@ def assert_is_corridor(track, corridor=CORRIDOR):
 def test_walls_lie_on_pixel_edges_in_true_metres_whatever_is_outside(tmp_path, outside):
     track = read_track(write_map(tmp_path, ring_map(outside), ORIGIN))
     assert_is_corridor(track)
-    assert (track.car, track.width_m) == ("f1tenth", pytest.approx(2, abs=0.03))
+    assert (track.car.name, track.width_m) == ("f1tenth", pytest.approx(2, abs=0.03))
 
 
 def test_curved_walls_stay_near_their_pixels_without_bias(tmp_path):

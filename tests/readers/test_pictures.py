@@ -281,7 +281,7 @@ def test_two_like_loops_need_a_point_and_then_give_that_one(tmp_path):
 @pytest.mark.parametrize("car", CARS)
 def test_a_picture_is_scaled_to_the_car(tmp_path, car):
     track = read_track(saved(painted(), tmp_path / "a.png"), car=car)
-    assert (track.car, track.width_m) == (car, pytest.approx(CARS[car].road_width))
+    assert (track.car.name, track.width_m) == (car, pytest.approx(CARS[car].road_width))
 
 
 def test_a_large_picture_keeps_its_own_pixel_coordinates(tmp_path):

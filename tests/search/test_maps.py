@@ -221,7 +221,7 @@ def test_the_command_compares_six_searches_and_saves_the_route(capsys, home):
 
 def test_a_sprint_through_a_world_is_for_the_car_that_is_asked_for(home):
     assert main(["route", "--car", "f1tenth", "--save-track", "small"]) == 0
-    assert home.tracks.load("small").car == "f1tenth"
+    assert home.tracks.load("small").car.name == "f1tenth"
 
 
 @pytest.mark.parametrize(

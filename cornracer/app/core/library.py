@@ -63,11 +63,11 @@ def best_autopilot(home: Home, track: Track) -> Autopilot | None:
 
     That is the user's quickest on it, else one for an earlier shape of it, else the best shipped.
     """
-    pilots = [e for e in home.autopilots.entries() if e.item and e.item.car == track.car]
+    pilots = [e for e in home.autopilots.entries() if e.item and e.item.vehicle == track.car]
     own = [entry for entry in pilots if not entry.shipped]
     earlier = [entry for entry in own if entry.item and entry.item.track == track.name]
     shipped = [entry for entry in pilots if entry.shipped]
-    shipped.sort(key=lambda entry: bool(entry.item and entry.item.pilot == "classic"))
+    shipped.sort(key=lambda entry: -len(entry.item.genes) if entry.item else 0)
     return next((entry.item for entry in evolved_on(track, own) + earlier + shipped), None)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import FORMAT, encode_json, read_json, write_atomically
-from cornracer.model.car import CarName
+from cornracer.model.car import Car
 from cornracer.store.home import Home
 from cornracer.track.model import Track
 
@@ -54,7 +54,7 @@ class Profile:
         with suppress(CornRacerError, UnicodeError):  # they still hold until the window closes
             write_atomically(self._preferences, encode_json(self.preferences))
 
-    def best_laps(self, track: Track, car: CarName) -> dict[bool, BestLap]:
+    def best_laps(self, track: Track, car: Car) -> dict[bool, BestLap]:
         """Return the personal bests, keyed by whether the lap began at speed (a flying lap)."""
         laps = {}
         for flying in (False, True):
@@ -62,13 +62,13 @@ class Profile:
                 laps[flying] = read_json(self._lap_path(track, car, flying), BestLap, "a lap")
         return laps
 
-    def save_best_lap(self, track: Track, car: CarName, flying: bool, lap: BestLap) -> None:
+    def save_best_lap(self, track: Track, car: Car, flying: bool, lap: BestLap) -> None:
         """Save a personal best, unless another window has saved a better one meanwhile."""
         held = self.best_laps(track, car).get(flying)
         if held is None or lap.lap_s < held.lap_s:
             write_atomically(self._lap_path(track, car, flying), encode_json(lap))
 
-    def _lap_path(self, track: Track, car: CarName, flying: bool) -> Path:
+    def _lap_path(self, track: Track, car: Car, flying: bool) -> Path:
         start = "flying" if flying else "standing"
         return self._folder / "laps" / f"{track.fingerprint}-{car}-{start}.json"
 

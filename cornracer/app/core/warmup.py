@@ -66,11 +66,11 @@ def _compile_in_child(leaving: threading.Event) -> None:
 
 
 def _call_every_kernel() -> None:
-    from cornracer.sim.fleet import Fleet
+    from cornracer.sim.simulator import Simulator
     from cornracer.sim.world import World
     from cornracer.track.stroke import track_from_line
 
-    Fleet(World(track_from_line([(0, 0), (100, 0)]))).scan([0.0])
+    Simulator(World(track_from_line([(0, 0), (100, 0)]))).scan([0.0])
 
 
 if __name__ == "__main__":

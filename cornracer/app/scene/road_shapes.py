@@ -5,7 +5,6 @@ import shapely
 
 from cornracer.app.core import theme
 from cornracer.app.core.theme import Colour
-from cornracer.model.car import CARS
 from cornracer.track.line import Array, as_path, left_normals, points_at, resample, smooth, tangents
 from cornracer.track.model import Track
 from cornracer.track.road import polygons_of
@@ -25,7 +24,7 @@ class RoadShapes:
     """The polygons that a road is painted from: the `fills` in order, then the `quads`."""
 
     def __init__(self, track: Track, enlarged: int = 1) -> None:
-        self.unit = min(track.width_m, 1.5 * enlarged * CARS[track.car].road_width)
+        self.unit = min(track.width_m, 1.5 * enlarged * track.car.road_width)
         self.cleared = track.tarmac.buffer(CLEARING * self.unit, quad_segs=3)
         shapely.prepare([self.cleared, track.tarmac])
         self.fills, self.fill_colours = _nested_fills(track.tarmac, self.unit)

@@ -6,7 +6,8 @@ from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.sprites import draw_tractors
 from cornracer.model.conditions import Conditions
 from cornracer.sim.world import World
-from cornracer.traffic import tractor_poses, tractor_size
+from cornracer.traffic.flow import tractor_poses
+from cornracer.traffic.tractor import tractor_size
 
 
 def draw_traffic(
@@ -14,5 +15,5 @@ def draw_traffic(
 ) -> None:
     """Draw the tractors of these conditions and this seed, `time_s` after the start."""
     if conditions.traffic:
-        poses = tractor_poses(world, conditions, seed, time_s)
+        poses = tractor_poses(world.track, world.car, conditions, seed, time_s)
         draw_tractors(surface, camera, poses, tractor_size(world.car))

@@ -9,6 +9,7 @@ from cornracer.app.core import theme
 from cornracer.app.core.painter import Painter, distance, lap_time, rounded
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.view import TrackView
+from cornracer.model.car import ROAD
 from cornracer.track.model import Track
 
 
@@ -53,7 +54,7 @@ def paint_track_card(
 
 def summary(track: Track) -> str:
     """Return a track's length and kind, such as "1.20 km loop"."""
-    scale = " · 1/10 scale" if track.car == "f1tenth" else ""
+    scale = "" if track.car == ROAD else f" · {track.car.title}"
     return f"{distance(track.length_m)} {'loop' if track.closed else 'sprint'}{scale}"
 
 

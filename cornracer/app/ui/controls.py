@@ -12,7 +12,7 @@ from cornracer.app.scene.camera import Camera
 from cornracer.model.car import Car
 
 if TYPE_CHECKING:
-    from cornracer.sim.fleet import Fleet
+    from cornracer.sim.simulator import Simulator
 
 HELP = "Arrows or WASD to drive  ·  or hold the left mouse button to go, the right to brake"
 TURN_IN, CENTRING = 5.0, 9.0  # full locks a second that a key steers by
@@ -75,10 +75,12 @@ class Controls:
         stick = sum(_beyond_dead_zone(pad.get_axis(0)) for pad in pads if pad.get_numaxes())
         return clamp(bool(held & _LEFT) - bool(held & _RIGHT) - stick, -1, 1)
 
-    def drive(self, fleet: "Fleet", camera: Camera) -> None:
-        """Command a fleet's one car."""
-        motion = (float(fleet[name][0]) for name in ("speed", "slip", "yaw_rate"))
-        fleet.command(*self.command(fleet.world.car, camera, tuple(fleet.poses[0]), *motion))
+    def drive(self, simulator: "Simulator", camera: Camera) -> None:
+        """Command a simulator's one car."""
+        motion = (float(simulator[name][0]) for name in ("speed", "slip", "yaw_rate"))
+        simulator.command(
+            *self.command(simulator.world.car, camera, tuple(simulator.poses[0]), *motion)
+        )
 
     def command(
         self,

@@ -49,7 +49,7 @@ class OnTrackScreen(Screen):
             self.set_chasing(True)
         if not self._reference_asked:
             self._reference_asked = True
-            work = partial(reference_lap, self.track, self.world.car_name)
+            work = partial(reference_lap, self.track, self.world.car)
             self.background(work, partial(setattr, self, "reference"), lambda _: None)
 
     def view_buttons(self, bar: Space, chase_tip: str) -> None:
@@ -93,7 +93,7 @@ class OnTrackScreen(Screen):
         self.host.open(
             "drive",
             self.track,
-            car=self.world.car_name,
+            car=self.world.car,
             rival=rival,
             conditions=conditions,
             seed=self.seed,

@@ -19,7 +19,7 @@ from cornracer.app.ui.widgets import Label, Tile
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import errors_naming, is_file
 from cornracer.model.autopilot import Autopilot
-from cornracer.model.car import CarName
+from cornracer.model.car import Car
 from cornracer.track.model import Track
 
 
@@ -31,7 +31,7 @@ class TrackPicker(Dialog):
         host: Host,
         done: Callable[[Track], object],
         title: str = "Choose a track",
-        car: CarName | None = None,
+        car: Car | None = None,
     ) -> None:
         super().__init__(host)
         self._title, self._done, self._pager = title, done, Pager(self)
@@ -57,7 +57,7 @@ def autopilot_picker(
     host: Host,
     done: Callable[[Autopilot], object],
     title: str = "Choose an autopilot",
-    car: CarName | None = None,
+    car: Car | None = None,
     first: Sequence[Option] = (),
 ) -> Menu:
     """Return a menu of the saved autopilots, after the options in `first`."""
@@ -65,7 +65,7 @@ def autopilot_picker(
     options = [
         Option(pilot.name, partial(done, pilot), describe(pilot), "wheel")
         for pilot in pilots
-        if pilot and car in (None, pilot.car)
+        if pilot and car in (None, pilot.vehicle)
     ]
     return Menu(host, title, [*first, *options])
 

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cornracer.model.car import ROAD
-from cornracer.sim.duel_motion import FreeCars
+from cornracer.sim.free_cars import FreeCars
 from cornracer.sim.state import Floats
 
 Vectors = NDArray[np.complex64]
 
-CAR = ROAD._replace(period=2 * ROAD.period, substeps=2 * ROAD.substeps, top_speed=30.0)
+CAR = ROAD.changed(rate=ROAD.rate / 2, top_speed=30.0)
 STEPS = 500
 SIDE_M = 60.0  # of the square that waypoints appear in; it has no walls
 REACH_M = 3.0  # from a car's centre to a waypoint that it takes

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cornracer.challenges.duel.arena import CAR, Command, Observation, as_complex, useful_steering
-from cornracer.sim.duel_motion import FreeCars
+from cornracer.sim.free_cars import FreeCars
 
 TUNED_K = 0.0012  # s²/m; the best of `benchmarks.racing.heuristic_sweep`
 

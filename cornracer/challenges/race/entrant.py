@@ -7,7 +7,7 @@ from pathlib import Path
 from cornracer.base.errors import CornRacerError
 from cornracer.challenges.entrants import HUMAN, load_driver, script_path, with_unique_names
 from cornracer.model.autopilot import Autopilot
-from cornracer.model.car import CarName
+from cornracer.model.car import Car
 from cornracer.store.home import Home
 
 GAP_NAMES = ("gap", "follow-the-gap")
@@ -48,15 +48,15 @@ def _entrant(name: str, driver: DriverLike, home: Home) -> Entrant:
     return Entrant(name, load_driver(home.autopilots, driver, GAP_NAMES[:1]))
 
 
-def shared_car(entrants: Sequence[Entrant], car: CarName | None = None) -> CarName | None:
+def shared_car(entrants: Sequence[Entrant], car: Car | None = None) -> Car | None:
     """Return the car that everyone drives: `car`, else the autopilots', else None.
 
     None leaves the choice to each track. An autopilot for another car is an error.
     """
     for entrant in entrants:
         if entrant.autopilot:
-            car = car or entrant.autopilot.car
-            if entrant.autopilot.car != car:
+            car = car or entrant.autopilot.vehicle
+            if entrant.autopilot.vehicle != car:
                 raise CornRacerError(
                     f"{entrant.name}: It drives the {entrant.autopilot.car} car, "
                     f"and this race is for the {car} car."

@@ -59,7 +59,7 @@ class FollowTheGap:
         car = self._car
         to_stop = math.sqrt(2 * BRAKING * car.grip * max(room, 0))
         to_turn = math.sqrt(CORNERING * car.grip / max(abs(curvature), 1e-9))
-        wanted, pedal = max(min(to_stop, to_turn), car.walking_pace), PEDAL * car.grip
+        wanted, pedal = max(min(to_stop, to_turn), car.min_speed), PEDAL * car.grip
         return min(max(wanted, speed - pedal / car.brake_gain), speed + pedal / car.drive_gain)
 
 

@@ -9,7 +9,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.challenges.entrants import check_seed
 from cornracer.challenges.race.entrant import DriverLike, Entrant, entrants_of, shared_car
 from cornracer.challenges.race.racer import Racer, RaceSetup, Result
-from cornracer.model.car import CarName
+from cornracer.model.car import Car, CarLike, optional_car
 from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.sim.recording import MAX_LAPS
 from cornracer.store.home import Home
@@ -48,7 +48,7 @@ class League:
         laps: int = 1,
         conditions: Conditions = IDEAL,
         seed: int = 0,
-        car: CarName | None = None,
+        car: Car | None = None,
     ) -> None:
         """Plan the races. The first uses `seed`, as a replay would; each later one adds 1."""
         if not tracks:
@@ -167,7 +167,7 @@ def race(
     *,
     conditions: Conditions = IDEAL,
     seed: int = 0,
-    car: CarName | None = None,
+    car: CarLike | None = None,
     home: Home | None = None,
 ) -> League:
     """Run a league to its end and return it.
@@ -177,7 +177,7 @@ def race(
     """
     home = home or Home()
     entrants = entrants_of(drivers, home)
-    car = shared_car(entrants, car)
+    car = shared_car(entrants, optional_car(car))
     loaded = [
         track if isinstance(track, Track) else read_track(home.tracks.find(track), car=car)
         for track in ([tracks] if isinstance(tracks, Track | str | Path) else tracks)

@@ -11,15 +11,13 @@ from cornracer.challenges.entrants import Forfeit
 from cornracer.challenges.race.entrant import Entrant
 from cornracer.challenges.race.gap import FollowTheGap
 from cornracer.challenges.script import ScriptProcess
-from cornracer.model.car import CARS, Car, CarName
+from cornracer.model.car import Car
 from cornracer.model.conditions import Conditions
-from cornracer.sim.fleet import Fleet
 from cornracer.sim.rules import pack_rules
+from cornracer.sim.simulator import Simulator
 from cornracer.sim.state import Status
 from cornracer.sim.world import world_of
 from cornracer.track.model import Track
-
-BEAMS = 1080
 
 Outcome = Literal["finished", "crashed", "stalled", "retired", "forfeit"]
 
@@ -34,7 +32,7 @@ class RaceSetup(NamedTuple):
     """The track and settings of one race, which are the same for every entrant."""
 
     track: Track
-    car: CarName
+    car: Car
     laps: int
     conditions: Conditions
     seed: int
@@ -73,42 +71,33 @@ class Result(NamedTuple):
         return "forfeit" if self.message else f"{self.outcome} at {self.distance_m:,.0f} m"
 
 
-def beam_angles(car: Car) -> tuple[float, float]:
-    """Return the first beam's angle and the step to the next, in rad.
-
-    A scan of the full circle stops one step short, so that no direction is measured twice.
-    """
-    gaps = BEAMS if car.field_of_view >= math.tau else BEAMS - 1
-    return -car.field_of_view / 2, car.field_of_view / gaps
-
-
 class Racer:
     """One entrant's car in one race, with its states so far and, at the end, its `result`."""
 
     def __init__(self, entrant: Entrant, setup: RaceSetup, keep_trail: bool = True) -> None:
         track, car, laps, conditions, seed = setup
         self.entrant, self._keep_trail = entrant, keep_trail
-        world = world_of(track, car, (entrant.autopilot or CARS[car]).ray_range)
+        world = world_of(track, car, (entrant.autopilot or car).ray_range)
         rules = pack_rules(world, conditions, seed, retire=not entrant.is_human)
-        self.fleet = Fleet(
-            world, entrant.autopilot, rules=rules, start=world.start(laps, luck=seed)
+        self.simulator = Simulator(
+            world, entrant.autopilot, rules=rules, start=world.start(laps, seed=seed)
         )
         self.result: Result | None = None
-        self._tally, self._pack = self.fleet.tallies[0], self.fleet.seats.packs[0]
+        self._progress, self._batch = self.simulator.outcomes[0], self.simulator.cars.batches[0]
         self.trail = [self._state()]  # the start, then one for each decision
 
     def step(self) -> None:
         """Simulate one decision. For the user's car, give the command first."""
-        self.fleet.step()
+        self.simulator.step()
         self.trail.append(self._state())
         if not self._keep_trail:
             del self.trail[0]
-        if outcome := _OUTCOMES.get(int(self._tally["status"])):
+        if outcome := _OUTCOMES.get(int(self._progress["status"])):
             self.end(outcome)
 
     def end(self, outcome: Outcome, message: str | None = None) -> None:
         """End the run with this outcome. `message` is the cause of a forfeit."""
-        time_s = float(self._tally["lap_began_s"]) if outcome == "finished" else None
+        time_s = float(self._progress["lap_began_s"]) if outcome == "finished" else None
         self.result = Result(outcome, time_s, self.trail[-1].distance_m, message)
 
     def run(self, keep_going: Callable[[], bool] = lambda: True) -> None:
@@ -120,7 +109,7 @@ class Racer:
             with closing(ScriptProcess(self.entrant.script)) as script:
                 self._run_script(script, keep_going)
         else:
-            self._follow(FollowTheGap(self.fleet.world.car), keep_going)
+            self._follow(FollowTheGap(self.simulator.world.car), keep_going)
 
     def _run_script(self, script: ScriptProcess, keep_going: Callable[[], bool]) -> None:
         try:
@@ -130,15 +119,16 @@ class Racer:
             self.end("forfeit", str(fault))
 
     def _follow(self, driver: Any, keep_going: Callable[[], bool]) -> None:
-        first, increment = beam_angles(self.fleet.world.car)
-        angles = first + increment * np.arange(BEAMS)
+        car = self.simulator.world.car
+        angles = np.array(car.laser.angles)
+        first, increment = float(angles[0]), car.beam_spacing
         while not self.result and keep_going():
-            ranges = self.fleet.scan(angles)
-            self.fleet.command(*driver.plan(ranges, first, increment, self.trail[-1].speed))
+            ranges = self.simulator.scan(angles)
+            self.simulator.command(*driver.plan(ranges, first, increment, self.trail[-1].speed))
             self.step()
 
     def _state(self) -> CarState:
-        tally, pack, (x, y) = self._tally, self._pack, self.fleet.world.origin
-        pose = tally["x"] + x, tally["y"] + y, tally["heading"]
-        motion = pack["speed"][0], pack["steer"][0], tally["distance_m"]
-        return CarState._make([*map(float, pose + motion), int(tally["laps"])])
+        progress, batch, (x, y) = self._progress, self._batch, self.simulator.world.origin
+        pose = progress["x"] + x, progress["y"] + y, progress["heading"]
+        motion = batch["speed"][0], batch["steer"][0], progress["distance_m"]
+        return CarState._make([*map(float, pose + motion), int(progress["laps"])])

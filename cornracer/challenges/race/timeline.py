@@ -9,7 +9,7 @@ class RaceTimeline:
     """The racers' states at one chosen time, `time_s`, and their `order` at that time."""
 
     def __init__(self, racers: list[Racer]) -> None:
-        self.racers, self.period = racers, racers[0].fleet.world.car.period
+        self.racers, self.period = racers, racers[0].simulator.world.car.period
         self.show(0.0)
 
     def show(self, time_s: float) -> None:

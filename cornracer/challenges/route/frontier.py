@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cornracer.base.inlining import inlined
 from cornracer.challenges.route.graph import NO_EDGE, Graph
-from cornracer.sim.jit import inlined, kernel
+from cornracer.sim.jit import kernel
 
 Records = Any  # a structured array, or one of its rows
 

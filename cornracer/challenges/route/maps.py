@@ -12,7 +12,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.base.files import errors_naming
 from cornracer.challenges.route.bzflag import read_world
 from cornracer.challenges.wall_union import union_of_walls
-from cornracer.model.car import CARS, CarName
+from cornracer.model.car import F1TENTH, ROAD, Car
 from cornracer.track.line import Array, wall_segments
 from cornracer.track.model import Track
 from cornracer.track.readers import READER_OF
@@ -37,7 +37,7 @@ class Map:
     cell_m: float  # the default side of a grid cell
     start: Point  # the default start and goal
     goal: Point
-    car: CarName = "road"
+    car: Car = ROAD
     bases: tuple[tuple[int, shapely.Polygon], ...] = ()  # each with its team's number
     track: Track | None = None
     world_file: Path | None = None
@@ -50,7 +50,7 @@ class Map:
     @property
     def road_width(self) -> float:
         """The width in metres of the map's track or, without one, of its car's usual road."""
-        return self.track.width_m if self.track else CARS[self.car].road_width
+        return self.track.width_m if self.track else self.car.road_width
 
     @cached_property
     def walls(self) -> Array:
@@ -123,4 +123,4 @@ def _map_of_ros_file(path: Path) -> Map:
     left, bottom, right, top = free.bounds
     cell = float(f"{max(right - left, top - bottom) / WORLD_CELLS:.2g}")
     ends = _default_ends(free.buffer(-2 * cell), [], free.bounds)
-    return Map(path.stem, free, free.bounds, cell, *ends, "f1tenth")
+    return Map(path.stem, free, free.bounds, cell, *ends, F1TENTH)

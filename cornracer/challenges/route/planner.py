@@ -13,7 +13,6 @@ from cornracer.challenges.route.maps import Map, Point
 from cornracer.challenges.route.methods import MethodName
 from cornracer.challenges.route.penalties import NO_PENALTIES, Penalties
 from cornracer.challenges.route.search import Search
-from cornracer.model.car import CARS
 from cornracer.track.line import Array, distances_along
 
 Pose = tuple[float, float, float]  # x, y and heading in rad
@@ -53,7 +52,7 @@ class RouteQuery:
     @property
     def rival_size(self) -> tuple[float, float]:
         """The length and the width of the parked rival, in metres."""
-        car = CARS[self.area.car]
+        car = self.area.car
         length = car.length if self.area.track else self.area.width_m * _RIVAL_SHARE
         return length, length * car.width / car.length
 

@@ -6,7 +6,6 @@ import shapely
 from cornracer.base.errors import CornRacerError
 from cornracer.challenges.route.maps import Map
 from cornracer.challenges.route.planner import Route
-from cornracer.model.car import CARS
 from cornracer.track.line import Array, resample, smooth
 from cornracer.track.model import Track
 from cornracer.track.stroke import MIN_LENGTH_WIDTHS, track_from_line
@@ -22,7 +21,7 @@ def sprint_along(area: Map, route: Route, name: str | None = None) -> Track:
     if route.points is None or route.length_m is None:
         raise CornRacerError("There is no route to make a track from.")
     widest = min(area.road_width, route.length_m / _SHORTEST)
-    narrowest = min(_NARROWEST * CARS[area.car].width, area.road_width)
+    narrowest = min(_NARROWEST * area.car.width, area.road_width)
     if widest < narrowest:
         raise CornRacerError(
             f"A track needs a route of at least {_SHORTEST * narrowest:.3g} m. Move the goal."

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import errors_naming, head
-from cornracer.model.car import CARS, CarName
+from cornracer.model.car import Car, CarLike, optional_car
 from cornracer.track.model import Track
 from cornracer.track.readers.reading import Reading, ReadOptions, UnclearRoad, read_text
 from cornracer.track.stored import read_stored_track
@@ -36,7 +36,7 @@ MAX_YAML_BYTES = 100_000
 def read_track(
     path: Path,
     width: float | None = None,
-    car: CarName | None = None,
+    car: CarLike | None = None,
     road_at: Sequence[float] | None = None,
     scale: float = 1.0,
 ) -> Track:
@@ -51,11 +51,12 @@ def read_track(
 def read_file(
     path: Path,
     width: float | None = None,
-    car: CarName | None = None,
+    car: CarLike | None = None,
     road_at: Sequence[float] | None = None,
     scale: float = 1.0,
 ) -> Reading:
     """Return what `read_track` does, with the original to draw it over and notes for the user."""
+    car = optional_car(car)
     reading = read_unfitted(path, ReadOptions(width, car, road_at))
     with errors_naming(path):
         # Any car may try a saved track: it has been accepted once, and a crash is a result.
@@ -71,7 +72,7 @@ def read_unfitted(path: Path, options: ReadOptions) -> Reading:
         return Reading(read_stored_track(path)) if _is_stored(path) else _read(path, options)
 
 
-def refitted(reading: Reading, scale: float = 1.0, car: CarName | None = None) -> Reading:
+def refitted(reading: Reading, scale: float = 1.0, car: Car | None = None) -> Reading:
     """Return the reading at another scale or for another car. Refuse it if the car does not fit."""
     if not 1e-4 <= scale <= 1e4:
         raise CornRacerError(f"The scale must be 0.0001 to 10,000, not {scale}.")
@@ -82,7 +83,7 @@ def refitted(reading: Reading, scale: float = 1.0, car: CarName | None = None) -
         track = replace(track, car=car)
     check_values(track.centre, track.widths)
     check_size(track.length_m, track.width_m, shortest=1.0)
-    fitted = CARS[track.car]
+    fitted = track.car
     if track.width_m < NARROWEST_ROAD * fitted.width:
         raise CornRacerError(
             f"The road is {track.width_m:.2g} m wide, too narrow for the {track.car} car "

@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.text import counted
+from cornracer.model.car import F1TENTH
 from cornracer.track.line import Array, cross, distances_along, resample, smooth, tangents
 from cornracer.track.readers.cone_edges import Edges, order_cones
 from cornracer.track.readers.edges import middle_of_edges
@@ -55,7 +56,7 @@ def from_cones(
         first = np.hypot(*(centre - start).T).argmin()
         centre, sides = np.roll(centre, -first, axis=0), np.roll(sides, -first, axis=0)
     # The road car is too long for the hairpins of a track that is 3 to 5 m wide.
-    options = replace(options, car=options.car or "f1tenth")
+    options = replace(options, car=options.car or F1TENTH)
     reading = from_metres(centre, name, options, _with_verges(centre, sides, edges.closed))
     if len(unused):
         reading = reading.with_notes(

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from cornracer.base.errors import CornRacerError
-from cornracer.model.car import CARS, ROAD
+from cornracer.model.car import F1TENTH, ROAD
 from cornracer.track.line import Array, as_path, distances_along
 from cornracer.track.readers.reading import Original, Reading, ReadOptions
 from cornracer.track.stroke import (
@@ -52,10 +52,10 @@ def from_metres(
         )
     car, has_width = options.car, sides is not None or options.width is not None
     if car is None and not has_width and _is_model_scale(points, surveyed):
-        car = "f1tenth"
+        car = F1TENTH
     width, smoothing = options.width, SURVEY_SMOOTHING if surveyed else None
     if surveyed and not has_width:
-        usual = CARS[car or "road"].road_width
+        usual = (car or ROAD).road_width
         check_size(distances_along(points)[-1], usual)
         width = round(separate_width(points, usual / 2, usual), 1)
     track = track_from_line(points, name, width=width, sides=sides, car=car, smoothing=smoothing)

@@ -10,7 +10,7 @@ import numpy as np
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import read_bytes
-from cornracer.model.car import CARS, CarName
+from cornracer.model.car import Car
 from cornracer.track.line import Array
 from cornracer.track.model import Track
 from cornracer.track.stroke import check_values
@@ -26,15 +26,13 @@ class ReadOptions:
     """What the user chose, for whatever a track file leaves open."""
 
     width: float | None = None  # m, where the file has none
-    car: CarName | None = None
+    car: Car | None = None
     road_at: Sequence[float] | None = None  # x and y, in the file's own coordinates
 
     def check(self) -> None:
         """Raise a `CornRacerError` if an option is out of range."""
         if self.width is not None:
             check_values(np.zeros(2), np.array([self.width]))
-        if self.car not in (None, *CARS):
-            raise CornRacerError(f"The car must be {' or '.join(CARS)}, not {self.car}.")
         if self.road_at is not None and [abs(value) < 1e9 for value in self.road_at] != [True] * 2:
             raise CornRacerError("--road-at needs two finite numbers.")
 

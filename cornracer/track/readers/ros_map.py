@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from cornracer.base.files import errors_naming
-from cornracer.model.car import F1TENTH, CarName
+from cornracer.model.car import F1TENTH, ROAD, Car
 from cornracer.track.line import Array, tangents
 from cornracer.track.model import Track
 from cornracer.track.readers.images import open_image
@@ -36,7 +36,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
     """Return the track in the map whose YAML file is `path`, in the map's own frame."""
     road, original, resolution, specks = free_space(path, options)
     layout = lay_out(road, WALL_TOLERANCE * resolution, 1.3 * F1TENTH.width)
-    car: CarName = "road" if layout.width >= FULL_SIZE_M else "f1tenth"
+    car: Car = ROAD if layout.width >= FULL_SIZE_M else F1TENTH
     if road.contains(shapely.Point(0, 0)):
         track = track_from_layout(_heading_along_x(layout), path.stem, car, start=np.zeros(2))
         notes = [_start_note(track)]

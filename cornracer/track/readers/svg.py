@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from cornracer.base.errors import CornRacerError
-from cornracer.model.car import CARS
+from cornracer.model.car import ROAD
 from cornracer.track.line import Array, distances_along
 from cornracer.track.model import Track
 from cornracer.track.readers.lines import separate_width
@@ -110,7 +110,7 @@ def _track_along(
     """
     length = distances_along(centre)[-1]
     drawn = min(max(stroke_width, length / THIN_LINE_WIDTHS), length / FEWEST_WIDTHS)
-    width = options.width or CARS[options.car or "road"].road_width
+    width = options.width or (options.car or ROAD).road_width
     scale = width / separate_width(centre, length / MOST_WIDTHS, drawn)
     track = track_from_line(
         centre * scale, name, width=width, car=options.car, smoothing=SURVEY_SMOOTHING

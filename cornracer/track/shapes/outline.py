@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from cornracer.base.errors import CornRacerError
-from cornracer.model.car import CARS, Car, CarName
+from cornracer.model.car import F1TENTH, ROAD, Car
 from cornracer.track.line import (
     Array,
     cross,
@@ -78,7 +78,7 @@ def lay_out(road: shapely.Polygon, tolerance: float, narrowest: float | None = N
 
 
 def track_from_layout(
-    layout: Layout, name: str, car: CarName, scale: float = 1.0, start: Array | None = None
+    layout: Layout, name: str, car: Car, scale: float = 1.0, start: Array | None = None
 ) -> Track:
     """Return the layout as a track, at `scale` metres per unit.
 
@@ -92,14 +92,14 @@ def track_from_layout(
 
 
 def fitted_track(
-    layout: Layout, name: str, car: CarName | None, width: float | None, start: Array | None = None
+    layout: Layout, name: str, car: Car | None, width: float | None, start: Array | None = None
 ) -> tuple[Track, float]:
     """Return the track of a layout that has no true scale, and the metres per unit chosen.
 
     The road becomes `width` metres wide, or else is sized for the car.
     """
-    scale = width / layout.width if width else layout.scale_for(CARS[car or "road"])
-    car = car or ("f1tenth" if layout.width * scale < SMALL_ROAD_M else "road")
+    scale = width / layout.width if width else layout.scale_for(car or ROAD)
+    car = car or (F1TENTH if layout.width * scale < SMALL_ROAD_M else ROAD)
     return track_from_layout(layout, name, car, scale, start), scale
 
 

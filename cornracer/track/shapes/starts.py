@@ -4,7 +4,6 @@ import numpy as np
 import shapely
 
 from cornracer.base.errors import CornRacerError
-from cornracer.model.car import CARS
 from cornracer.track.line import Array, left_normals, tangents
 from cornracer.track.model import Track
 from cornracer.track.stroke import POINTS_PER_WIDTH
@@ -34,7 +33,7 @@ def started(track: Track, wanted: Array | None = None) -> Track:
 
 def _can_start(track: Track, point: int) -> bool:
     """Return whether the car has room at a centre point, and for two car lengths ahead."""
-    car, place, heading = CARS[track.car], track.centre[point], track.headings[point]
+    car, place, heading = track.car, track.centre[point], track.headings[point]
     if track.widths[point] < 2 * car.radius:
         return False
     ahead = place + 2 * car.length * np.array([np.cos(heading), np.sin(heading)])

@@ -24,7 +24,7 @@ from cornracer.app.ui.pickers import autopilot_picker
 from cornracer.app.ui.playback_controls import pause_button, sound_button
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.model.autopilot import Autopilot
-from cornracer.model.car import CarName
+from cornracer.model.car import Car
 from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.sim.state import Status
 from cornracer.track.line import Array
@@ -41,7 +41,7 @@ class DriveScreen(OnTrackScreen):
         super().__init__(host, session.world, session.conditions, session.seed)
         self.session, self.controls = session, controls.Controls(host)
         self.chasing = host.profile.preferences.chase
-        self.bests = host.profile.best_laps(self.track, self.world.car_name)
+        self.bests = host.profile.best_laps(self.track, self.world.car)
         self._ghosts = {flying: np.array(lap.ghost) for flying, lap in self.bests.items()}
         self.started = self.paused = False
         self._owed_s = 0.0  # since the last decision
@@ -51,7 +51,7 @@ class DriveScreen(OnTrackScreen):
         cls,
         host: Host,
         track: Track,
-        car: CarName | None = None,
+        car: Car | None = None,
         rival: Autopilot | None = None,
         conditions: Conditions = IDEAL,
         seed: int = 0,
@@ -126,7 +126,7 @@ class DriveScreen(OnTrackScreen):
                 self._owed_s -= period
                 self._decide()
         if me.status == Status.DRIVING and not self.paused:
-            slide = min(max(me.fleet["tyre_use"][0] - SLIDING, 0), 1)
+            slide = min(max(me.simulator["tyre_use"][0] - SLIDING, 0), 1)
             self.host.sounds.engine(
                 abs(self._speed) / self.world.car.top_speed, max(self.controls.pedal, 0), slide
             )
@@ -134,9 +134,9 @@ class DriveScreen(OnTrackScreen):
 
     def _decide(self) -> None:
         me = self.session.me
-        self.controls.drive(me.fleet, self.camera)
+        self.controls.drive(me.simulator, self.camera)
         lap = self.session.step()
-        if me.fleet["tyre_use"][0] > SLIDING:
+        if me.simulator["tyre_use"][0] > SLIDING:
             self._leave_rubber(me)
         if me.status == Status.CRASHED:
             self.host.sounds.crash()
@@ -162,12 +162,12 @@ class DriveScreen(OnTrackScreen):
         if held is None or seconds < held.lap_s:
             self.bests[lap.flying] = lap.record
             self._ghosts[lap.flying] = np.array(lap.record.ghost)
-            self.host.profile.save_best_lap(self.track, self.world.car_name, *lap)
+            self.host.profile.save_best_lap(self.track, self.world.car, *lap)
 
     @property
     def _speed(self) -> float:
         me = self.session.me
-        return float(me.fleet["speed"][0]) if me.status == Status.DRIVING else 0.0
+        return float(me.simulator["speed"][0]) if me.status == Status.DRIVING else 0.0
 
     @property
     def _share(self) -> float:
@@ -251,5 +251,5 @@ class DriveScreen(OnTrackScreen):
     def _ask_rival(self) -> None:
         race = partial(self.open_drive, conditions=self.conditions, instead=True)
         alone = Option("Nobody", partial(race, None), "Just you and your ghost", "person")
-        car = self.world.car_name
+        car = self.world.car
         self.host.push(autopilot_picker(self.host, race, "Choose a rival", car, [alone]))

@@ -8,10 +8,10 @@ import numpy as np
 from cornracer.app.core.profile import BestLap
 from cornracer.base.files import FORMAT
 from cornracer.model.autopilot import Autopilot
-from cornracer.model.car import CARS, CarName
+from cornracer.model.car import Car
 from cornracer.model.conditions import Conditions
-from cornracer.sim.fleet import Fleet
 from cornracer.sim.rules import pack_rules
+from cornracer.sim.simulator import Simulator
 from cornracer.sim.state import Status
 from cornracer.sim.world import world_of
 from cornracer.track.model import Track
@@ -20,21 +20,21 @@ from cornracer.track.model import Track
 class TrackedCar:
     """One car, with its last two poses and the distance that it had reached at each step."""
 
-    def __init__(self, fleet: Fleet) -> None:
-        self.fleet, self.tally = fleet, fleet.tallies[0]
-        self.before = self.pose = fleet.poses[0]
+    def __init__(self, simulator: Simulator) -> None:
+        self.simulator, self.outcome = simulator, simulator.outcomes[0]
+        self.before = self.pose = simulator.poses[0]
         self.furthest = [0.0]
 
     @property
     def status(self) -> Status:
         """Whether the car is driving, or else why it stopped."""
-        return Status(self.tally["status"])
+        return Status(self.outcome["status"])
 
     def step(self) -> None:
         """Drive for one decision."""
-        self.fleet.step()
-        self.before, self.pose = self.pose, self.fleet.poses[0]
-        self.furthest.append(max(self.furthest[-1], float(self.tally["distance_m"])))
+        self.simulator.step()
+        self.before, self.pose = self.pose, self.simulator.poses[0]
+        self.furthest.append(max(self.furthest[-1], float(self.outcome["distance_m"])))
 
     def decisions_since(self, distance: float) -> float:
         """Return how many decisions ago the car reached a distance in metres."""
@@ -56,24 +56,24 @@ class DriveSession:
     """The user's car and any rival, with the laps driven so far."""
 
     def __init__(
-        self, track: Track, car: CarName, rival: Autopilot | None, conditions: Conditions, seed: int
+        self, track: Track, car: Car, rival: Autopilot | None, conditions: Conditions, seed: int
     ) -> None:
-        self.world = world_of(track, car, CARS[car].ray_range)
+        self.world = world_of(track, car, car.ray_range)
         self.rival_pilot, self.conditions, self.seed = rival, conditions, seed
         self._rules = pack_rules(self.world, conditions, seed, retire=False)
         if rival:
-            self._rival_world = world_of(track, rival.car, rival.ray_range)
+            self._rival_world = world_of(track, rival.vehicle, rival.ray_range)
             self._rival_rules = pack_rules(self._rival_world, conditions, seed)
         self.restart()
 
     def restart(self) -> None:
         """Put the cars back on the start line, and forget the laps."""
-        start = self.world.start(laps=None, luck=self.seed)
-        self.me = TrackedCar(Fleet(self.world, rules=self._rules, start=start))
+        start = self.world.start(laps=None, seed=self.seed)
+        self.me = TrackedCar(Simulator(self.world, rules=self._rules, start=start))
         self.rival: TrackedCar | None = None
         if self.rival_pilot:
             self.rival = TrackedCar(
-                Fleet(self._rival_world, self.rival_pilot, rules=self._rival_rules, start=start)
+                Simulator(self._rival_world, self.rival_pilot, rules=self._rival_rules, start=start)
             )
         self.lap_times: list[float] = []
         self.lap_began_s = 0.0
@@ -82,7 +82,7 @@ class DriveSession:
     @property
     def time_s(self) -> float:
         """The seconds since the start."""
-        return int(self.me.tally["decisions"]) * self.world.car.period
+        return int(self.me.outcome["decisions"]) * self.world.car.period
 
     def step(self) -> Lap | None:
         """Drive for one decision, and return the lap that it completed, if any."""
@@ -90,7 +90,7 @@ class DriveSession:
         if self.rival:
             self.rival.step()
         self._trail.append((self.time_s, *self.me.pose.tolist()))
-        return self._close_lap() if self.me.tally["laps"] > len(self.lap_times) else None
+        return self._close_lap() if self.me.outcome["laps"] > len(self.lap_times) else None
 
     @property
     def gap_s(self) -> float | None:
@@ -103,7 +103,7 @@ class DriveSession:
         return (-ahead if leads else behind) * self.world.car.period
 
     def _close_lap(self) -> Lap:
-        began, self.lap_began_s = self.lap_began_s, float(self.me.tally["lap_began_s"])
+        began, self.lap_began_s = self.lap_began_s, float(self.me.outcome["lap_began_s"])
         ghost = (np.array(self._trail) - (began, 0, 0, 0)).round(3)
         self._trail = self._trail[-2:]
         self.lap_times.append(self.lap_began_s - began)

@@ -17,7 +17,7 @@ from cornracer.app.scene.overlays import draw_main_car, draw_path
 from cornracer.app.scene.sprites import draw_bales
 from cornracer.app.scene.view import TrackView, clipped
 from cornracer.app.ui.screen import Screen
-from cornracer.model.car import CARS, ROAD, CarName
+from cornracer.model.car import ROAD, Car
 from cornracer.track.clearance import tight_spots
 from cornracer.track.line import Array, as_path
 from cornracer.track.model import Track
@@ -53,7 +53,7 @@ class Canvas:
         self.camera, self._field = Camera(), TrackView(None)
         self._view = self._field
         self.tight: Array = np.zeros((0, 2))  # where the car cannot get through
-        self.car: CarName = "road"
+        self.car: Car = ROAD
         self.width = ROAD.road_width  # m, of the road or of the next stroke
         self._pen: Pen | None = None
         self._grip: Array | None = None
@@ -115,7 +115,7 @@ class Canvas:
         box = self.camera.viewport
         with clipped(ui.surface, box):
             if track := self._document.track:
-                draw_main_car(ui, self.camera, track.start, CARS[track.car])
+                draw_main_car(ui, self.camera, track.start, track.car)
                 self._draw_tool(ui, track)
                 self._draw_tight_spots(ui)
                 hint = _WHAT_NEXT if self.tool is DRAW else self.tool.hint
@@ -192,17 +192,17 @@ class Canvas:
             self._view.track = track  # only the bales differ, and they are not in the tiles
         else:
             self._view = TrackView(track) if track else self._field
-        self._set_car(track.car if track else "road")
+        self._set_car(track.car if track else ROAD)
         if not self.can_use(self.tool):
             self.tool = BALES if track else DRAW
         if track:
             self.width = track.width_m
-            work = partial(tight_spots, track, CARS[track.car])
+            work = partial(tight_spots, track, track.car)
             self._screen.background(work, partial(self._mark, track))
 
-    def _set_car(self, car: CarName) -> None:
+    def _set_car(self, car: Car) -> None:
         if car != self.car:
-            self.car, self.width, self.camera.fitted = car, CARS[car].road_width, True
+            self.car, self.width, self.camera.fitted = car, car.road_width, True
             self._screen.refresh()
 
     def _mark(self, track: Track, spots: Array) -> None:

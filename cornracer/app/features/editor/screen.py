@@ -17,7 +17,7 @@ from cornracer.app.ui.screen import Screen
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import stepper
 from cornracer.base.errors import CornRacerError
-from cornracer.model.car import CARS, ROAD
+from cornracer.model.car import ROAD
 from cornracer.track.model import Track
 
 WIDTHS_M = (2, 3, 4, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 40)  # for the road car
@@ -70,7 +70,7 @@ class EditorScreen(Screen):
         tools.add(tool.name, tool.icon, tool.key, pick, tool.hint, **state)
 
     def _add_width_stepper(self, box: Rect) -> None:
-        scale = CARS[self.canvas.car].road_width / ROAD.road_width
+        scale = self.canvas.car.road_width / ROAD.road_width
         stepper(
             self,
             box,

@@ -12,8 +12,9 @@ from cornracer.app.core import theme
 from cornracer.app.core.painter import Painter
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.sprites import draw_cars
-from cornracer.model.car import RAYS, ROAD
-from cornracer.sim.state import NET_HIDDEN, NET_INPUTS, NET_OUTPUTS, Floats
+from cornracer.model.car import ROAD
+from cornracer.model.laws.net import HIDDEN_UNITS, OUTPUTS, OWN_INPUTS
+from cornracer.sim.state import Floats
 from cornracer.track.line import Array
 
 PULL, PUSH = theme.GOLD, theme.SKY
@@ -32,7 +33,7 @@ def draw_coefficients(
     pygame.draw.circle(surface, theme.NIGHT, centre, radius)
     pygame.draw.aacircle(surface, theme.RAISED, centre, radius, 1)
     pygame.draw.aacircle(surface, theme.FAINT, centre, radius * 0.6, 1)
-    shares = genes[:RAYS] / abs(genes[:RAYS]).max(initial=1e-9)
+    shares = genes[: len(angles)] / abs(genes[: len(angles)]).max(initial=1e-9)
     for ray, (angle, share) in enumerate(zip(angles.tolist(), shares.tolist(), strict=True)):
         spoke = Vector2(-math.sin(angle), -math.cos(angle)) * radius
         colour = theme.WHITE if ray == lit else PULL if share > 0 else PUSH
@@ -66,19 +67,23 @@ def explain(angles: Array, genes: Floats, ray: int) -> str:
         effects.append(f"steers it {'left' if gene * math.sin(angle) > 0 else 'right'}")
     if abs(math.cos(angle)) > 0.05:
         effects.append("speeds it up" if gene * math.cos(angle) > 0 else "slows it")
-    matters = abs(gene) > NEGLIGIBLE * abs(genes[:RAYS]).max()
+    matters = abs(gene) > NEGLIGIBLE * abs(genes[: len(angles)]).max()
     return (
         f"{gene:+.2f}: open road {where} {' and '.join(effects) if matters else 'hardly matters'}."
     )
 
 
-def draw_network(ui: Painter, box: Rect, genes: Floats, inputs: Floats, hidden: Floats) -> None:
+def draw_network(
+    ui: Painter, box: Rect, rays: int, genes: Floats, inputs: Floats, hidden: Floats
+) -> None:
     """Draw a net's units, and the links that carry the most at this moment."""
     ui.panel(box, theme.NIGHT, 8)
-    weights = genes[RAYS:].reshape(NET_HIDDEN, NET_INPUTS + NET_OUTPUTS)
-    into, out_of = weights[:, :NET_INPUTS] * inputs, weights[:, NET_INPUTS:] * hidden[:, None]
-    senses = _column(box, 0.17, NET_INPUTS, 0.9)
-    units, outputs = _column(box, 0.52, NET_HIDDEN, 0.8), _column(box, 0.82, NET_OUTPUTS, 0.3)
+    count = rays + OWN_INPUTS
+    inputs, hidden = inputs[:count], hidden[:HIDDEN_UNITS]
+    weights = genes[rays:].reshape(HIDDEN_UNITS, count + OUTPUTS)
+    into, out_of = weights[:, :count] * inputs, weights[:, count:] * hidden[:, None]
+    senses = _column(box, 0.17, count, 0.9)
+    units, outputs = _column(box, 0.52, HIDDEN_UNITS, 0.8), _column(box, 0.82, OUTPUTS, 0.3)
     _draw_links(ui, into, units, senses)
     _draw_links(ui, out_of, units, outputs)
     for places, values, size in (
@@ -90,7 +95,7 @@ def draw_network(ui: Painter, box: Rect, genes: Floats, inputs: Floats, hidden: 
             pygame.draw.aacircle(ui.surface, _signal(value, theme.HOVER), place, ui.px(size))
     for words, (x, y) in zip(("steer", "speed"), outputs, strict=False):
         ui.text(words, (x + ui.px(14), y), 12, theme.MUTED, anchor="midleft")
-    for words, (x, y) in (("rays", senses[RAYS // 2]), ("state", senses[(RAYS + NET_INPUTS) // 2])):
+    for words, (x, y) in (("rays", senses[rays // 2]), ("state", senses[(rays + count) // 2])):
         ui.text(words, (x - ui.px(10), y), 12, theme.MUTED, anchor="midright")
 
 

@@ -21,59 +21,59 @@ class ShownPopulation:
     """The cars of one generation, simulated again at the pace of the picture."""
 
     def __init__(self, run: Run, genomes: Floats, number: int) -> None:
-        self.fleet, self.genomes, self.number = run.watch(genomes), genomes, number
+        self.simulator, self.genomes, self.number = run.watch(genomes), genomes, number
         self.angles = np.array(run.champion_of(number).ray_angles)
         self.followed: int | None = None
-        self._car, self._owed = self.fleet.world.car, 1.0  # decisions
-        self._before = self.poses = self.fleet.poses
+        self._car, self._owed = self.simulator.world.car, 1.0  # decisions
+        self._before = self.poses = self.simulator.poses
 
     @property
     def time_s(self) -> float:
         """The simulated seconds since the start."""
-        return max(self.fleet.decisions - 1 + self._owed, 0) * self._car.period
+        return max(self.simulator.decisions - 1 + self._owed, 0) * self._car.period
 
     @property
     def alive(self) -> int:
         """The number of cars that are still driving."""
-        return int(np.count_nonzero(self.fleet.driving))
+        return int(np.count_nonzero(self.simulator.driving))
 
     @property
     def is_decided(self) -> bool:
         """Whether every car has stopped, or the one in focus has done its lap."""
-        return not self.alive or bool(self.fleet.tallies["laps"][self.focus])
+        return not self.alive or bool(self.simulator.outcomes["laps"][self.focus])
 
     @property
     def has_lapped(self) -> bool:
         """Whether any car has finished a lap."""
-        return bool(self.fleet.tallies["laps"].any())
+        return bool(self.simulator.outcomes["laps"].any())
 
     @property
     def focus(self) -> int:
         """The index of the car being followed while it lasts, or else of the leader."""
-        tallies, driving = self.fleet.tallies, self.fleet.driving
+        outcomes, driving = self.simulator.outcomes, self.simulator.driving
         if self.followed is not None and driving[self.followed]:
             return self.followed
-        running = driving | (tallies["status"] == Status.FINISHED)
-        return int(np.argmax(tallies["distance_m"] + 1e9 * running))
+        running = driving | (outcomes["status"] == Status.FINISHED)
+        return int(np.argmax(outcomes["distance_m"] + 1e9 * running))
 
     def advance(self, seconds: float) -> None:
         """Drive on for some simulated seconds."""
         owed = self._owed + seconds / self._car.period
         decisions, self._owed = min(int(owed), max(MOST_STEPS // max(self.alive, 1), 1)), owed % 1
         if decisions:
-            self.fleet.step(decisions - 1)
-            self._before = self.fleet.poses
-            self.fleet.step()
-        self.poses = pose_between(self._before, self.fleet.poses, self._owed)
+            self.simulator.step(decisions - 1)
+            self._before = self.simulator.poses
+            self.simulator.step()
+        self.poses = pose_between(self._before, self.simulator.poses, self._owed)
 
     def car_near(self, place: Array, reach: float) -> int | None:
         """Return the index of the nearest driving car within `reach` metres of a place."""
-        apart = np.where(self.fleet.driving, np.hypot(*(self.poses[:, :2] - place).T), np.inf)
+        apart = np.where(self.simulator.driving, np.hypot(*(self.poses[:, :2] - place).T), np.inf)
         return int(apart.argmin()) if apart.min() <= reach else None
 
     def draw(self, ui: Painter, camera: Camera, lit_ray: int | None = None) -> None:
         """Draw the cars, the crashes, and the rays of the car in focus."""
-        status, focus = self.fleet.tallies["status"], self.focus
+        status, focus = self.simulator.outcomes["status"], self.focus
         out = (status == Status.CRASHED) | (status == Status.STALLED)
         draw_marks(ui, camera, self.poses[out, :2], icon("close", ui.px(14), theme.PINK))
         draw_cars(ui.surface, camera, self.poses[~out], self._car, theme.SKY)
@@ -90,14 +90,14 @@ class ShownPopulation:
             return camera.to_pixels(np.stack([places.real, places.imag], axis=-1))
 
         centre = camera.to_pixel((x, y))
-        hits = pixels(self.fleet.scan(self.angles, car) * np.exp(1j * self.angles))
+        hits = pixels(self.simulator.scan(self.angles, car) * np.exp(1j * self.angles))
         for ray, hit in enumerate(hits.tolist()):
             lit = ray == lit_ray
             pygame.draw.aaline(
                 ui.surface, theme.WHITE if lit else _RAY, centre, hit, ui.px(4) if lit else 1
             )
             pygame.draw.circle(ui.surface, _RAY, hit, ui.px(2.5))
-        resultant = complex(self.fleet["forward"][car], self.fleet["leftward"][car])
+        resultant = complex(self.simulator["forward"][car], self.simulator["leftward"][car])
         ahead = resultant * self._car.classic_gain  # as far as the target speed goes in a second
         ahead *= min(1, ui.px(160) / camera.scale / max(abs(ahead), 1e-9))
         draw_arrow(ui.surface, centre, pixels(np.array(ahead)), theme.GOLD, ui.px(3))

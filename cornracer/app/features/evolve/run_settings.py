@@ -16,6 +16,8 @@ from cornracer.app.ui.widgets import Button, choice, stepper
 from cornracer.base.errors import CornRacerError
 from cornracer.evolve.settings import Settings, random_seed
 from cornracer.model.autopilot import Autopilot
+from cornracer.model.car import car_named
+from cornracer.model.laws import DEFAULT_LAW, LAWS
 from cornracer.track.model import Track
 
 _CHANCES = (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
@@ -58,7 +60,7 @@ class RunSettingsDialog(Dialog):
         """With `instead`, the new run takes the place of the screen below."""
         super().__init__(host)
         self.tracks, self._instead = list(tracks), instead
-        usual = Settings(pilot="classic", search="tournament")
+        usual = Settings(pilot=DEFAULT_LAW.name, search=DEFAULT_LAW.default_search)
         self.settings = replace(settings, starts=None) if settings else usual
         self.origin: Autopilot | None = None
         self._seed = str(self.settings.seed)
@@ -71,8 +73,8 @@ class RunSettingsDialog(Dialog):
         self._lay_out_training(right)
 
     def _lay_out_search(self, room: Space) -> None:
-        tip = "Classic is 20 coefficients, one a ray. A net adds a small neural network to them"
-        self._choice(room, "pilot", "Pilot", {"classic": "Classic", "net": "Net"}, tip)
+        tip = " ".join(law.summary for law in LAWS.values()).removesuffix(".")
+        self._choice(room, "pilot", "Pilot", {name: name.capitalize() for name in LAWS}, tip)
         tip = "Tournaments breed the best cars. CMA-ES moves all genes at once, and suits a net"
         self._choice(room, "search", "Search", {"tournament": "Tournaments", "cma": "CMA-ES"}, tip)
         for field in ("population", *_FOR_TOURNAMENTS):
@@ -128,23 +130,25 @@ class RunSettingsDialog(Dialog):
         self.settings = replace(self.settings, **{field: value})
 
     def _set_pilot(self, pilot: str) -> None:
-        self.settings = replace(
-            self.settings, pilot=pilot, search="cma" if pilot == "net" else "tournament"
-        )
-        if self.origin and (self.origin.pilot, pilot) == ("net", "classic"):
+        self.settings = replace(self.settings, pilot=pilot, search=LAWS[pilot].default_search)
+        if self.origin and not self._can_start_from(self.origin):
             self._set_origin(None)
+
+    def _can_start_from(self, origin: Autopilot) -> bool:
+        law = LAWS[self.settings.pilot or origin.pilot]
+        return origin.pilot in (law.name, law.extends)
 
     def _set_origin(self, origin: Autopilot | None) -> None:
         self.origin = origin
-        if origin and origin.pilot == "net":
-            self._set_pilot("net")
+        if origin and not self._can_start_from(origin):
+            self._set_pilot(origin.pilot)
         self.refresh()
 
     def _ask_origin(self) -> None:
         blank = Option(
             "Random genes", partial(self._set_origin, None), "Learn from nothing", "dice"
         )
-        car = self.settings.car or self.tracks[0].car
+        car = car_named(self.settings.car or self.tracks[0].car)
         self.host.push(autopilot_picker(self.host, self._set_origin, "Start from", car, [blank]))
 
     def _ask_track(self) -> None:

@@ -31,6 +31,8 @@ from cornracer.base.text import counted
 from cornracer.evolve.run import PLATEAU_GENERATIONS, Run
 from cornracer.evolve.settings import Settings
 from cornracer.model.autopilot import Autopilot
+from cornracer.model.laws import extension_of
+from cornracer.model.laws.law import Law
 from cornracer.track.line import Array
 from cornracer.track.model import Track
 
@@ -106,7 +108,7 @@ class EvolveScreen(OnTrackScreen):
         tools.add(
             "Settings", "settings", "s", self._ask_settings, "Start a run with other settings"
         )
-        if self.run.settings.pilot == "classic":
+        if self._larger_law:
             tip = f"Add a small neural network to {who}, and evolve that"
             add("Promote to net", "up", "", self._promote, tip)
 
@@ -228,7 +230,7 @@ class EvolveScreen(OnTrackScreen):
         if stuck := self.run.stuck():
             remedy = stuck.message if stuck.too_narrow_at else "Try another seed, or a wider road."
         else:
-            remedy = "A net may go faster." * (self.run.settings.pilot == "classic")
+            remedy = "A net may go faster." * bool(self._larger_law)
         crashes = "Cars crash in the pink patches."
         return f"No better for {PLATEAU_GENERATIONS} generations. {crashes} {remedy}"
 
@@ -240,8 +242,13 @@ class EvolveScreen(OnTrackScreen):
     def _race(self) -> None:
         self.open_drive(self._chosen, self.conditions, instead=False)
 
+    @property
+    def _larger_law(self) -> Law | None:
+        return extension_of(self.run.origin.pilot)
+
     def _promote(self) -> None:
-        settings = replace(self.run.settings, pilot="net", search=None)
+        assert self._larger_law
+        settings = replace(self.run.settings, pilot=self._larger_law.name, search=None)
         self.host.open("evolve", self.run.tracks, settings, self._chosen, instead=True)
 
     def _ask_settings(self) -> None:

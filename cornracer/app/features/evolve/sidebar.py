@@ -33,7 +33,7 @@ class Sidebar:
 
     def __init__(self, screen: OnTrackScreen, run: Run, player: GenerationPlayer) -> None:
         self._screen, self._run, self._player = screen, run, player
-        self.shows_network = self._run.settings.pilot == "net"
+        self.shows_network = bool(self._run.origin.law.hidden_units)
         self._memo_hits = self._charted_at = 0
 
     def layout(self, room: Space) -> None:
@@ -49,14 +49,16 @@ class Sidebar:
 
     def _lay_out_genome(self, room: Space) -> None:
         screen, title = self._screen, room.top(28)
-        if self._run.settings.pilot == "net":
+        if self._run.origin.law.hidden_units:
             views, show = (
                 {True: "Network", False: "Coefficients"},
                 partial(setattr, self, "shows_network"),
             )
             choice(screen, title, views, lambda: self.shows_network, show)
         else:
-            caption(screen, title, "The gold car's 20 coefficients")
+            caption(
+                screen, title, f"The gold car's {len(self._run.origin.ray_angles)} coefficients"
+            )
         Label(screen, room.bottom(40, gap=4), self._explanation, 13, self._ink, wrap=True)
         self._genome_box = room.rect
 
@@ -78,9 +80,11 @@ class Sidebar:
         genes = population.genomes[population.focus]
         if self.shows_network:
             inputs, hidden = (
-                population.fleet[name][population.focus] for name in ("inputs", "hidden")
+                population.simulator[name][population.focus] for name in ("inputs", "hidden")
             )
-            genome_view.draw_network(ui, self._genome_box, genes, inputs, hidden)
+            genome_view.draw_network(
+                ui, self._genome_box, len(population.angles), genes, inputs, hidden
+            )
         else:
             genome_view.draw_coefficients(
                 ui, self._genome_box, population.angles, genes, self.lit_ray

@@ -159,7 +159,9 @@ class GarageScreen(Screen):
             self._on_any_track(pilot, open_mode)
 
     def _on_any_track(self, pilot: Autopilot, open_mode: Callable[[Track], None]) -> None:
-        self.host.push(TrackPicker(self.host, open_mode, f"A track for {pilot.name}", pilot.car))
+        self.host.push(
+            TrackPicker(self.host, open_mode, f"A track for {pilot.name}", pilot.vehicle)
+        )
 
     def _rename(self, path: Path, name: str) -> None:
         rename = partial(self.host.home.autopilots.rename, path)

@@ -6,7 +6,7 @@ from cornracer.app.core.host import Host
 from cornracer.app.core.route import Card
 from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.evolve.settings import random_seed
-from cornracer.model.car import CarName
+from cornracer.model.car import CARS, Car
 from cornracer.track.model import Track
 
 
@@ -32,16 +32,18 @@ class RandomTrackMenu(Menu):
     """Asks for a car, and adds a random track for it to the user's tracks."""
 
     def __init__(self, host: Host) -> None:
-        cars: list[tuple[CarName, str, str]] = [
-            ("road", "For the road car", "A full-size circuit"),
-            ("f1tenth", "For the F1TENTH car", "At 1/10 scale"),
-        ]
         options = [
-            Option(words, partial(self._generate, car), more, "dice") for car, words, more in cars
+            Option(
+                f"For the {car.title}",
+                partial(self._generate, car),
+                f"A road about {car.road_width:g} m wide",
+                "dice",
+            )
+            for car in CARS.values()
         ]
         super().__init__(host, "A random track", options)
 
-    def _generate(self, car: CarName) -> None:
+    def _generate(self, car: Car) -> None:
         def generate() -> Track:
             from cornracer.track.generator import generate_track
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from cornracer.app.core.library import cause
 from cornracer.base.errors import CornRacerError
-from cornracer.model.car import CarName
+from cornracer.model.car import Car
 from cornracer.track.model import Track
 from cornracer.track.readers import read_unfitted, refitted
 from cornracer.track.readers.reading import Original, Reading, ReadOptions, UnclearRoad, transformed
@@ -27,7 +27,7 @@ class Choices:
     Points are in the file's own coordinates, so they outlast a change of scale.
     """
 
-    car: CarName | None = None
+    car: Car | None = None
     width: float | None = None
     road_at: Point | None = None
     scale: float = 1.0

@@ -18,6 +18,7 @@ from cornracer.app.ui.inputs import TextField
 from cornracer.app.ui.pickers import FilePicker
 from cornracer.app.ui.screen import Screen
 from cornracer.app.ui.widgets import Button, Label, caption, choice, stepper
+from cornracer.model.car import CARS, Car
 from cornracer.track.readers import FORMAT_NAMES, READER_OF
 
 SIDE_WIDTH = 340
@@ -77,7 +78,7 @@ class ImportScreen(Screen):
         heading("Name")
         TextField(self, side.top(40), self.name, partial(setattr, self, "name"), submit=self.save)
         heading("Car")
-        cars = {"road": "Road car", "f1tenth": "F1TENTH"}
+        cars = {car: car.title[0].upper() + car.title[1:] for car in CARS.values()}
         choice(self, side.top(38), cars, self._car, self._choose_car, enabled=self._has_track)
         heading("Scale")
         self._scale_stepper(side.top(38))
@@ -155,11 +156,11 @@ class ImportScreen(Screen):
         current = self._asked == self._request() and not self.busy
         return sound and current and bool(self.name.strip())
 
-    def _car(self) -> str | None:
+    def _car(self) -> Car | None:
         track = self.shown.track if self.shown else None
         return self.choices.car or (track.car if track else None)
 
-    def _choose_car(self, car: str) -> None:
+    def _choose_car(self, car: Car) -> None:
         self._choose(car=car, width=None, scale=1.0)
 
     def _choose(self, **changes: Any) -> None:

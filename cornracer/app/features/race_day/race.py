@@ -100,7 +100,7 @@ def _race_on_chosen_track(host: Host) -> League:
     chosen = library.chosen_entry(library.track_entries(home), host.profile)
     track = chosen.item or home.tracks.load("oval")
     rookie = home.autopilots.load("rookie")
-    rival = rookie if rookie.car == track.car else library.best_autopilot(home, track)
+    rival = rookie if rookie.vehicle == track.car else library.best_autopilot(home, track)
     return League(entrants_of([HUMAN, *filter(None, [rival]), "gap"], home), [track])
 
 

@@ -46,7 +46,7 @@ class LiveRace(OnTrackScreen):
 
     def __init__(self, host: Host, league: League, racers: list[Racer]) -> None:
         self.league, self.setup, self.race = league, league.next_setup, RaceTimeline(racers)
-        super().__init__(host, racers[0].fleet.world, self.setup.conditions, self.setup.seed)
+        super().__init__(host, racers[0].simulator.world, self.setup.conditions, self.setup.seed)
         self.human = next((racer for racer in racers if racer.entrant.is_human), None)
         self.clock, self.chasing, self._controls = Clock(self._is_driven), True, Controls(host)
         self._liveries = liveries_of(league.entrants)
@@ -139,7 +139,7 @@ class LiveRace(OnTrackScreen):
 
     def _drive(self, human: Racer) -> None:
         while not human.result and self.race.driven_s(human) < self.clock.time_s:
-            self._controls.drive(human.fleet, self.camera)
+            self._controls.drive(human.simulator, self.camera)
             human.step()
         if not human.result:
             share = abs(human.trail[-1].speed) / self.world.car.top_speed

@@ -29,7 +29,7 @@ class Playback:
         self, autopilot: Autopilot, track: Track, laps: int, conditions: Conditions, seed: int
     ) -> None:
         self.autopilot, self.laps, self.conditions, self.seed = autopilot, laps, conditions, seed
-        self.world = world_of(track, autopilot.car, autopilot.ray_range)
+        self.world = world_of(track, autopilot.vehicle, autopilot.ray_range)
         self.recording = record(autopilot, track, laps, conditions, seed)
         self.rows = rows = self.recording.telemetry
         self.times = np.ascontiguousarray(rows["t"])

@@ -160,10 +160,10 @@ class ReplayScreen(OnTrackScreen):
             self.seek(0)
 
     def _ask_pilot(self) -> None:
-        self.host.push(autopilot_picker(self.host, self._reopen, car=self.world.car_name))
+        self.host.push(autopilot_picker(self.host, self._reopen, car=self.world.car))
 
     def _ask_track(self) -> None:
-        car = self.world.car_name
+        car = self.world.car
         self.host.push(TrackPicker(self.host, lambda track: self._reopen(track=track), car=car))
 
     def _ask_export(self) -> None:

@@ -25,7 +25,7 @@ SAFE, RISKY, FATAL = (0, 150, 110), (226, 160, 20), (205, 80, 20)
 _RULING = (205, 220, 238)  # multiplies the paper, and so leaves the corn alone
 _FINEST_RULING, _FINEST_ARROW = 5, 10  # pixels a square
 _TRAIL = 400  # turns
-_CAR = ROAD._replace(length=1.5, width=0.68)  # in squares
+_CAR = ROAD.changed(length=1.5, width=0.68)  # in squares
 
 
 class Paper(Ground):

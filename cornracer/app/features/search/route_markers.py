@@ -50,7 +50,7 @@ class Markers:
         query = self._screen.query
         if query.rival:
             length, width = query.rival_size
-            car = ROAD._replace(length=length, width=width)
+            car = ROAD.changed(length=length, width=width)
             draw_cars(ui.surface, camera, query.rival, car, theme.RED)
         for name, (colour, icon) in _LOOKS.items():
             at = camera.to_pixel(getattr(query, name))

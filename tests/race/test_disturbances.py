@@ -8,20 +8,24 @@ from shapes import body, car_at, field, ring
 
 from cornracer import api
 from cornracer.model.conditions import Conditions
-from cornracer.sim.fleet import Fleet
 from cornracer.sim.rules import pack_rules
+from cornracer.sim.simulator import Simulator
 from cornracer.sim.state import Status
 from cornracer.sim.world import World
 from cornracer.track.stroke import track_from_line
-from cornracer.traffic import tractor_poses, tractor_size
+from cornracer.traffic.flow import tractor_poses
+from cornracer.traffic.tractor import tractor_size
 
 ANGLES = np.linspace(-math.pi, math.pi, 360, endpoint=False)
 
 
 def tractors(world, conditions, seed, time_s):
     length, width = tractor_size(world.car)
-    size = world.car._replace(length=length, width=width)
-    return [body(size, *pose) for pose in tractor_poses(world, conditions, seed, time_s)]
+    size = world.car.changed(length=length, width=width)
+    return [
+        body(size, *pose)
+        for pose in tractor_poses(world.track, world.car, conditions, seed, time_s)
+    ]
 
 
 def pushes(world, error, x, y, heading, steps=1, speed=3.0):
@@ -38,11 +42,11 @@ def pushes(world, error, x, y, heading, steps=1, speed=3.0):
 
 def test_sensor_noise_is_gaussian_fresh_at_each_decision_and_repeats_with_the_seed():
     world = World(ring())
-    rules, truth = pack_rules(world, Conditions(0.5), retire=False), Fleet(world).scan(ANGLES)
+    rules, truth = pack_rules(world, Conditions(0.5), retire=False), Simulator(world).scan(ANGLES)
 
     def noise(luck):
-        fleet = Fleet(world, rules=rules, start=world.start(luck=luck))
-        return np.array([fleet.step() or fleet.scan(ANGLES) - truth for _ in range(60)])
+        simulator = Simulator(world, rules=rules, start=world.start(seed=luck))
+        return np.array([simulator.step() or simulator.scan(ANGLES) - truth for _ in range(60)])
 
     errors = noise(1)
     assert (errors.mean(), errors.std()) == pytest.approx((0, 0.5), abs=0.02)
@@ -54,10 +58,10 @@ def test_sensor_noise_is_gaussian_fresh_at_each_decision_and_repeats_with_the_se
 
 def test_an_autopilot_perceives_the_noise_and_no_range_is_negative():
     world, rookie = World(ring()), api.load_autopilot("rookie")
-    fleets = [Fleet(world, rookie, rules=pack_rules(world, Conditions(m))) for m in (0, 30)]
-    for fleet in fleets:
-        fleet.step()
-    clean, noisy = (fleet["ranges"][0, :20] for fleet in fleets)
+    simulators = [Simulator(world, rookie, rules=pack_rules(world, Conditions(m))) for m in (0, 30)]
+    for simulator in simulators:
+        simulator.step()
+    clean, noisy = (simulator["ranges"][0, :20] for simulator in simulators)
     assert (noisy != clean).all() and noisy.min() == 0
 
 
@@ -92,10 +96,13 @@ def test_a_cars_noise_does_not_depend_on_the_others():
     rules = pack_rules(world, Conditions(0.3, "random", 6), seed=4)
     crowd = np.random.default_rng(0).uniform(-1, 1, (20, len(rookie.genes)))
     crowd[13] = rookie.genes
-    alone, together = Fleet(world, rookie, rules=rules), Fleet(world, rookie, crowd, rules=rules)
+    alone, together = (
+        Simulator(world, rookie, rules=rules),
+        Simulator(world, rookie, crowd, rules=rules),
+    )
     alone.step(150)
     together.step(150)
-    assert alone.tallies["distance_m"][0] > 50
+    assert alone.outcomes["distance_m"][0] > 50
     assert np.array_equal(alone.poses[0], together.poses[13])
 
 
@@ -104,17 +111,20 @@ def test_a_cars_noise_does_not_depend_on_the_others():
 def test_the_laser_sees_the_tractors_that_are_drawn_however_long_the_drive(closed, count):
     track = ring(50) if closed else track_from_line([(0, 0), (190, 0)], closed=False)
     world, conditions, seen = World(track), Conditions(traffic=count), 0
-    fleet = Fleet(world, rules=pack_rules(world, conditions, 3, retire=False))
-    x, y, heading = fleet.poses[0]
+    simulator = Simulator(world, rules=pack_rules(world, conditions, 3, retire=False))
+    x, y, heading = simulator.poses[0]
     ends = np.c_[x + 200 * np.cos(ANGLES + heading), y + 200 * np.sin(ANGLES + heading)]
-    rays, empty = shapely.linestrings([[(x, y), end] for end in ends]), Fleet(world).scan(ANGLES)
+    rays, empty = (
+        shapely.linestrings([[(x, y), end] for end in ends]),
+        Simulator(world).scan(ANGLES),
+    )
     for _ in range(30):
-        shapes = tractors(world, conditions, 3, fleet.decisions * world.car.period)
+        shapes = tractors(world, conditions, 3, simulator.decisions * world.car.period)
         met = shapely.intersection(rays, shapely.union_all(shapes))
         expected = np.fmin(shapely.distance(shapely.Point(x, y), met), empty)
-        assert fleet.scan(ANGLES) == pytest.approx(expected, abs=0.02)
+        assert simulator.scan(ANGLES) == pytest.approx(expected, abs=0.02)
         seen += (expected < empty - 0.1).any()
-        fleet.step(1013)
+        simulator.step(1013)
     assert seen > 0
 
 
@@ -122,13 +132,13 @@ def test_the_laser_sees_the_tractors_that_are_drawn_however_long_the_drive(close
 def test_a_car_hits_a_tractor_exactly_when_their_bodies_meet(aside, crashes):
     world = World(track_from_line([(0, 0), (900, 0)], closed=False))
     conditions = Conditions(traffic=1)
-    x, y, _ = tractor_poses(world, conditions, 1, 0)[0]
-    fleet = car_at(world, x - 30, y + aside, 0, 20.0, rules=pack_rules(world, conditions, 1))
+    x, y, _ = tractor_poses(world.track, world.car, conditions, 1, 0)[0]
+    simulator = car_at(world, x - 30, y + aside, 0, 20.0, rules=pack_rules(world, conditions, 1))
     for decision in range(1, 100):
-        fleet.step()
+        simulator.step()
         (tractor,) = tractors(world, conditions, 1, decision * world.car.period)
-        touching = tractor.intersects(body(world.car, *fleet.poses[0]))
-        assert touching == (fleet.tallies["status"][0] == Status.CRASHED)
+        touching = tractor.intersects(body(world.car, *simulator.poses[0]))
+        assert touching == (simulator.outcomes["status"][0] == Status.CRASHED)
         if touching:
             break
     assert touching == crashes
@@ -136,5 +146,7 @@ def test_a_car_hits_a_tractor_exactly_when_their_bodies_meet(aside, crashes):
 
 def test_the_traffic_table_stays_small_and_is_empty_without_traffic():
     world = World(api.load_track("grand-prix"))
-    assert pack_rules(world).traffic.size == 0
-    assert all(pack_rules(world, Conditions(traffic=n)).traffic.nbytes < 4e6 for n in (1, 6, 40))
+    assert pack_rules(world).traffic.chains.size == 0
+    assert all(
+        pack_rules(world, Conditions(traffic=n)).traffic.chains.nbytes < 4e6 for n in (1, 6, 40)
+    )

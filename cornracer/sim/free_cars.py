@@ -5,38 +5,45 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cornracer.base.simd import WIDTH, load, store
 from cornracer.model.car import Car
 from cornracer.sim.jit import kernel
-from cornracer.sim.lanes import load, store
+from cornracer.sim.packing import pack_car
 from cornracer.sim.physics import move
-from cornracer.sim.state import LANES, PACK, Floats
+from cornracer.sim.state import BATCH, CarConstants, Floats
 
-_FIELDS = [name for name in PACK.names or () if PACK[name].shape == (LANES,)]
+_FIELDS = [name for name in BATCH.names or () if BATCH[name].shape == (WIDTH,)]
 _ROWS = {name: row for row, name in enumerate(_FIELDS)}
-_OFFSETS = np.array([at // 4 for name, (_, at, *_) in (PACK.fields or {}).items() if name in _ROWS])
+_OFFSETS = np.array(
+    [at // 4 for name, (_, at, *_) in (BATCH.fields or {}).items() if name in _ROWS]
+)
 
 
 @kernel
 def _move_all(
-    car: Car, table: Floats, offsets: NDArray[np.int64], packs: NDArray[np.void], flat: Floats
+    car: CarConstants,
+    table: Floats,
+    offsets: NDArray[np.int64],
+    batches: NDArray[np.void],
+    flat: Floats,
 ) -> None:
-    """Take eight columns at a time through one pack, of which `flat` is a view."""
+    """Take eight columns at a time through one batch, of which `flat` is a view."""
     rows, columns = table.shape
-    for first in range(0, columns, LANES):
+    for first in range(0, columns, WIDTH):
         for row in range(rows):
             store(flat, offsets[row], load(table, row * columns + first))
-        move(car, packs[0], 1.0)
+        move(car, batches[0], 1.0)
         for row in range(rows):
             store(table, row * columns + first, load(flat, offsets[row]))
 
 
 class FreeCars:
-    """An array of cars, at rest on the origin. `cars["x"]` is a field of `PACK`, to read or set."""
+    """An array of cars, at rest on the origin. `cars["x"]` reads or sets a field of `BATCH`."""
 
     def __init__(self, car: Car, shape: tuple[int, ...]) -> None:
         count = math.prod(shape)
-        self._car, self._packs = car, np.zeros(1, PACK)
-        self._table = np.zeros((len(_FIELDS), count + -count % LANES), np.float32)
+        self._car, self._batches = pack_car(car), np.zeros(1, BATCH)
+        self._table = np.zeros((len(_FIELDS), count + -count % WIDTH), np.float32)
         self.state = self._table[:, :count].reshape(-1, *shape)  # a view, a row for each field
         self["cos"] = 1
 
@@ -47,5 +54,5 @@ class FreeCars:
         self.state[_ROWS[field]] = values
 
     def move(self) -> None:
-        """Follow the commands up to the next decision."""
-        _move_all(self._car, self._table, _OFFSETS, self._packs, self._packs.view(np.float32))
+        """Move every car by its commands, up to the next decision."""
+        _move_all(self._car, self._table, _OFFSETS, self._batches, self._batches.view(np.float32))

@@ -1,0 +1,15 @@
+"""A laser: the rays along which a car measures the distance to the walls."""
+
+from typing import NamedTuple
+
+DEFAULT_RAYS = 20
+FEWEST_RAYS, MOST_RAYS = 3, 64  # of an autopilot
+MAX_BEAMS = 2160  # of a whole scan
+LONGEST_RAY = 1000.0  # m
+
+
+class Laser(NamedTuple):
+    """A set of rays, and how far they reach."""
+
+    angles: tuple[float, ...]  # rad from the car's heading, left positive
+    range_m: float

@@ -1,0 +1,60 @@
+"""The decision: hands a scan to a control law's kernel, and limits the command that it gives."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cornracer.base.inlining import inlined
+from cornracer.base.simd import (
+    WIDTH,
+    Vector,
+    broadcast,
+    load,
+    load_strided,
+    maximum,
+    minimum,
+    store,
+)
+from cornracer.base.simd_maths import clip
+from cornracer.model.laws import LAWS
+from cornracer.sim.state import RANGE_COLUMNS, CarConstants, Controller, Floats, Record
+
+LawKernel = Callable[..., tuple[Vector, Vector]]
+
+
+def _selector(kernels: list[LawKernel], index: int = 0) -> LawKernel:
+    """Return one function that calls the kernel at `controller.law`.
+
+    Compiled code cannot look a function up in a list, so this builds a chain of if-statements.
+    """
+    if index == len(kernels) - 1:
+        return kernels[index]
+    this, later = kernels[index], _selector(kernels, index + 1)
+
+    @inlined
+    def select(car: Any, controller: Controller, batch: Record, genes: Floats, lock: Vector) -> Any:
+        if controller.law == index:
+            return this(car, controller, batch, genes, lock)
+        return later(car, controller, batch, genes, lock)
+
+    return select
+
+
+_law_kernel = _selector([law.kernel for law in LAWS.values()])
+
+
+@inlined
+def useful_lock(car: CarConstants, speed: Vector) -> Vector:
+    """Return the steering angle, in rad, a little beyond the one that uses all the grip."""
+    at_limit = (car.front_axle + car.rear_axle) * car.grip / maximum(speed * speed, 1e-3)
+    return minimum(at_limit + car.lock_slack, car.lock)
+
+
+@inlined
+def decide(car: CarConstants, controller: Controller, batch: Record, genes: Floats) -> None:
+    """Set the steering and speed commands of eight cars from their latest scans."""
+    for ray in range(controller.rays):
+        store(batch.inputs, ray * WIDTH, load_strided(batch.ranges, ray, RANGE_COLUMNS))
+    lock = useful_lock(car, load(batch.speed, 0))
+    steer, target = _law_kernel(car, controller, batch, genes, lock)
+    store(batch.steer_command, 0, clip(steer, -lock, lock))
+    store(batch.speed_command, 0, clip(target, broadcast(0.0), broadcast(car.top_speed)))

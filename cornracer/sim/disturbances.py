@@ -1,0 +1,86 @@
+"""Sensor noise, control error and traffic, for one car. Each car has its own random numbers."""
+
+import math
+
+from cornracer.base.inlining import inlined
+from cornracer.base.simd import WIDTH, load, maximum, store
+from cornracer.sim.collision import Point, Sweep, passes_close, touches
+from cornracer.sim.progress import share_along
+from cornracer.sim.state import GROUP_RAYS, ErrorKind, Floats, Record, Rules, Traffic, Walls
+
+
+@inlined
+def _draw(rules: Rules, outcome: Record) -> int:
+    """Return a random place in the table of normal numbers, with a group's worth after it."""
+    outcome.rng_state = (outcome.rng_state * 1664525 + 1013904223) & 0xFFFFFFFF
+    return (outcome.rng_state * (len(rules.normals) - GROUP_RAYS)) >> 32
+
+
+@inlined
+def add_noise(rules: Rules, outcome: Record, ranges: Floats, first_ray: int) -> None:
+    """Add sensor noise to the ranges of one group of rays."""
+    first = _draw(rules, outcome)
+    for ray in range(0, GROUP_RAYS, WIDTH):
+        noise = load(rules.normals, first + ray) * rules.sensor_noise
+        store(ranges, first_ray + ray, maximum(load(ranges, first_ray + ray) + noise, 0.0))
+
+
+@inlined
+def _towards_nearest_wall(walls: Walls, cell: Record, x: float, y: float) -> tuple[float, float]:
+    nearest, way = math.inf, (0.0, 0.0)
+    for end in range(cell.chain + 1, cell.chain_end):
+        from_x, from_y = walls.chains[0, end - 1], walls.chains[1, end - 1]
+        joined = walls.chains[2, end]
+        span_x = (walls.chains[0, end] - from_x) * joined
+        span_y = (walls.chains[1, end] - from_y) * joined
+        share = share_along(x - from_x, y - from_y, span_x, span_y)
+        to_x, to_y = from_x + share * span_x - x, from_y + share * span_y - y
+        if to_x * to_x + to_y * to_y < nearest:
+            nearest, way = to_x * to_x + to_y * to_y, (to_x, to_y)
+    return way
+
+
+@inlined
+def displace(rules: Rules, walls: Walls, batch: Record, slot: int, outcome: Record) -> None:
+    """Apply control error: push a moving car by up to `rules.control_error_m`."""
+    if abs(batch.speed[slot]) < rules.control_error_m:  # m/s: a car at rest is left alone
+        return
+    if rules.control_error == ErrorKind.ADVERSARIAL:
+        x, y = _towards_nearest_wall(walls, outcome.cell, batch.x[slot], batch.y[slot])
+        size = math.sqrt(x * x + y * y)
+    else:  # two coordinates of a random point on a sphere in four dimensions fill a disc evenly
+        at = _draw(rules, outcome)
+        x, y = rules.normals[at], rules.normals[at + 1]
+        z, w = rules.normals[at + 2], rules.normals[at + 3]
+        size = math.sqrt(x * x + y * y + z * z + w * w)
+    scale = rules.control_error_m / (size + 1e-12)
+    batch.x[slot] += x * scale
+    batch.y[slot] += y * scale
+
+
+@inlined
+def traffic_now(traffic: Traffic, outcome: Record) -> tuple[int, int]:
+    """Return the range of `traffic.chains` that holds the vehicles at this car's time."""
+    moments = (traffic.chains.shape[1] - 2 * WIDTH) // traffic.vertices
+    moment, again = outcome.decisions, traffic.repeat_from
+    if moment >= moments:
+        moment = again + (moment - again) % (moments - again)
+    first = WIDTH + moment * traffic.vertices
+    return first, first + traffic.vertices
+
+
+@inlined
+def hits_traffic(traffic: Traffic, sweep: Sweep, outcome: Record) -> bool:
+    """Return whether the moving body met a vehicle."""
+    first, end = traffic_now(traffic, outcome)
+    stride = traffic.chains.shape[1]
+    for at in range(first, end, WIDTH):
+        at = min(at, end - WIDTH)  # never read into the next moment
+        joined = load(traffic.chains, 2 * stride + at)
+        x, y = load(traffic.chains, at), load(traffic.chains, stride + at)
+        back_x = (load(traffic.chains, at - 1) - x) * joined
+        back_y = (load(traffic.chains, stride + at - 1) - y) * joined
+        start, finish = Point(x + back_x, y + back_y), Point(x, y)
+        if passes_close(sweep, start, finish) and touches(sweep, start, finish):
+            return True
+    return False
