@@ -117,6 +117,7 @@ SCENERY = {
     "a rounded legend": '<rect x="440" y="0" width="900" height="900" rx="20" fill="tan"/>',
     "a legend in the infield": f'<rect x="130" y="170" width="220" height="50" {THIN}/>',
     "a pond": '<ellipse cx="240" cy="190" rx="130" ry="50" fill="blue"/>',
+    "empty elements": '<path/><path d=""/><polyline/>',
     "an icon": f'<symbol id="i" viewBox="0 0 400 400">{path_of(FLOWER, PEN)}</symbol>'
     '<use href="#i" x="5" y="5" width="10" height="10"/>',
 }
@@ -192,6 +193,7 @@ def with_curl(edge):
 
 EIGHT = eight(190, 130)
 RING = band(BEAN)
+OBLONG = shapely.box(50, 50, 450, 350).exterior
 EDGES = data_of(with_curl(RING.exterior)) + data_of(RING.interiors[0])
 
 
@@ -212,6 +214,17 @@ BANDS = {
         BEAN,
     ),
     "cut out of a backdrop": (path_of(shapely.box(0, 0, 500, 400) - RING), BEAN),
+    "on a lawn": ('<ellipse cx="250" cy="190" rx="240" ry="185"/>' + path_of(RING), BEAN),
+    "edges turned into outlines": (path_of(RING - RING.buffer(-1.5)), BEAN),
+    "two filled boxes on a backdrop": (
+        '<rect width="500" height="400"/>'
+        + "".join(path_of(shapely.Polygon(edge)) for edge in shapely.get_rings(band(OBLONG))),
+        OBLONG,
+    ),
+    "an oblong round a pond": (
+        path_of(band(OBLONG)) + '<circle cx="250" cy="200" r="70"/>',
+        OBLONG,
+    ),
     "a stroke with two gaps": (
         path_of(part_of(BEAN, 0.01, 0.69) | part_of(BEAN, 0.71, 0.99), PEN),
         BEAN,

@@ -35,7 +35,7 @@ def read(path: Path, options: ReadOptions) -> Reading:
     """Return the track in an SVG file, scaled to the car."""
     shapes, page = parse_shapes(read_xml(path, MAX_SVG_BYTES))
     drawn = lines_of(shapes, page.box) if shapes else []
-    lines = without_boxes(drawn)
+    lines = without_boxes(drawn, page.box)
     if not lines:
         raise CornRacerError(
             "It has no path or shape that could be a road. Embedded and linked pictures are not "

@@ -5,7 +5,7 @@ import shapely
 
 from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array, cross, enclosed_faces
-from cornracer.track.readers.svg_lines import Line, is_bolder
+from cornracer.track.readers.svg_lines import THIN_LINE_WIDTHS, Line, is_bolder
 from cornracer.track.readers.svg_shapes import Shape
 from cornracer.track.road import polygons_of
 from cornracer.track.shapes.markings import bridge_gaps
@@ -19,7 +19,22 @@ def road_area(main: Line, lines: list[Line]) -> shapely.Polygon | None:
     """Return the road that `main` is an edge of, or None if `main` runs along its middle."""
     if not main.is_closed:
         return None
-    return _filled_band(main, lines) or _between_edges(main, lines)
+    band = _filled_band(main, lines)
+    if band is not None and not is_loop(band):
+        return band
+    between = _between_edges(main, lines)
+    if between is None:
+        return band
+    # Filled rings here are the road itself, or else a pair of lines along its two edges.
+    parts = [p for shape in dict.fromkeys(ln.shape for ln in lines) for p in _filled_parts(shape)]
+    rings = [part for part in parts if _is_ring(part) and part.length > between.length / 2]
+    rings = [ring for ring in rings if ring.intersects(between)]
+    if not rings:
+        return band or between
+    widest = max(rings, key=rough_width)
+    is_line = band is None and slenderness(widest) > THIN_LINE_WIDTHS
+    is_one_edge = not all(widest.dwithin(ring, rough_width(widest)) for ring in rings)
+    return between if is_line or is_one_edge else widest
 
 
 def _filled_band(main: Line, lines: list[Line]) -> shapely.Polygon | None:
@@ -51,11 +66,16 @@ def _is_band(area: shapely.Polygon, outline: Line) -> bool:
     """Return whether a fill is a road, and not the infield of a circuit drawn by its outline."""
     if outline.stroke_width > rough_width(area) / 2:
         return False
-    if is_loop(area):  # a rectangle with a hole in it is a backdrop with the road cut out
-        is_frame = area.convex_hull.area > 0.97 * area.envelope.area
-        return evenness(area) > (0.7 if is_frame else 0.3) and slenderness(area) > 5
+    if is_loop(area):
+        return _is_ring(area)
     is_road_itself = outline.is_wide and outline.stroke_width > rough_width(area) / 5
     return not is_road_itself and slenderness(area) > 10 and evenness(area) > 0.55
+
+
+def _is_ring(area: shapely.Polygon) -> bool:
+    """Return whether a fill is a loop of even width, and not a backdrop with the road cut out."""
+    is_frame = area.convex_hull.area > 0.97 * area.envelope.area
+    return is_loop(area) and evenness(area) > (0.7 if is_frame else 0.3) and slenderness(area) > 5
 
 
 def _filled_parts(shape: Shape) -> list[shapely.Polygon]:

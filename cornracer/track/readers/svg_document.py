@@ -79,6 +79,8 @@ def normalise(root: Element) -> None:
         if kind in (*_NOT_DRAWN, "style"):
             element.clear()
             element.tag = "defs"
+        elif kind == "path":
+            element.attrib.setdefault("d", "")
         elif kind == "symbol":  # drawn only where it is used
             symbol = copy.copy(element)
             element.clear()

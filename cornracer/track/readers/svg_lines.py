@@ -70,27 +70,43 @@ def lines_of(shapes: list[Shape], page: shapely.Polygon | None) -> list[Line]:
     return sorted(lines, key=lambda line: -line.length)
 
 
-def without_boxes(lines: list[Line]) -> list[Line]:
+def without_boxes(lines: list[Line], page: shapely.Polygon | None) -> list[Line]:
     """Return the lines that are not a frame, a backdrop or the box of a legend, longest first."""
     is_box = {line: line.is_box for line in lines}
     others = [line for line in lines if not is_box[line]][:MOST_LINES]
-    boxes = [line for line in lines if is_box[line]][:MOST_LINES]
+    boxes = [line for line in lines if is_box[line] and not _is_backdrop(line, page)][:MOST_LINES]
     kept = others + [box for box in boxes if not _is_scenery(box, others, boxes)]
     return sorted(kept, key=lambda line: -line.length)
 
 
+def _is_backdrop(box: Line, page: shapely.Polygon | None) -> bool:
+    """Return whether a rectangle only fills the page with colour."""
+    if page is None or box.stroke_width:
+        return False
+    return box.path.envelope.intersection(page).area > 0.98 * page.area
+
+
 def _is_scenery(box: Line, others: list[Line], boxes: list[Line]) -> bool:
     """Return whether another line has a better claim than this rectangle to be the road."""
-    if not box.stroke_width and len(box.shape.subpaths) == 1:
-        return True  # a plain filled rectangle
+    is_paired = any(_are_edges(box, other) or _are_edges(other, box) for other in boxes + others)
+    if not box.stroke_width and not is_paired:
+        return True  # a panel or a marking
     if any(is_bolder(line, box) and line.length > box.length / 10 for line in others + boxes):
         return True
     return any(
-        line.length > box.length / 4
+        line.length > box.length / (2 if is_paired else 4)
         and not is_bolder(box, line)
         and not line.path.convex_hull.covers(box.path)  # the box may be that line's inner edge
         for line in others
     )
+
+
+def _are_edges(outer: Line, inner: Line) -> bool:
+    """Return whether one convex loop lies close inside another, as a road's two edges would."""
+    hull = inner.path.convex_hull
+    is_convex = inner.is_closed and inner.length < 1.001 * hull.length
+    is_inside = outer.path.convex_hull.contains_properly(hull)
+    return is_convex and is_inside and inner.length > 0.6 * outer.length
 
 
 def is_bolder(one: Line, other: Line) -> bool:
