@@ -153,6 +153,25 @@ def test_the_kerb_of_a_road_that_a_shadow_cuts_is_not_taken_for_the_road(tmp_pat
         read_track(in_shadow(tmp_path / "a.png", image, 0.64 * disc(0.5, 0.3, 0.22)))
 
 
+@pytest.mark.parametrize(
+    ("line", "road", "shade", "half_width"),
+    [(BEAN, (40, 40, 45), 0.4, 0.06), (WAVE, (190, 188, 182), 0.19, 0.03)],
+    ids=["instead of the road", "joined to a road of its own grey"],
+)
+def test_a_sharp_shadow_is_not_taken_for_road(tmp_path, line, road, shade, half_width):
+    across_it = abs(DOWN + 0.15 * ACROSS - 0.43) < half_width
+    image = painted(line, road, (235, 232, 225))
+    with pytest.raises(CornRacerError, match="shadow"):
+        read_track(in_shadow(tmp_path / "a.png", image, shade * across_it))
+
+
+@pytest.mark.parametrize("bar", [BLACK, (60, 60, 60), RED])
+def test_a_grey_road_that_runs_off_white_paper_is_no_shadow(tmp_path, bar):
+    image = painted(WAVE, (150, 150, 150), WHITE)
+    fill(image, WAVE.buffer(15) & shapely.box(138, 0, 150, 360), bar)
+    assert not read_track(saved(image.crop((80, 0, 400, 360)), tmp_path / "a.png")).closed
+
+
 def test_thick_dashes_of_the_ground_s_colour_are_not_islands(tmp_path):
     image = painted(road=BLACK, ground=WHITE)
     for first in range(0, 240, 10):

@@ -19,6 +19,7 @@ from cornracer.track.shapes.shadows import (
     borders_shaded_road,
     continues_in_shadow,
     has_blurred_edges,
+    is_see_through,
     separates_two_colours,
 )
 
@@ -71,7 +72,11 @@ def _check(layout: Layout, segmented: SegmentedPicture, original: Original, is_g
         raise UnclearRoad(_KERB, _UNITS, original)
     corners = np.reshape(road.bounds, (2, 2))
     runs_off = min(corners.min(), (segmented.size - corners).min()) < 1
-    if is_guess and runs_off and has_blurred_edges(original.picture, centre, widths):
+    # Whatever casts a shadow is outside the picture, so the shadow reaches its edge.
+    if (is_guess and runs_off) and (
+        has_blurred_edges(original.picture, centre, widths)
+        or is_see_through(segmented.picture, road, float(np.median(widths)))
+    ):
         raise UnclearRoad("What looks most like a road may be a shadow.", _UNITS, original)
 
 

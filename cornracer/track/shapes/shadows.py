@@ -65,14 +65,9 @@ def borders_shaded_road(picture: Image.Image, road: shapely.Polygon, width: floa
     times some factor, and a patch near it has the ground's colour times that same factor.
     """
     pixels = np.asarray(picture)
-    inside, outside = (_outline_points(road.buffer(side * 0.3 * width), width) for side in (-1, 1))
-    if not len(inside):
-        return False
-    lit_road = np.median(_colours(pixels, inside), axis=0)
+    lit_road, lit_ground = _road_and_ground(pixels, road, width)
+    outside = _outline_points(road.buffer(0.3 * width), width)
     beside, is_flat = _patches(pixels, outside, width)
-    lit_ground = np.median(
-        _colours(pixels, _outline_points(road.buffer(0.6 * width), width)), axis=0
-    )
     contrast = float(np.linalg.norm(lit_road - lit_ground))
     if contrast < _FAINTEST:
         return False
@@ -80,12 +75,46 @@ def borders_shaded_road(picture: Image.Image, road: shapely.Polygon, width: floa
     suspects = is_flat & _is_other_light(beside, lit_road)
     suspects &= np.linalg.norm(beside - lit_ground, axis=-1) > _FAINTEST
     around, is_flat = _patches(pixels, outside[suspects, None] + _AROUND * width, width)
-    factors = (levels_of(beside[suspects]).sum(axis=-1) + 1) / (levels_of(lit_road).sum() + 1)
-    shaded_ground = logarithm(factors[:, None, None] * levels_of(lit_ground))
+    shaded_ground = _dimmed_alike(lit_ground, lit_road, beside[suspects, None])
     is_shaded = np.linalg.norm(around - shaded_ground, axis=-1) < tolerance
     is_shaded &= is_flat & _is_other_light(around, lit_ground)
     is_shaded &= np.linalg.norm(around - lit_road, axis=-1) > _FAINTEST
     return bool(np.count_nonzero(is_shaded.sum(axis=1) >= 3) >= 2)
+
+
+def is_see_through(picture: Image.Image, shape: shapely.Polygon, width: float) -> bool:
+    """Return whether what lies near a shape also shows through it, dimmed as the ground is.
+
+    Paint hides what is under it, so such a shape is a shadow, or has one joined to it.
+    """
+    pixels = np.asarray(picture)
+    shade, ground = _road_and_ground(pixels, shape, width)
+    if shade.mean() > ground.mean() or not _is_other_light(shade, ground):
+        return False
+    step = max(width / 8, (shape.area / _MOST_PROBES) ** 0.5)
+    x, y = np.mgrid[0 : picture.width : step, 0 : picture.height : step]
+    inside = (x + 1j * y)[shapely.contains_xy(shape, x, y)]
+    seen, is_flat = _patches(pixels, inside, width / 2)
+    suspects = is_flat & (np.linalg.norm(seen - shade, axis=-1) > 3 * _FAINTEST)
+    around, is_flat = _patches(pixels, inside[suspects, None] + _AROUND * width, width / 2)
+    error = np.linalg.norm(_dimmed_alike(around, ground, shade) - seen[suspects, None], axis=-1)
+    change = np.linalg.norm(around - seen[suspects, None], axis=-1)
+    matches = is_flat & (error < np.minimum(change / 2, 0.2))
+    matches &= np.linalg.norm(around - ground, axis=-1) > 3 * _FAINTEST
+    return bool(np.count_nonzero(matches.sum(axis=1) >= 2) >= 3)
+
+
+def _road_and_ground(pixels: np.ndarray, road: shapely.Polygon, width: float) -> list[Array]:
+    """Return the usual colours (3,) just inside a road's edges and a little way outside them."""
+    inner = road.buffer(-0.3 * width) or road
+    outlines = (_outline_points(area, width) for area in (inner, road.buffer(0.6 * width)))
+    return [np.median(_colours(pixels, places), axis=0) for places in outlines]
+
+
+def _dimmed_alike(colours: Array, lit: Array, shaded: Array) -> Array:
+    """Return `colours` as they would be in the light that turns `lit` into `shaded`."""
+    after, before = (levels_of(c).sum(axis=-1, keepdims=True) + 1 for c in (shaded, lit))
+    return logarithm(levels_of(colours) * after / before)
 
 
 def _outline_points(area: shapely.Geometry, width: float) -> Places:
