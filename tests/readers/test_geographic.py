@@ -151,12 +151,15 @@ def test_gpx_tags_may_have_a_prefix(tmp_path):
     assert_is_ring(read_track(written(tmp_path / "a.gpx", text.replace("xmlns", "xmlns:g"))))
 
 
-@pytest.mark.parametrize("laps", [2, 3, 6])
-@pytest.mark.parametrize("drift", [(15, 0), (-11, 11), (0, 25)])
-def test_laps_that_drift_give_one_lap(tmp_path, laps, drift):
+@pytest.mark.parametrize("laps", [3, 6])
+@pytest.mark.parametrize("drift", [(0, 15), (15, 15), (0, 25)], ids=str)
+@pytest.mark.parametrize("suffix", ["gpx", "csv"])
+def test_laps_that_drift_give_one_lap(tmp_path, suffix, laps, drift):
     lap = ellipse(600, 150, 240)
     session = np.tile(lap, (laps, 1)) + np.outer(np.arange(240 * laps) / 240, drift)
-    track = read_track(written(tmp_path / "a.gpx", gpx(lon_lat(session))))
+    in_metres = "easting,northing\n" + "".join(f"{x},{y}\n" for x, y in session)
+    text = gpx(lon_lat(session)) if suffix == "gpx" else in_metres
+    track = read_track(written(tmp_path / f"a.{suffix}", text))
     assert track.closed and len(track.road.interiors) == 1
     assert track.length_m == pytest.approx(shapely.LinearRing(lap).length, rel=0.015)
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import shapely
 
 from cornracer.base.errors import CornRacerError
 from cornracer.track.line import Array, cross
@@ -10,7 +11,7 @@ from cornracer.track.readers.columns import SIDE_PAIRS, find_columns, is_header,
 from cornracer.track.readers.cone_kinds import cone_kinds
 from cornracer.track.readers.edges import middle_of_rows
 from cornracer.track.readers.geographic import from_recordings, projected
-from cornracer.track.readers.gps import GPS_NOISE_M
+from cornracer.track.readers.gps import GPS_NOISE_M, ONE_LAP_NOTE, one_lap
 from cornracer.track.readers.lines import from_metres
 from cornracer.track.readers.reading import Reading, ReadOptions, read_text
 from cornracer.track.readers.row_order import driving_order
@@ -18,6 +19,7 @@ from cornracer.track.readers.strays import refuse_strays
 from cornracer.track.readers.table import parse_table
 
 MAX_CSV_BYTES = 100_000_000
+SMALLEST_LOG_M = 200.0  # across; on a model track, other stretches lie within GPS error
 WIDTH_SPIKE = 4.0  # times the width in the rows before and after; more is a typing error
 
 
@@ -50,8 +52,23 @@ def read(path: Path, options: ReadOptions) -> Reading:
         if in_degrees:
             reading = from_recordings([given[0][order]], path.stem, options, sides)
         else:
-            reading = from_metres(lines[0], path.stem, options, sides)
+            reading = _one_lap_in_metres(lines[0], path.stem, options, sides)
     return reading.with_notes(*columns.notes, *notes)
+
+
+def _one_lap_in_metres(
+    line: Array, name: str, options: ReadOptions, sides: Array | None
+) -> Reading:
+    """Return the track along `line` (n, 2), or along one lap if it is a log of several.
+
+    Logged laps cross each other, and a spiral that somebody designed does not.
+    """
+    if np.ptp(line, axis=0).max() > SMALLEST_LOG_M and not shapely.LineString(line).is_simple:
+        rows, lap = one_lap(line)
+        if len(lap) < len(line):
+            reading = from_metres(lap, name, options, None if sides is None else sides[rows])
+            return reading.with_notes(ONE_LAP_NOTE)
+    return from_metres(line, name, options, sides)
 
 
 def _sides(columns: dict[str, Array], line: Array) -> Array | None:

@@ -11,7 +11,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.base.text import counted
 from cornracer.track.line import Array, distances_along
 from cornracer.track.readers.edges import ends_meet, find_edges, middle_of_edges
-from cornracer.track.readers.gps import GPS_NOISE_M, is_moving, one_lap
+from cornracer.track.readers.gps import GPS_NOISE_M, ONE_LAP_NOTE, is_moving, one_lap
 from cornracer.track.readers.lines import check_count, check_pieces, from_metres, joined
 from cornracer.track.readers.reading import Original, Reading, ReadOptions
 from cornracer.track.readers.strays import rows_without_strays
@@ -136,7 +136,7 @@ def _longest_lap(
     if strays := len(lines[0]) - len(np.unique(sound)):
         reading = reading.with_notes(f"Left out {counted(strays, 'stray point')} far off the line.")
     if len(lap) < len(moving):
-        reading = reading.with_notes("It goes round more than once, so one lap was used.")
+        reading = reading.with_notes(ONE_LAP_NOTE)
     if len(lines) > 1:
         reading = reading.with_notes(f"It has {len(lines)} separate lines; the longest was used.")
     return reading

@@ -9,6 +9,7 @@ from cornracer.track.line import Array, Flags, distances_along, enclosed_faces, 
 GPS_NOISE_M = 8.0  # how far a receiver at rest wanders from one place
 SAME_PLACE_M = 12.0  # between two laps of one road, with ordinary GPS error
 MOST_DRIFT_M = 40.0  # between two laps whose shapes show them to be one road
+ONE_LAP_NOTE = "It goes round more than once, so one lap was used."
 _PROBES = 50  # places along the line at which a lap is tried
 _STANDSTILL_POINTS = 11
 
