@@ -101,7 +101,7 @@ def test_sparse_cones_keep_to_their_own_stretch_beside_a_close_one(tmp_path, wid
     line = comb(width + verge)
     track = read_track(table(tmp_path, cones(line, width, spacing=10, seed=seed)))
     assert_follows(track, line, width)
-    assert track.car == "f1tenth"
+    assert track.car.name == "f1tenth"
 
 
 def test_a_straight_between_cones_is_a_sprint(tmp_path):

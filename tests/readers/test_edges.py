@@ -89,7 +89,7 @@ def read_npy(folder, data, **options):
 def test_a_deepracer_array_keeps_its_size(tmp_path, array):
     track = read_npy(tmp_path, npy(array), width=1.0 if array.shape[1] == 2 else 3.0)
     assert_is_ring(track, 4.5, 5.5)
-    assert track.car == "f1tenth" and track.start == pytest.approx((5, 0, np.pi / 2), abs=0.05)
+    assert track.car.name == "f1tenth" and track.start == pytest.approx((5, 0, np.pi / 2), abs=0.05)
 
 
 class Toucher:

@@ -92,3 +92,9 @@ def test_random_input_breaks_nothing(window, tmp_path):
     drop(window, saved(painted(), tmp_path / "a.png"))
     window.storm(seed=1, actions=60)
     assert any(isinstance(screen, ImportScreen) for screen in window.app.screens)
+
+
+def test_a_dropped_deepracer_array_is_shown(window, tmp_path):
+    np.save(tmp_path / "a.npy", np.hstack([ellipse(r, r) for r in (5, 4.5, 5.5)]))
+    drop(window, tmp_path / "a.npy")
+    assert window.screen.shown.track.length_m == pytest.approx(10 * np.pi, rel=0.01)
