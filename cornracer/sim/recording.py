@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 from cornracer.base.errors import CornRacerError
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.conditions import IDEAL, Conditions
-from cornracer.sim.rules import pack_rules
 from cornracer.sim.simulator import Simulator
+from cornracer.sim.solo import SoloCar
 from cornracer.sim.state import Status
-from cornracer.sim.world import world_of
 from cornracer.track.model import Track
 
 MAX_LAPS = 1000
@@ -82,10 +81,8 @@ def record(
     """Return a drive from a standing start, until the laps are done or the car stops."""
     if not 1 <= laps <= MAX_LAPS:
         raise CornRacerError(f"The number of laps must be 1 to {MAX_LAPS}, not {laps}.")
-    world = world_of(track, autopilot.vehicle, autopilot.ray_range)
-    rules, start = pack_rules(world, conditions, seed), world.start(laps, seed=seed)
-    simulator = Simulator(world, autopilot, rules=rules, start=start)
-    outcome, crossings = simulator.outcomes[0], [0.0]
+    simulator = SoloCar(track, autopilot.vehicle, autopilot, laps, conditions, seed).simulator
+    world, outcome, crossings = simulator.world, simulator.outcomes[0], [0.0]
     # No two laps may end within one stride, and a lap is longer than the way to any of its gates.
     gates = shapely.linestrings(track.gates.ends.reshape(-1, 2, 2))
     shortest_m = shapely.distance(gates[-1], gates).max()

@@ -185,3 +185,17 @@ def test_no_sound_device_is_no_error(window, monkeypatch):
     finish(window, screen)
     assert pygame.mixer.get_init() is None
     assert len(screen.session.lap_times) == 1
+
+
+def test_a_restart_repeats_the_rivals_drive_exactly(home):
+    noisy = Conditions(sensor_noise=0.5, control_error="random", traffic=3)
+    session = DriveSession(home.tracks.load("oval"), ROAD, home.autopilots.load("rookie"), noisy, 2)
+    trails = []
+    for _ in range(2):
+        session.me.simulator.command(0.01, 5)
+        for _ in range(100):
+            session.step()
+        trails.append((session.me.trail, session.rival.trail, session.gap_s))
+        session.restart()
+    assert trails[0] == trails[1] and trails[0][1][-1].distance_m > 20
+    assert (session.time_s, session.rival.furthest) == (0, [0])

@@ -13,10 +13,8 @@ from cornracer.challenges.race.gap import FollowTheGap
 from cornracer.challenges.script import ScriptProcess
 from cornracer.model.car import Car
 from cornracer.model.conditions import Conditions
-from cornracer.sim.rules import pack_rules
-from cornracer.sim.simulator import Simulator
+from cornracer.sim.solo import SoloCar
 from cornracer.sim.state import Status
-from cornracer.sim.world import world_of
 from cornracer.track.model import Track
 
 Outcome = Literal["finished", "crashed", "stalled", "retired", "forfeit"]
@@ -36,18 +34,6 @@ class RaceSetup(NamedTuple):
     laps: int
     conditions: Conditions
     seed: int
-
-
-class CarState(NamedTuple):
-    """A car's state at one decision, in metres, radians and m/s."""
-
-    x: float
-    y: float
-    heading: float
-    speed: float
-    steer: float
-    distance_m: float
-    laps: int
 
 
 class Result(NamedTuple):
@@ -71,33 +57,27 @@ class Result(NamedTuple):
         return "forfeit" if self.message else f"{self.outcome} at {self.distance_m:,.0f} m"
 
 
-class Racer:
+class Racer(SoloCar):
     """One entrant's car in one race, with its states so far and, at the end, its `result`."""
 
     def __init__(self, entrant: Entrant, setup: RaceSetup, keep_trail: bool = True) -> None:
         track, car, laps, conditions, seed = setup
-        self.entrant, self._keep_trail = entrant, keep_trail
-        world = world_of(track, car, (entrant.autopilot or car).ray_range)
-        rules = pack_rules(world, conditions, seed, retire=not entrant.is_human)
-        self.simulator = Simulator(
-            world, entrant.autopilot, rules=rules, start=world.start(laps, seed=seed)
+        pilot, retire = entrant.autopilot, not entrant.is_human
+        super().__init__(
+            track, car, pilot, laps, conditions, seed, retire=retire, keep_trail=keep_trail
         )
+        self.entrant = entrant
         self.result: Result | None = None
-        self._progress, self._batch = self.simulator.outcomes[0], self.simulator.cars.batches[0]
-        self.trail = [self._state()]  # the start, then one for each decision
 
     def step(self) -> None:
         """Simulate one decision. For the user's car, give the command first."""
-        self.simulator.step()
-        self.trail.append(self._state())
-        if not self._keep_trail:
-            del self.trail[0]
-        if outcome := _OUTCOMES.get(int(self._progress["status"])):
+        super().step()
+        if outcome := _OUTCOMES.get(int(self.outcome["status"])):
             self.end(outcome)
 
     def end(self, outcome: Outcome, message: str | None = None) -> None:
         """End the run with this outcome. `message` is the cause of a forfeit."""
-        time_s = float(self._progress["lap_began_s"]) if outcome == "finished" else None
+        time_s = float(self.outcome["lap_began_s"]) if outcome == "finished" else None
         self.result = Result(outcome, time_s, self.trail[-1].distance_m, message)
 
     def run(self, keep_going: Callable[[], bool] = lambda: True) -> None:
@@ -126,9 +106,3 @@ class Racer:
             ranges = self.simulator.scan(angles)
             self.simulator.command(*driver.plan(ranges, first, increment, self.trail[-1].speed))
             self.step()
-
-    def _state(self) -> CarState:
-        progress, batch, (x, y) = self._progress, self._batch, self.simulator.world.origin
-        pose = progress["x"] + x, progress["y"] + y, progress["heading"]
-        motion = batch["speed"][0], batch["steer"][0], progress["distance_m"]
-        return CarState._make([*map(float, pose + motion), int(progress["laps"])])

@@ -2,7 +2,8 @@
 
 import math
 
-from cornracer.challenges.race.racer import CarState, Racer, Result
+from cornracer.challenges.race.racer import Racer, Result
+from cornracer.sim.solo import CarState
 
 
 class RaceTimeline:

@@ -10,31 +10,39 @@ from cornracer.base.files import FORMAT
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.car import Car
 from cornracer.model.conditions import Conditions
-from cornracer.sim.rules import pack_rules
-from cornracer.sim.simulator import Simulator
-from cornracer.sim.state import Status
-from cornracer.sim.world import world_of
+from cornracer.sim.solo import SoloCar
+from cornracer.track.line import Array
 from cornracer.track.model import Track
 
 
-class TrackedCar:
-    """One car, with its last two poses and the distance that it had reached at each step."""
+class TrackedCar(SoloCar):
+    """A car that laps for ever, and knows how far it had come at each decision."""
 
-    def __init__(self, simulator: Simulator) -> None:
-        self.simulator, self.outcome = simulator, simulator.outcomes[0]
-        self.before = self.pose = simulator.poses[0]
+    def __init__(
+        self, track: Track, car: Car, autopilot: Autopilot | None, conditions: Conditions, seed: int
+    ) -> None:
+        super().__init__(
+            track, car, autopilot, None, conditions, seed, retire=autopilot is not None
+        )
         self.furthest = [0.0]
 
     @property
-    def status(self) -> Status:
-        """Whether the car is driving, or else why it stopped."""
-        return Status(self.outcome["status"])
+    def pose(self) -> Array:
+        """The car's x, y and heading."""
+        return np.array(self.trail[-1][:3])
+
+    @property
+    def before(self) -> Array:
+        """The car's x, y and heading a decision ago."""
+        return np.array(self.trail[-2:][0][:3])
+
+    def restart(self) -> None:
+        super().restart()
+        self.furthest = [0.0]
 
     def step(self) -> None:
-        """Drive for one decision."""
-        self.simulator.step()
-        self.before, self.pose = self.pose, self.simulator.poses[0]
-        self.furthest.append(max(self.furthest[-1], float(self.outcome["distance_m"])))
+        super().step()
+        self.furthest.append(max(self.furthest[-1], self.trail[-1].distance_m))
 
     def decisions_since(self, distance: float) -> float:
         """Return how many decisions ago the car reached a distance in metres."""
@@ -58,26 +66,19 @@ class DriveSession:
     def __init__(
         self, track: Track, car: Car, rival: Autopilot | None, conditions: Conditions, seed: int
     ) -> None:
-        self.world = world_of(track, car, car.ray_range)
         self.rival_pilot, self.conditions, self.seed = rival, conditions, seed
-        self._rules = pack_rules(self.world, conditions, seed, retire=False)
-        if rival:
-            self._rival_world = world_of(track, rival.vehicle, rival.ray_range)
-            self._rival_rules = pack_rules(self._rival_world, conditions, seed)
+        self.me = TrackedCar(track, car, None, conditions, seed)
+        self.rival = TrackedCar(track, rival.vehicle, rival, conditions, seed) if rival else None
+        self.world = self.me.simulator.world
         self.restart()
 
     def restart(self) -> None:
         """Put the cars back on the start line, and forget the laps."""
-        start = self.world.start(laps=None, seed=self.seed)
-        self.me = TrackedCar(Simulator(self.world, rules=self._rules, start=start))
-        self.rival: TrackedCar | None = None
-        if self.rival_pilot:
-            self.rival = TrackedCar(
-                Simulator(self._rival_world, self.rival_pilot, rules=self._rival_rules, start=start)
-            )
+        for car in filter(None, [self.me, self.rival]):
+            car.restart()
         self.lap_times: list[float] = []
         self.lap_began_s = 0.0
-        self._trail = [(0.0, *self.me.pose.tolist())]
+        self._lap_start = 0  # the index in the trail of the last state before this lap
 
     @property
     def time_s(self) -> float:
@@ -89,7 +90,6 @@ class DriveSession:
         self.me.step()
         if self.rival:
             self.rival.step()
-        self._trail.append((self.time_s, *self.me.pose.tolist()))
         return self._close_lap() if self.me.outcome["laps"] > len(self.lap_times) else None
 
     @property
@@ -104,7 +104,8 @@ class DriveSession:
 
     def _close_lap(self) -> Lap:
         began, self.lap_began_s = self.lap_began_s, float(self.me.outcome["lap_began_s"])
-        ghost = (np.array(self._trail) - (began, 0, 0, 0)).round(3)
-        self._trail = self._trail[-2:]
+        trail, period = self.me.trail, self.world.car.period
+        rows = [(i * period - began, *trail[i][:3]) for i in range(self._lap_start, len(trail))]
+        ghost, self._lap_start = np.round(rows, 3), len(trail) - 2
         self.lap_times.append(self.lap_began_s - began)
         return Lap(len(self.lap_times) > 1, BestLap(FORMAT, self.lap_times[-1], ghost.tolist()))
