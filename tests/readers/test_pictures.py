@@ -153,16 +153,22 @@ def test_the_kerb_of_a_road_that_a_shadow_cuts_is_not_taken_for_the_road(tmp_pat
         read_track(in_shadow(tmp_path / "a.png", image, 0.64 * disc(0.5, 0.3, 0.22)))
 
 
-@pytest.mark.parametrize(
-    ("line", "road", "shade", "half_width"),
-    [(BEAN, (40, 40, 45), 0.4, 0.06), (WAVE, (190, 188, 182), 0.19, 0.03)],
-    ids=["instead of the road", "joined to a road of its own grey"],
-)
-def test_a_sharp_shadow_is_not_taken_for_road(tmp_path, line, road, shade, half_width):
-    across_it = abs(DOWN + 0.15 * ACROSS - 0.43) < half_width
-    image = painted(line, road, (235, 232, 225))
-    with pytest.raises(CornRacerError, match="shadow"):
-        read_track(in_shadow(tmp_path / "a.png", image, shade * across_it))
+ROADLIKE_SHADOWS = {
+    "across a dark road": (BEAN, (40, 40, 45), 0.4 * (abs(DOWN - 0.3) < 0.06)),
+    "beside a faint road": (BEAN, (230, 227, 220), 0.2 * (abs(DOWN - 0.69) < 0.03)),
+    "joined to a road of its own grey": (
+        WAVE,
+        (190, 188, 182),
+        0.19 * ((abs(DOWN + 0.25 * ACROSS - 0.485) < 0.026) & (ACROSS < 0.8)),
+    ),
+}
+
+
+@pytest.mark.parametrize("shadow", ROADLIKE_SHADOWS)
+def test_a_sharp_shadow_is_not_taken_for_road(tmp_path, shadow):
+    line, road, shade = ROADLIKE_SHADOWS[shadow]
+    with pytest.raises(UnclearRoad, match="may be a shadow"):
+        read_track(in_shadow(tmp_path / "a.png", painted(line, road, (235, 232, 225)), shade))
 
 
 @pytest.mark.parametrize("bar", [BLACK, (60, 60, 60), RED])

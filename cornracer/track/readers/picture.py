@@ -19,7 +19,7 @@ from cornracer.track.shapes.shadows import (
     borders_shaded_road,
     continues_in_shadow,
     has_blurred_edges,
-    is_see_through,
+    may_be_shadow,
     separates_two_colours,
 )
 
@@ -75,7 +75,7 @@ def _check(layout: Layout, segmented: SegmentedPicture, original: Original, is_g
     # Whatever casts a shadow is outside the picture, so the shadow reaches its edge.
     if (is_guess and runs_off) and (
         has_blurred_edges(original.picture, centre, widths)
-        or is_see_through(segmented.picture, road, float(np.median(widths)))
+        or may_be_shadow(segmented.picture, road, float(np.median(widths)))
     ):
         raise UnclearRoad("What looks most like a road may be a shadow.", _UNITS, original)
 

@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 
 from cornracer.track.line import Array, Flags
 from cornracer.track.shapes.lighting import levels_of, logarithm
+from cornracer.track.shapes.medial import rough_width
 
 Places = NDArray[np.complexfloating]
 
@@ -82,15 +83,18 @@ def borders_shaded_road(picture: Image.Image, road: shapely.Polygon, width: floa
     return bool(np.count_nonzero(is_shaded.sum(axis=1) >= 3) >= 2)
 
 
-def is_see_through(picture: Image.Image, shape: shapely.Polygon, width: float) -> bool:
-    """Return whether what lies near a shape also shows through it, dimmed as the ground is.
+def may_be_shadow(picture: Image.Image, shape: shapely.Polygon, width: float) -> bool:
+    """Return whether a shape is coloured like shaded ground, and is straight or see-through.
 
-    Paint hides what is under it, so such a shape is a shadow, or has one joined to it.
+    What lies near a see-through shape also shows in it, dimmed as the ground is. Paint hides what
+    is under it, so such a shape is a shadow, or has one joined to it.
     """
     pixels = np.asarray(picture)
     shade, ground = _road_and_ground(pixels, shape, width)
     if shade.mean() > ground.mean() or not _is_other_light(shade, ground):
         return False
+    if rough_width(shape.convex_hull) < 1.5 * width:  # it is straight
+        return True
     step = max(width / 8, (shape.area / _MOST_PROBES) ** 0.5)
     x, y = np.mgrid[0 : picture.width : step, 0 : picture.height : step]
     inside = (x + 1j * y)[shapely.contains_xy(shape, x, y)]
