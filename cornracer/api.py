@@ -1,17 +1,23 @@
 """What the command line does, from Python. It never imports pygame."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from cornracer.base.checks import Seed, checked
+from cornracer.base.checks import Count, Seed, checked
 from cornracer.base.errors import CornRacerError
+from cornracer.base.files import errors_naming
+from cornracer.evolve.batch import autopilot_for, batch_evaluator, genome_table
+from cornracer.evolve.beginning import FitnessLike, fitness_for, with_code
+from cornracer.evolve.results import Results
 from cornracer.evolve.run import Run
-from cornracer.evolve.settings import Settings
+from cornracer.evolve.settings import Settings, make_settings
 from cornracer.export import source
 from cornracer.model.autopilot import Autopilot
-from cornracer.model.car import ROAD, CarLike, optional_car
+from cornracer.model.car import ROAD, Car, CarLike, car_named, optional_car
 from cornracer.model.conditions import IDEAL, Conditions
+from cornracer.model.laws import DEFAULT_LAW
 from cornracer.sim.recording import Recording, record
 from cornracer.store.home import Home
 from cornracer.track import generator, reference
@@ -25,16 +31,20 @@ __all__ = [
     "CornRacerError",
     "Home",
     "Recording",
+    "Results",
     "Run",
     "Settings",
     "Track",
+    "autopilot_from_genes",
     "driver_source",
+    "evaluate",
     "evolve",
     "generate_track",
     "load_autopilot",
     "load_track",
     "reference_lap",
     "replay",
+    "save_autopilot",
     "save_track",
     "track_from_line",
 ]
@@ -44,18 +54,19 @@ AutopilotLike = Autopilot | str | Path
 
 
 def load_track(track: TrackLike, home: Home | None = None, **options: Any) -> Track:
-    """A preset, a saved track or any file. `options` are those of `track import`."""
+    """Return a preset, a saved track or the track in any file. `options` are `track import`'s."""
     if isinstance(track, Track):
         return track
     return read_track((home or Home()).tracks.find(track), **options)
 
 
 def generate_track(seed: int, car: CarLike = ROAD, name: str | None = None) -> Track:
+    """Return a random loop that is sized for the car. The same seed gives the same track."""
     return generator.generate_track(checked("seed", seed, int), car, name)
 
 
 def save_track(track: TrackLike, name: str | None = None, home: Home | None = None) -> Path:
-    """Never replaces another track: a name that is taken gets a number."""
+    """Save a track and return its path. A name that is taken gets a number."""
     track = load_track(track, home)
     return (home or Home()).tracks.add(track, name or track.name)[0]
 
@@ -63,18 +74,68 @@ def save_track(track: TrackLike, name: str | None = None, home: Home | None = No
 def reference_lap(
     track: TrackLike, car_name: CarLike | None = None, home: Home | None = None
 ) -> reference.ReferenceLap:
+    """Return the lap of an ideal point mass along a racing line, by default for the track's car."""
     car = optional_car(car_name)
     return reference.reference_lap(load_track(track, home, car=car), car)
 
 
 def load_autopilot(autopilot: AutopilotLike, home: Home | None = None) -> Autopilot:
+    """Return a shipped or saved autopilot, by its name or its path."""
     if isinstance(autopilot, Autopilot):
         return autopilot
     return (home or Home()).autopilots.load(autopilot)
 
 
+def save_autopilot(autopilot: Autopilot, name: str | None = None, home: Home | None = None) -> Path:
+    """Save an autopilot and return its path. A name that is taken gets a number."""
+    return (home or Home()).autopilots.add(autopilot, name or autopilot.name)[0]
+
+
+def autopilot_from_genes(
+    genes: Any, pilot: str = DEFAULT_LAW.name, car: CarLike = ROAD
+) -> Autopilot:
+    """Return the autopilot that `evaluate` drives for one genome. Its length gives the rays."""
+    table = genome_table(genes)
+    if len(table) != 1:
+        raise CornRacerError(f"An autopilot takes one genome, not {len(table)}.")
+    return autopilot_for(pilot, car_named(car), table.shape[1]).with_genes(table[0])
+
+
 def driver_source(autopilot: AutopilotLike, home: Home | None = None) -> str:
+    """Return the text of a Python file that drives as the autopilot does, with numpy alone."""
     return source.driver_source(load_autopilot(autopilot, home))
+
+
+def evaluate(
+    genes: Any,
+    tracks: TrackLike | Sequence[TrackLike],
+    pilot: str = DEFAULT_LAW.name,
+    *,
+    car: CarLike | None = None,
+    fitness: FitnessLike = "default",
+    weights: dict[str, float] | None = None,
+    conditions: Conditions = IDEAL,
+    seed: int = 0,
+    workers: int | None = None,
+    home: Home | None = None,
+) -> Results:
+    """Drive each row of `genes`, shape (n, genes), for a lap, and return what the cars did.
+
+    It writes no file, and keeps the track ready for the next call.
+    """
+    table, vehicle = genome_table(genes), optional_car(car)
+    loaded = tuple(_kept_track(track, vehicle, home) for track in _several(tracks))
+    if not loaded:
+        raise CornRacerError("Name a track to evaluate on.")
+    settings, code = with_code(make_settings(seed=seed, weights=weights or {}), fitness, None)
+    evaluator = batch_evaluator(
+        loaded,
+        (pilot, vehicle or loaded[0].car, table.shape[1]),
+        checked("conditions", conditions, Conditions),
+        settings.seed,
+        checked("workers", workers, Count | None),
+    )
+    return evaluator.evaluate(table, fitness_for(settings, False, code.fitness))
 
 
 def evolve(
@@ -83,22 +144,27 @@ def evolve(
     generations: int | None = None,
     seconds: float | None = None,
     origin: AutopilotLike | None = None,
+    fitness: FitnessLike | None = None,
+    toolbox: Any = None,
     workers: int | None = None,
     home: Home | None = None,
     **settings: Any,
 ) -> Run:
-    """Evolve to the end and return the closed run. `settings` are the fields of `Settings`."""
-    if unknown := settings.keys() - Settings.__struct_fields__:
-        raise CornRacerError(f"There is no setting named {min(unknown)}.")
-    several = [tracks] if isinstance(tracks, Track | str | Path) else tracks
+    """Evolve to the end, and return the closed run. `settings` are `preset` and `Settings`' fields.
+
+    The `select`, `mate` and `mutate` of a DEAP `toolbox` take the place of the built-in operators.
+    """
+    chosen = make_settings(**settings)
     return Run.start(
-        [load_track(track, home, car=settings.get("car")) for track in several],
-        checked("settings", settings, Settings),
+        [load_track(track, home, car=chosen.car) for track in _several(tracks)],
+        chosen,
         origin=None if origin is None else load_autopilot(origin, home),
         home=home,
         workers=workers,
         generations=generations,
         seconds=seconds,
+        fitness=fitness,
+        toolbox=toolbox,
     ).finish()
 
 
@@ -111,6 +177,7 @@ def replay(
     seed: int = 0,
     home: Home | None = None,
 ) -> Recording:
+    """Drive an autopilot from a standing start, and return its laps and telemetry."""
     driver = load_autopilot(autopilot, home)
     return record(
         driver,
@@ -119,3 +186,22 @@ def replay(
         checked("conditions", conditions, Conditions),
         checked("seed", seed, Seed),
     )
+
+
+def _several(tracks: TrackLike | Sequence[TrackLike]) -> Sequence[TrackLike]:
+    return [tracks] if isinstance(tracks, Track | str | Path) else tracks
+
+
+def _kept_track(track: TrackLike, car: Car | None, home: Home | None) -> Track:
+    """Return the same `Track` object for as long as its file is unchanged."""
+    if isinstance(track, Track):
+        return track
+    path = (home or Home()).tracks.find(track).absolute()
+    with errors_naming(path):
+        status = path.stat()
+    return _read_once(path, car, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=32)
+def _read_once(path: Path, car: Car | None, *version: int) -> Track:
+    return read_track(path, car=car)

@@ -4,27 +4,35 @@ import argparse
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import errors_naming
+from cornracer.base.outputs import check_output, write_output
 from cornracer.base.text import counted
 from cornracer.cli import options, window
+from cornracer.cli.evolution_options import (
+    CONDITION_OPTIONS,
+    SETTING_OPTIONS,
+    add_settings,
+    given_settings,
+)
 from cornracer.cli.printing import Report, warn
 from cornracer.cli.progress import progress_bar, stop_on_signal
 from cornracer.cli.track_loader import TrackLoader, report_tractors
-from cornracer.evolve.settings import GENETIC_SETTINGS, Settings
+from cornracer.evolve.settings import Settings, make_settings
 from cornracer.model.car import car_named, optional_car
-from cornracer.model.laws import DEFAULT_LAW, LAWS
 
 if TYPE_CHECKING:
     from cornracer.evolve.run import Run
     from cornracer.store.home import Home
     from cornracer.track.model import Track
 
-_ALWAYS_LOGGED = ("seed", "pilot", "car", "search", "population", "starts", *GENETIC_SETTINGS)
-_SETTINGS = (*_ALWAYS_LOGGED, "both_directions", "generated")
-_CONDITIONS = ("sensor_noise", "control_error", "traffic")
+_ALWAYS_LOGGED = (
+    *("seed", "pilot", "car", "search", "population", "starts"),
+    *("mutation", "crossover", "tournament"),
+)
 
 
 class _Plan(NamedTuple):
@@ -43,7 +51,6 @@ def add_commands(commands: options.Commands) -> None:
     saved.add_argument("--resume", metavar="RUN", help="a run's name or file, or `last`")
     saved.add_argument("--repeat", metavar="RUN", help="start a saved run afresh, from its file")
     parser.add_argument("--from", dest="origin", metavar="AUTOPILOT", help="start from this one")
-    parser.add_argument("--pilot", choices=LAWS, help=f"default: {DEFAULT_LAW.name}")
     whole = options.ranged(int, 1, 10**9)
     parser.add_argument("--generations", type=whole, metavar="N", help="headless default: 50")
     parser.add_argument(
@@ -53,26 +60,11 @@ def add_commands(commands: options.Commands) -> None:
         "--workers", type=options.ranged(int, 1, 1024), metavar="N", help="default: all cores"
     )
     options.add_output(parser)
-    options.add_seed(parser, None)
-    options.add_track_options(parser)
-    _add_training(parser)
-    options.add_conditions(parser)
-
-
-def _add_training(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("search")
-    group.add_argument("--search", choices=("tournament", "cma"), help="default: by pilot")
-    group.add_argument("--population", type=int, metavar="N", help="default: 200")
-    group.add_argument("--mutation", type=float, metavar="P", help="chance for each gene")
-    group.add_argument("--crossover", type=float, metavar="P", help="chance for each child")
-    group.add_argument("--tournament", type=int, metavar="N", help="cars in each tournament")
-    group = parser.add_argument_group("drivers that go anywhere")
-    group.add_argument("--starts", type=int, metavar="N", help="random starts on each track")
-    group.add_argument("--both-directions", action="store_true", default=None)
-    group.add_argument("--generated", type=int, metavar="N", help="train on generated tracks too")
-    group.add_argument(
+    parser.add_argument("--csv", type=Path, metavar="FILE", help="write a row for each generation")
+    parser.add_argument(
         "--test", action="append", default=[], metavar="TRACK", help="report on another track"
     )
+    add_settings(parser)
 
 
 def _evolve(args: argparse.Namespace) -> Report | None:
@@ -82,27 +74,25 @@ def _evolve(args: argparse.Namespace) -> Report | None:
     test_tracks = [loader.load(name, optional_car(plan.settings.car)) for name in args.test]
     with _tolerating_an_old_log(args):
         loader.refuse_unused()
-    if plan.settings.search == "cma":
-        with _tolerating_an_old_log(args):
-            reason = "it is for --search tournament, and this run uses CMA-ES"
-            options.refuse(args, GENETIC_SETTINGS, reason)
+    with _tolerating_an_old_log(args):
+        for name, reason in plan.settings.unused().items():
+            options.refuse(args, [name], reason)
+    if args.csv:
+        check_output(args.csv)
     _refuse_training_tracks(test_tracks, plan)
     tractors = [_tractors(track, plan.settings) for track in plan.tracks]
     limits = options.given(args, ("workers", "generations", "seconds"))
     open_run = partial(plan.open, home=home, **limits)
-    if args.headless:
-        with open_run() as run:
-            _step_with_progress(run)
-        return _report(run, test_tracks, tractors)
-    watched = window.open_evolve(args, open_run)
-    return _report(watched, test_tracks, tractors) if watched else None
+    run = _run_headless(open_run) if args.headless else window.open_evolve(args, open_run)
+    if run and args.csv:
+        write_output(args.csv, run.history_csv().encode())
+    return _report(run, test_tracks, tractors) if run else None
 
 
 def _plan_new_run(args: argparse.Namespace, home: "Home", loader: TrackLoader) -> _Plan:
     from cornracer.evolve.beginning import with_defaults
 
-    given = options.given(args, _SETTINGS) | ({"car": args.car.name} if args.car else {})
-    settings = Settings(**given, conditions=options.conditions_of(args))
+    settings = make_settings(**given_settings(args))
     origin = None if args.origin is None else home.autopilots.load(args.origin)
     tracks = [loader.load(name, origin.vehicle if origin else None) for name in args.tracks]
     settings = with_defaults(settings, tracks, origin)
@@ -113,14 +103,16 @@ def _plan_saved_run(args: argparse.Namespace, home: "Home") -> _Plan:
     from cornracer.evolve.checkpoint import find_run, read_checkpoint
     from cornracer.track.stored import from_stored
 
-    if args.tracks or args.origin is not None or options.given(args, _SETTINGS + _CONDITIONS):
+    given = options.given(args, SETTING_OPTIONS + CONDITION_OPTIONS)
+    fitness = given.pop("fitness", None)  # the run's own fitness file may have moved
+    if args.tracks or args.origin is not None or given:
         raise CornRacerError("A saved run keeps its own tracks and settings; leave them out.")
     path = find_run(home, args.repeat if args.resume is None else args.resume)
     saved = read_checkpoint(path)
     with errors_naming(path):
         tracks = [from_stored(track) for track in saved.tracks[: -saved.settings.generated or None]]
     how = "repeat" if args.resume is None else "resume"
-    return _Plan(tracks, saved.settings, partial(_open_run, how, path))
+    return _Plan(tracks, saved.settings, partial(_open_run, how, path, fitness=fitness))
 
 
 def _open_run(how: str, *arguments: Any, **keywords: Any) -> "Run":
@@ -160,8 +152,8 @@ def _tractors(track: "Track", settings: Settings) -> int:
     return report_tractors(track, car_named(settings.car), settings.conditions, settings.seed)
 
 
-def _step_with_progress(run: "Run") -> None:
-    with stop_on_signal() as stop, progress_bar() as advance:
+def _run_headless(open_run: "Callable[[], Run]") -> "Run":
+    with open_run() as run, stop_on_signal() as stop, progress_bar() as advance:
         for generation in run.generations():
             lap = generation.lap_s
             best = f"lap {lap:.2f} s" if lap else f"furthest {generation.best_m:,.0f} m"
@@ -170,6 +162,7 @@ def _step_with_progress(run: "Run") -> None:
                 warn(f"First lap in generation {generation.number}: {lap:.2f} s")
             if stop.is_set():
                 break
+    return run
 
 
 def _test(run: "Run", track: "Track") -> tuple[dict[str, object], str]:
@@ -190,6 +183,7 @@ def _report(run: "Run", test_tracks: "list[Track]", tractors: list[int]) -> Repo
     lap, files = run.champion.lap_s if run.champion else None, run.files
     tests = [_test(run, track) for track in test_tracks if run.champion]
     stuck = run.stuck()
+    cause = run.stall_cause() if run.has_plateaued else None
     fields = {
         "autopilot": files.autopilot and str(files.autopilot),
         "log": str(files.log),
@@ -203,6 +197,7 @@ def _report(run: "Run", test_tracks: "list[Track]", tractors: list[int]) -> Repo
         "evolve_s": run.evolve_s,
         "tractors": tractors,
         "stuck": stuck and {"place": stuck.place, "too_narrow_at": stuck.too_narrow_at},
+        "stall_cause": cause,
         "tests": [fields for fields, _ in tests],
     }
     result = f"the champion laps in {lap:.3f} s" if lap else "no car has lapped yet"
@@ -210,6 +205,7 @@ def _report(run: "Run", test_tracks: "list[Track]", tractors: list[int]) -> Repo
     lines = [
         f"After {counted(len(run.history), 'generation')} ({run.evolve_s:.1f} s) {result}.",
         *([stuck.message] if stuck else []),
+        *([cause] if cause and not (stuck and stuck.too_narrow_at) else []),
         *(line for _, line in tests),
         f"Autopilot: {files.autopilot}",
         f"Log:       {files.log}",

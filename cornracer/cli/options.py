@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from cornracer.store.home import Home
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+_FLAGS = {"changes": "change"}  # an option that repeats is named in the singular
 
 
 def ranged(kind: type, low: float, high: float = math.inf) -> Callable[[str], Any]:
@@ -101,7 +102,8 @@ def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
 def refuse(args: argparse.Namespace, names: Iterable[str], reason: str) -> None:
     """Raise `CornRacerError` if one of these options was given. `reason` says why it is no use."""
     for name in given(args, names):
-        raise CornRacerError(f"--{name.replace('_', '-')} does not apply here: {reason}.")
+        flag = _FLAGS.get(name, name.replace("_", "-"))
+        raise CornRacerError(f"--{flag} does not apply here: {reason}.")
 
 
 def conditions_of(args: argparse.Namespace) -> Conditions:

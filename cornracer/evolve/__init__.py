@@ -1,1 +1,1 @@
-"""The search for a better autopilot, and the run that logs and saves it."""
+"""Evolution: fitness functions, operators, search strategies, runs and experiments."""

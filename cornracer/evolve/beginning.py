@@ -1,47 +1,67 @@
-"""How a run begins: its first checkpoint, and the search that a checkpoint describes."""
+"""How a run begins: its first checkpoint, and the fitness and strategy that a checkpoint names."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from cornracer.base.checks import checked
+from cornracer.base.checks import Count, Seconds, checked
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import FORMAT
-from cornracer.evolve.caution import caution_for
+from cornracer.base.files import FORMAT, as_text
 from cornracer.evolve.checkpoint import Checkpoint
-from cornracer.evolve.cma import BOLD, FIRST_SIGMA, REFINING_SIGMA, WARY, CmaSearch
-from cornracer.evolve.genetic import GeneticSearch
+from cornracer.evolve.cma import FIRST_SIGMA, NOISY, REFINING_SIGMA, REPEATABLE, CmaEs
+from cornracer.evolve.fitness.table import FITNESSES
+from cornracer.evolve.fitness.weighted_sum import Fitness
+from cornracer.evolve.genetic import GeneticAlgorithm
+from cornracer.evolve.margins import margins_for
+from cornracer.evolve.operators.table import OPERATORS
 from cornracer.evolve.settings import Settings
+from cornracer.evolve.toolbox import operators_in
+from cornracer.evolve.user_code import (
+    FROM_PYTHON,
+    FitnessFunction,
+    UserCode,
+    own_fitness,
+    read_fitness_function,
+)
 from cornracer.model.autopilot import Autopilot, blank_autopilot
-from cornracer.model.car import ROAD, Car, car_named
+from cornracer.model.car import ROAD, car_named
 from cornracer.model.conditions import IDEAL
+from cornracer.model.laser import DEFAULT_RAYS
 from cornracer.model.laws import DEFAULT_LAW, LAWS
 from cornracer.track.generator import training_tracks
 from cornracer.track.model import Track
 from cornracer.track.stored import to_stored
 
+FitnessLike = str | Path | FitnessFunction  # a name, a Python file, or a function of `Results`
+
+# CMA-ES begins with equal coefficients that add up to this. They head for open space, which spares
+# the search generations of crawling.
+FIRST_COEFFICIENT_SUM = 2.0
+
 
 def first_checkpoint(
-    tracks: Sequence[Track],
-    settings: Settings | None,
-    origin: Autopilot | None,
+    tracks: Sequence[Track], settings: Settings, origin: Autopilot | None
 ) -> Checkpoint:
-    settings = checked("settings", settings or Settings(), Settings)
+    """Return the checkpoint of a run that has not begun. It holds any generated tracks too."""
+    settings = checked("settings", settings, Settings)
     if not tracks and not settings.generated:
         raise CornRacerError("Name a track to evolve on.")
     settings = with_defaults(settings, tracks, origin)
-    assert settings.pilot and settings.car
+    assert settings.pilot and settings.car and settings.rays
     if origin and origin.car != settings.car:
         raise CornRacerError(f"{origin.name} drives the {origin.car} car, not {settings.car}.")
-    generated = training_tracks(settings.seed, settings.generated, car_named(settings.car))
+    if origin and (rays := len(origin.ray_angles)) != settings.rays:
+        raise CornRacerError(f"{origin.name} has {rays} rays, not {settings.rays}.")
+    car = car_named(settings.car)
+    origin = origin or blank_autopilot(settings.pilot, car, settings.rays)
+    generated = training_tracks(settings.seed, settings.generated, car)
     return Checkpoint(
         format=FORMAT,
         name="",
         settings=settings,
-        origin=(origin or blank_autopilot(settings.pilot, car_named(settings.car))).as_pilot(
-            settings.pilot
-        ),
+        origin=origin.as_pilot(settings.pilot),
         tracks=[to_stored(track, track.name) for track in (*tracks, *generated)],
     )
 
@@ -53,42 +73,108 @@ def restarted(saved: Checkpoint) -> Checkpoint:
     )
 
 
+def set_limits(saved: Checkpoint, generations: int | None, seconds: float | None) -> None:
+    """Set the number of generations and the time after which a run stops."""
+    saved.generations_wanted = checked("generations", generations, Count | None)
+    saved.seconds_wanted = checked("seconds", seconds, Seconds | None)
+
+
 def with_defaults(
     settings: Settings, tracks: Sequence[Track], origin: Autopilot | None
 ) -> Settings:
     """Return the settings with each None replaced by the default that suits this run."""
-    car: Car = tracks[0].car if tracks else ROAD
-    pilot = settings.pilot or (origin.pilot if origin else DEFAULT_LAW.name)
-    car = car_named(settings.car or (origin.vehicle if origin else car))
-    starts = caution_for(settings, pilot, car).starts if settings.conditions == IDEAL else 2
+    law = LAWS[settings.pilot or (origin.pilot if origin else DEFAULT_LAW.name)]
+    car = car_named(
+        settings.car or (origin.vehicle if origin else tracks[0].car if tracks else ROAD)
+    )
+    starts = margins_for(settings, law, car).starts if settings.conditions == IDEAL else 2
+    fitness = settings.fitness
     return replace(
         settings,
-        pilot=pilot,
+        pilot=law.name,
         car=car.name,
-        search=settings.search or LAWS[pilot].default_search,
+        rays=settings.rays or (len(origin.ray_angles) if origin else DEFAULT_RAYS),
+        search=settings.search or law.default_search,
         starts=settings.starts or starts,
+        fitness=as_text(str(Path(fitness).absolute())) if settings.has_fitness_file else fitness,
     )
 
 
-def search_for(saved: Checkpoint, trials_vary: bool) -> GeneticSearch | CmaSearch:
-    genes = saved.origin.genes
-    origin = genes if any(genes) else None
-    search: GeneticSearch | CmaSearch
-    if saved.settings.search == "cma":
-        centre, sigma = (
-            (origin, REFINING_SIGMA) if origin else ([0.1] * 20 + genes[20:], FIRST_SIGMA)
+def with_code(
+    settings: Settings, fitness: FitnessLike | None, toolbox: Any
+) -> tuple[Settings, UserCode]:
+    """Return the settings changed to name a user's fitness and operators, and those objects."""
+    values: dict[str, Any] = {}
+    if fitness is not None:
+        values["fitness"] = FROM_PYTHON if callable(fitness) else str(fitness)
+    if toolbox is not None:
+        if settings.search == "cma":
+            raise CornRacerError("A toolbox is for the genetic algorithm, and not for CMA-ES.")
+        values |= dict.fromkeys(operators_in(toolbox), FROM_PYTHON) | {"search": "tournament"}
+    settings = checked("settings", replace(settings, **values), Settings)
+    return settings, UserCode(fitness if callable(fitness) else None, toolbox)
+
+
+def saved_code(
+    saved: Checkpoint, is_own: bool, fitness: FitnessLike | None, toolbox: Any
+) -> UserCode:
+    """Return the user's code for a saved run, after checking that the run used such code.
+
+    A checkpoint is data, so only one that `is_own` may name a Python file to be run.
+    """
+    before = saved.settings
+    after, code = with_code(before, fitness, toolbox)
+    was_users = before.has_fitness_file or before.fitness == FROM_PYTHON
+    is_users = after.has_fitness_file or after.fitness == FROM_PYTHON
+    if replace(after, fitness=before.fitness) != before or (
+        after.fitness != before.fitness and not (was_users and is_users)
+    ):
+        raise CornRacerError("A saved run keeps its own fitness and operators; leave them out.")
+    if before.has_fitness_file and fitness is None and not is_own:
+        raise CornRacerError(
+            f"This run's fitness is a Python file, {before.fitness}. To run that file, name it "
+            "with --fitness."
         )
-        basis, temper = (
-            saved.origin.law.search_basis(saved.origin.laser),
-            WARY if trials_vary else BOLD,
-        )
-        search = CmaSearch(saved.settings, len(genes), centre, basis, sigma, temper)
+    if after.has_fitness_file:
+        after = replace(after, fitness=as_text(str(Path(after.fitness).absolute())))
+    saved.settings = after
+    return code
+
+
+def fitness_for(
+    settings: Settings, trial_varies: bool, function: FitnessFunction | None
+) -> Fitness:
+    """Return the fitness that the settings name. `function` is the one that they call `python`."""
+    if settings.has_fitness_file:
+        fitness = own_fitness(read_fitness_function(Path(settings.fitness)))
+    elif settings.fitness != FROM_PYTHON:
+        fitness = FITNESSES[settings.fitness]
+    elif function:
+        fitness = own_fitness(function)
     else:
-        search = GeneticSearch(saved.settings, saved.origin)
+        raise CornRacerError("This run's fitness is a Python function. Pass it as fitness=.")
+    return fitness.for_run(trial_varies, settings.weights)
+
+
+def strategy_for(saved: Checkpoint, trial_varies: bool, toolbox: Any) -> GeneticAlgorithm | CmaEs:
+    """Return the search strategy of a checkpoint, in the state that it was saved in."""
+    settings, origin = saved.settings, saved.origin
+    for stage in OPERATORS:
+        if getattr(settings, stage) == FROM_PYTHON and not hasattr(toolbox, stage):
+            raise CornRacerError(f"This run's {stage} is from a DEAP toolbox. Pass it as toolbox=.")
+    strategy: GeneticAlgorithm | CmaEs
+    if settings.search == "cma":
+        rays, centre, sigma = len(origin.ray_angles), origin.genes, REFINING_SIGMA
+        if not any(centre):
+            centre, sigma = [FIRST_COEFFICIENT_SUM / rays] * rays + centre[rays:], FIRST_SIGMA
+        basis, params = origin.law.search_basis(origin.laser), NOISY if trial_varies else REPEATABLE
+        strategy = CmaEs(settings.seed, settings.population, centre, basis, sigma, params)
+    else:
+        strategy = GeneticAlgorithm(settings, origin, toolbox)
     state: Any = saved.search
     try:
         if state:
-            search.restore(state)
+            strategy.restore(state)
     except (ValueError, TypeError, AttributeError, OverflowError) as error:
         raise CornRacerError(f"This is damaged: the search cannot carry on ({error}).") from error
-    return search
+    return strategy

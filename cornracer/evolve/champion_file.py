@@ -21,10 +21,9 @@ from cornracer.base.files import (
     read_json,
     write_atomically,
 )
+from cornracer.evolve.champion import Merit
 from cornracer.model.autopilot import Autopilot
 from cornracer.store.home import Home
-
-Merit = tuple[float, ...]  # orders the champions of one run; larger is better
 
 
 class _Receipt(msgspec.Struct):

@@ -5,13 +5,13 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import errors_naming, is_file, read_json
+from cornracer.base.files import FORMAT, errors_naming, is_file, read_json
 from cornracer.evolve.cma import CmaState
 from cornracer.evolve.generation import Generation
 from cornracer.evolve.genetic import GeneticState
-from cornracer.evolve.score import Score
 from cornracer.evolve.settings import Settings
 from cornracer.model.autopilot import LARGEST_GENE, Autopilot
 from cornracer.store.home import Home
@@ -24,12 +24,27 @@ _Whole = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
 _Time = Annotated[float, msgspec.Meta(ge=0)]
 
 
+class ValidationResult(NamedTuple):
+    """What a champion did in its validation."""
+
+    distance_m: float
+    time_s: float  # its race time, with any penalties
+    finished: bool  # from every start
+    lap_s: float | None  # from the start line
+    crash: tuple[float, float] | None  # where that run ended, if it ended early
+    speed: float = 0.0  # m/s
+
+
 class Champion(NamedTuple):
+    """The best car of a run so far."""
+
     genes: list[float]
-    score: Score  # in the proof
+    score: ValidationResult
 
 
 class Checkpoint(msgspec.Struct, kw_only=True):
+    """The whole state of a run."""
+
     format: int
     name: str
     command: str = ""  # repeats the run, once a number of generations is added
@@ -40,9 +55,10 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     car_steps: _Whole = 0
     evolve_s: _Time = 0.0
     champion: Champion | None = None
-    failed: list[bytes] = []  # the float32 genes of the latest cars to fail their proof
-    average: list[float] = []  # of the recent generations' first cars, where trials vary
-    hard: list[_Whole] = []  # the episodes of the proof that the first car last failed
+    failed: list[bytes] = []  # the float32 genes of the latest cars to fail their validation
+    rejected: list[bytes] = []  # and of those that lost to the champion in it for another reason
+    average: list[float] = []  # of the recent generations' first cars, where the trial varies
+    hard: list[_Whole] = []  # the episodes of the validation that the first car last failed
     search: GeneticState | CmaState | None = None  # None until it is first saved
     history: list[Generation] = []
     tracks: list[StoredTrack]
@@ -50,8 +66,8 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     def __post_init__(self) -> None:
         if not self.tracks:
             raise ValueError("it holds no track")
-        first_crowned = self.history and self.history[0].champion
-        parts = self.champion, self.history, first_crowned, self.history and self.search
+        first_champion = self.history and self.history[0].champion
+        parts = self.champion, self.history, first_champion, self.history and self.search
         begun = set(map(bool, parts))
         cars = self._cars()
         if len(begun) > 1 or any(len(genes) != len(self.origin.genes) for genes in cars):
@@ -62,10 +78,10 @@ class Checkpoint(msgspec.Struct, kw_only=True):
             raise ValueError("its search has absurd numbers")
 
     def _cars(self) -> list[Any]:
-        """The genes of every car that it names."""
-        crowned = [np.frombuffer(p.champion, np.float32) for p in self.history if p.champion]
+        """Return the genes of every car that it names."""
+        promoted = [np.frombuffer(p.champion, np.float32) for p in self.history if p.champion]
         champion = [self.champion.genes] if self.champion else []
-        return [*crowned, *champion, self.average or self.origin.genes]
+        return [*promoted, *champion, self.average or self.origin.genes]
 
 
 def _is_sound(search: CmaState) -> bool:
@@ -74,7 +90,7 @@ def _is_sound(search: CmaState) -> bool:
 
 
 def saved_runs(home: Home) -> list[Path]:
-    """The most recently active first."""
+    """Return the checkpoints in the home folder, the most recently active first."""
     with errors_naming(home.logs):
         files = home.logs.iterdir() if home.logs.exists() else []  # `glob` would hide a refusal
         runs = [path for path in files if path.name.endswith(SUFFIX) and is_file(path)]
@@ -82,7 +98,7 @@ def saved_runs(home: Home) -> list[Path]:
 
 
 def find_run(home: Home, name: str | Path) -> Path:
-    """`name` is `last`, a run's name, or the path of its checkpoint or log."""
+    """Return a checkpoint's path, from `last`, a run's name, or the path of its file or log."""
     if name == "last":
         for path in saved_runs(home):
             return path
@@ -95,4 +111,9 @@ def find_run(home: Home, name: str | Path) -> Path:
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
-    return read_json(path, Checkpoint, "a run")
+    """Return the run that a file holds, in the current format."""
+    saved = read_json(path, Checkpoint, "a run")
+    # Format 1 has fewer settings. The defaults of the others are what its runs did.
+    saved.format = FORMAT
+    saved.settings = replace(saved.settings, rays=len(saved.origin.ray_angles))
+    return saved

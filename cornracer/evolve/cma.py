@@ -1,4 +1,4 @@
-"""DEAP's CMA-ES, as ask and tell."""
+"""DEAP's CMA-ES (covariance matrix adaptation), as a search strategy."""
 
 from functools import partial
 from typing import NamedTuple
@@ -8,8 +8,7 @@ import numpy as np
 from deap import cma
 from threadpoolctl import ThreadpoolController
 
-from cornracer.evolve.score import Scores, ranking
-from cornracer.evolve.settings import Settings
+from cornracer.evolve.scores import Scores
 from cornracer.model.autopilot import LARGEST_GENE
 from cornracer.sim.state import Floats
 from cornracer.track.line import Array
@@ -21,23 +20,27 @@ FEWEST_PARENTS = 6
 LEAST_SIGMA = 1e-6  # below it the search has settled, and begins again where it is
 
 
-class Temper(NamedTuple):
-    """How far the search trusts one generation's scores."""
+class CmaParams(NamedTuple):
+    """How much the search learns from one generation's scores."""
 
     parents: float  # their share of the cars
     learning: float  # the covariance's rate, over the textbook's
-    last_limit: float  # of a step's size
+    last_limit: float  # the limit on a step's size shrinks no further than this
 
 
-# Where luck plays a part, small steps crash too few cars to keep the centre from the walls.
-WARY = Temper(parents=0.5, learning=1.0, last_limit=0.07)
-BOLD = Temper(parents=0.15, learning=4.0, last_limit=REFINING_SIGMA)  # for a trial that repeats
+# CMA-ES recombines the best 15 % of a generation. With noise or random starts it uses the best
+# 50 %, because one score is then less reliable. It also keeps larger steps there: small ones crash
+# too few cars to keep the centre away from the walls.
+NOISY = CmaParams(parents=0.5, learning=1.0, last_limit=0.07)
+REPEATABLE = CmaParams(parents=0.15, learning=4.0, last_limit=REFINING_SIGMA)
 
 # More threads would fight the rollouts for cores, and make sums depend on their number.
 _one_thread = partial(ThreadpoolController().limit, limits=1)
 
 
 class CmaState(msgspec.Struct, tag="cma"):
+    """CMA-ES as a checkpoint holds it."""
+
     generation: int
     sigma: float
     vectors: bytes  # float64: the centroid, both paths, then the covariance
@@ -45,7 +48,7 @@ class CmaState(msgspec.Struct, tag="cma"):
 
 
 class _Steps(NamedTuple):
-    """From the centroid to each car of one generation."""
+    """The steps from the centroid to each car of one generation."""
 
     spread: Floats  # the matrix that made them from standard normal numbers
     mixes: Floats  # (cars, directions)
@@ -53,61 +56,66 @@ class _Steps(NamedTuple):
 
 
 class _Parent(np.ndarray):
-    """What DEAP sees of a car. They come ranked, and its sort is stable."""
+    """A car as DEAP sees it. They come ranked, and DEAP's sort keeps equal ones in order."""
 
     fitness = 0
 
 
-class CmaSearch:
-    """The first car of each generation is the centroid itself, often the best driver of all.
+class CmaEs:
+    """A search strategy that draws each generation from a normal distribution round a centroid.
 
+    The first car of a generation is the centroid itself, which is often the best driver of all.
     Only the centroid waits on a generation's scores. The spread around it is a generation older,
     so that its costly update can be left for `catch_up`, while the next cars drive.
     """
 
     def __init__(
         self,
-        settings: Settings,
-        genes: int,
-        origin: list[float] | None,
+        seed: int,
+        population: int,
+        origin: list[float],
         basis: Array | None = None,
         sigma: float = FIRST_SIGMA,
-        temper: Temper = WARY,
+        params: CmaParams = NOISY,
     ) -> None:
         """Genes are `origin` plus a mix of the rows of `basis`, by default one row per gene."""
-        self._settings, self._temper = settings, temper
-        self._origin = np.zeros(genes) if origin is None else np.array(origin)
-        self._basis = (np.eye(genes) if basis is None else basis).astype(np.float32)
-        self._unlearnt: Array | None = None
+        self._seed, self._population, self._params = seed, population, params
+        self._origin = np.array(origin)
+        self._basis = (np.eye(len(origin)) if basis is None else basis).astype(np.float32)
+        self._pending_parents: Array | None = None
         size = len(self._basis)
         self.restore(CmaState(0, sigma, np.vstack([np.zeros((3, size)), np.eye(size)]).tobytes()))
 
     def ask(self) -> Floats:
+        """Return the generation to evaluate next, shape (population, genes)."""
         return self._genomes
 
     def tell(self, scores: Scores, champion: Floats) -> None:
+        """Move the centroid towards the best cars. The champion plays no part."""
         self.catch_up()
         strategy = self._strategy
-        best = 1 + ranking(scores[1:])[: strategy.mu]
-        self._unlearnt = parents = strategy.centroid + self._steps.mixes[best]
+        best = 1 + Scores(scores.fitness[1:], scores.tie_break[1:]).ranking()[: strategy.mu]
+        self._pending_parents = parents = strategy.centroid + self._steps.mixes[best]
         with _one_thread():
             self._place(strategy.weights @ parents, self._next_steps)
 
     def catch_up(self) -> None:
         """Learn from the last parents, and draw the steps of the generation after the coming."""
-        parents, self._unlearnt = self._unlearnt, None
+        parents, self._pending_parents = self._pending_parents, None
         if parents is not None:
             with _one_thread():
                 self._learn(parents)
                 self._next_steps = self._draw(self._strategy.update_count + 1, self._spread)
 
     def state(self) -> CmaState:
+        """Return what `restore` needs to carry on exactly."""
         self.catch_up()
         strategy, spread = self._strategy, self._steps.spread.tobytes()
         vectors = np.vstack([strategy.centroid, strategy.pc, strategy.ps, strategy.C])
         return CmaState(strategy.update_count, float(strategy.sigma), vectors.tobytes(), spread)
 
     def restore(self, state: CmaState) -> None:
+        """Carry on from a `state`."""
         size = len(self._basis)
         vectors = np.frombuffer(state.vectors).reshape(size + 3, size).copy()
         with _one_thread():
@@ -122,11 +130,11 @@ class CmaSearch:
         return np.ascontiguousarray(self._strategy.sigma * self._strategy.BD.T, np.float32)
 
     def _begin(self, centroid: Array, sigma: float, covariance: Array, generation: int) -> None:
-        cars = self._settings.population - 1
-        parents = max(int(cars * self._temper.parents), min(cars // 2, FEWEST_PARENTS))
+        cars = self._population - 1
+        parents = max(int(cars * self._params.parents), min(cars // 2, FEWEST_PARENTS))
         strategy = cma.Strategy(centroid, sigma, lambda_=cars, mu=parents, cmatrix=covariance)
-        strategy.ccov1 *= self._temper.learning
-        strategy.ccovmu = min(strategy.ccovmu * self._temper.learning, 1 - strategy.ccov1)
+        strategy.ccov1 *= self._params.learning
+        strategy.ccovmu = min(strategy.ccovmu * self._params.learning, 1 - strategy.ccov1)
         self._strategy, strategy.update_count = strategy, generation
 
     def _learn(self, parents: Array) -> None:
@@ -134,17 +142,17 @@ class CmaSearch:
         with np.errstate(all="ignore"):
             strategy.update(list(parents.view(_Parent)))
         strategy.centroid = self._centroid  # the same, but for rounding
-        # Large steps saturate the law, and luck keeps them large, so their limit shrinks with time.
+        # Large steps saturate the law, and noise keeps them large, so their limit shrinks.
         limit = FIRST_SIGMA / (1 + strategy.update_count / HALVING_GENERATIONS)
-        limit = max(limit, self._temper.last_limit)
+        limit = max(limit, self._params.last_limit)
         strategy.sigma = min(strategy.sigma, limit / np.sqrt(np.trace(strategy.C) / strategy.dim))
         if not (strategy.diagD > 0).all() or not strategy.sigma > LEAST_SIGMA:
             self._begin(self._centroid, REFINING_SIGMA, np.eye(strategy.dim), strategy.update_count)
 
     def _draw(self, generation: int, spread: Floats) -> _Steps:
-        """As DEAP's `generate`, but from numbers that the seed and the generation alone decide."""
-        generator = np.random.default_rng([self._settings.seed, generation])
-        normals = generator.standard_normal((self._settings.population, len(spread)), np.float32)
+        """Return steps as DEAP's `generate` would, decided by the seed and the generation alone."""
+        generator = np.random.default_rng([self._seed, generation])
+        normals = generator.standard_normal((self._population, len(spread)), np.float32)
         normals[0] = 0
         mixes = normals @ spread
         return _Steps(spread, mixes, mixes @ self._basis)

@@ -1,117 +1,181 @@
-"""The genetic algorithm, as ask and tell."""
+"""The genetic algorithm: select, cross over, mirror, mutate."""
 
 import random
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
-from typing import NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
-from deap import tools
 from numpy.random import Generator, default_rng
 
-from cornracer.evolve.score import Scores, fitnesses, ranking
+from cornracer.evolve.breeding import Breeding
+from cornracer.evolve.operators.differential import Crossed, Rows, best_tenth
+from cornracer.evolve.operators.individual import Individual, Population
+from cornracer.evolve.operators.table import MATE, MUTATE, SELECT
+from cornracer.evolve.scores import Scores
 from cornracer.evolve.settings import Settings
+from cornracer.evolve.toolbox import build_toolbox, lending
 from cornracer.model.autopilot import LARGEST_GENE, Autopilot
 from cornracer.sim.state import Floats
-from cornracer.track.line import Array
+from cornracer.track.line import Array, Flags
 
-ELITES = 3  # the champion, and the best others
-LEADERS = 3  # drawn from the best tenth for each child
-PULL = (0.7, 1.3)  # the share of the way that a child moves from its parent to their average
-STRIDE = (0.3, 0.9)  # the share of the difference between two other parents that it adds
-EVENING, EVENING_FADE = 0.7, 0.9  # the chance that it is made symmetric, fading by generation
-FIRST_SIGMA, LAST_SIGMA, COOLING = 0.7, 0.02, 0.94  # a mutation's size, shrinking by generation
-
-_GLOBAL_RANDOM = threading.Lock()
+SYMMETRY_FADE = 0.9  # the chance of mirroring is multiplied by this in each generation
+SMALLEST_SIGMA = 0.02  # cooling does not shrink a mutation below this
+FIRST_SPREAD = 0.7  # how far the first generation strays from an autopilot that it starts from
 
 
 class GeneticState(msgspec.Struct, tag="tournament"):
+    """The genetic algorithm as a checkpoint holds it."""
+
     generation: int
     population: bytes  # float32
     random_state: tuple[int, tuple[int, ...], float | None]
 
 
-class _Individual(NamedTuple):
-    """What DEAP's selection sees of a car."""
+class GeneticAlgorithm:
+    """A search strategy that breeds each generation from the one before."""
 
-    row: int
-    fitness: tuple[float, float]
+    def __init__(self, settings: Settings, origin: Autopilot, toolbox: Any = None) -> None:
+        """Start from `origin` and mutants of it, or from random genes if its own are all zero.
 
-
-class GeneticSearch:
-    def __init__(self, settings: Settings, origin: Autopilot) -> None:
-        """Starts from `origin` and mutants of it, or from random genes if it has none."""
-        genes = len(origin.genes)
+        `toolbox` has the operators that the settings call `python`.
+        """
+        genes, rays = len(origin.genes), len(origin.ray_angles)
+        self.settings, self._users_toolbox, self._generation = settings, toolbox, 0
+        self.breeding: Breeding | None = None  # the latest
         self._mirror = origin.law.mirror(origin.laser)
-        self._settings, self._generation = settings, 0
-        self._scales = np.where(
-            np.arange(genes) < len(origin.ray_angles), 1.0, origin.law.weight_scale
-        )
-        self._random_state = random.Random(settings.seed).getstate()
+        self._scale = np.where(np.arange(genes) < rays, 1.0, origin.law.weight_scale)
+        self._random = random.Random(settings.seed)
         draws = np.random.RandomState(settings.seed).uniform(-1, 1, (settings.population, genes))
         if not any(origin.genes):
-            self._population = (draws * self._scales).astype(np.float32)
+            self._population = (draws * self._scale).astype(np.float32)
         else:
-            spread = np.linspace(0, FIRST_SIGMA, settings.population)[:, None]
-            mutants = origin.genes + draws * self._scales * spread
+            spread = np.linspace(0, FIRST_SPREAD, settings.population)[:, None]
+            mutants = origin.genes + draws * self._scale * spread
             self._population = mutants.clip(-LARGEST_GENE, LARGEST_GENE).astype(np.float32)
 
     def ask(self) -> Floats:
+        """Return the generation to evaluate next, shape (population, genes)."""
         return self._population
 
     def tell(self, scores: Scores, champion: Floats) -> None:
-        """The best survive, as do a third chosen by tournaments; their children fill the rest."""
-        cars = list(map(_Individual, range(len(scores)), fitnesses(scores)))
-        size = len(cars)
-        with self._own_random():
-            winners = tools.selTournament(cars, max(size // 3, 2), self._settings.tournament)
-            draw = default_rng(random.getrandbits(64))
-        parents = self._population[[car.row for car in winners]]
-        leaders = self._population[ranking(scores)[: max(size // 10, ELITES)]]
-        elites = {genes.tobytes(): genes for genes in (champion, *leaders)}
-        survivors = np.vstack([*islice(elites.values(), ELITES), parents])[: size - 1]
-        children = self._crossed(parents, leaders, size - len(survivors), draw)
-        children = self._mutated(children, draw).clip(-LARGEST_GENE, LARGEST_GENE)
-        self._population = np.vstack([survivors, children], dtype=np.float32)
+        """Breed the next generation from this one's scores. The champion is the first elite."""
+        with lending(self._random, numpy_too=self._users_toolbox is not None):
+            self.breeding = self._breed(self.settings.at(self._generation + 1), scores, champion)
+        self._population = self.breeding.offspring
         self._generation += 1
 
     def catch_up(self) -> None:
-        """All of its breeding waits on the scores, so nothing is put off."""
+        """Do nothing: all of its breeding waits on the scores."""
 
     def state(self) -> GeneticState:
-        return GeneticState(self._generation, self._population.tobytes(), self._random_state)
+        """Return what `restore` needs to carry on exactly."""
+        return GeneticState(self._generation, self._population.tobytes(), self._random.getstate())
 
     def restore(self, state: GeneticState) -> None:
-        random.Random().setstate(state.random_state)  # refuses a damaged one now
-        self._generation, self._random_state = state.generation, state.random_state
+        """Carry on from a `state`."""
+        self._random.setstate(state.random_state)
+        self._generation = state.generation
         self._population = np.frombuffer(state.population, np.float32).reshape(self.ask().shape)
 
-    def _crossed(self, parents: Floats, leaders: Floats, count: int, draw: Generator) -> Array:
-        """Differential crossover: good coefficients come in combinations, so move them together."""
-        own, first, second = parents[draw.integers(len(parents), size=(3, count))]
-        led = leaders[draw.integers(len(leaders), size=(LEADERS, count))].mean(axis=0)
-        pull, stride = draw.uniform(*PULL, (count, 1)), draw.uniform(*STRIDE, (count, 1))
-        children = own + pull * (led - own) + stride * (first - second)
-        evened = draw.random(count) < EVENING * EVENING_FADE**self._generation
-        children[evened] = (children[evened] + children[evened][:, self._mirror]) / 2
-        return np.where(draw.random((count, 1)) < self._settings.crossover, children, own)
+    def _breed(self, settings: Settings, scores: Scores, champion: Floats) -> Breeding:
+        genomes, ranking, size = self._population, scores.ranking(), len(self._population)
+        mutation_size = self._mutation_size(settings)
+        sigma = mutation_size * self._scale
+        toolbox = build_toolbox(settings, sigma, self._scale, self._users_toolbox)
+        elites = _elites(genomes, ranking, champion, settings.elite)
+        overlapping = settings.replacement == "overlapping"
 
-    def _mutated(self, children: Array, draw: Generator) -> Array:
-        sigmas = max(FIRST_SIGMA * COOLING**self._generation, LAST_SIGMA) * self._scales
-        chosen = draw.random(children.shape) < self._settings.mutation
-        return children + chosen * sigmas * draw.standard_normal(children.shape)
+        population = Population(genomes, scores)
+        wanted = max(size // 3, 2) if overlapping else size - len(elites)
+        selected = np.array([parent.row for parent in toolbox.select(population, wanted)])
+        survivors = selected[: overlapping * (size - 1 - len(elites))]
+        count, rng = size - len(elites) - len(survivors), default_rng(random.getrandbits(64))
 
-    @contextmanager
-    def _own_random(self) -> Iterator[None]:
-        """DEAP draws from the global generator, so lend it this run's state."""
-        with _GLOBAL_RANDOM:
-            others = random.getstate()
-            random.setstate(self._random_state)
-            try:
-                yield
-            finally:
-                self._random_state = random.getstate()
-                random.setstate(others)
+        parents = selected[rng.integers(len(selected), size=(3, count))]  # its own, and two others
+        if not overlapping:
+            parents[0] = rng.permutation(selected)
+        if hasattr(toolbox, "mate"):
+            crossover, is_crossed = _mate_pairs(toolbox, genomes, parents, settings.crossover)
+            mirrored = self._mirrored(crossover.genes, settings, rng)
+        else:
+            crossover = MATE[settings.mate].vectorised(genomes, parents, ranking, rng)  # type: ignore[misc]
+            mirrored = self._mirrored(crossover.genes, settings, rng)
+            is_crossed = rng.random(count) < settings.crossover
+        mirrored = np.where(is_crossed[:, None], mirrored, genomes[parents[0]])
+
+        mutation = MUTATE.get(settings.mutate)
+        if settings.is_vectorised and mutation and mutation.vectorised:
+            children = mutation.vectorised(mirrored, settings.mutation, sigma, rng)
+        else:
+            children = np.array([toolbox.mutate(Individual(row))[0] for row in mirrored.tolist()])
+        kept = [champion if row is None else genomes[row] for row in elites]
+        children = children.clip(-LARGEST_GENE, LARGEST_GENE)
+        offspring = np.vstack([*kept, genomes[survivors], children], dtype=np.float32)
+
+        had_tournaments = "tournsize" in getattr(SELECT.get(settings.select), "takes", ())
+        was_noted = had_tournaments and len(population.drawn) == wanted * settings.tournament
+        return Breeding(
+            generation=self._generation + 1,
+            settings=settings,
+            mutation_size=mutation_size,
+            genomes=genomes,
+            scores=scores,
+            selected=selected,
+            tournaments=np.reshape(population.drawn, (wanted, -1)) if was_noted else None,
+            elites=elites,
+            survivors=survivors,
+            parents=parents[0],
+            crossover=crossover,
+            is_crossed=is_crossed,
+            mirrored=mirrored,
+            offspring=offspring,
+        )
+
+    def _mutation_size(self, settings: Settings) -> float:
+        """Return the size after cooling, which begins again when the user changes either."""
+        restarts = [
+            change.generation
+            for change in self.settings.changes
+            if change.setting in ("mutation_size", "cooling")
+        ]
+        number = self._generation + 1
+        age = number - max((at for at in restarts if at <= number), default=1)
+        size = settings.mutation_size
+        return max(size * settings.cooling**age, min(size, SMALLEST_SIGMA))
+
+    def _mirrored(self, children: Array, settings: Settings, rng: Generator) -> Array:
+        """Return the children, some of them averaged with their mirror image.
+
+        A left turn then teaches the right turn.
+        """
+        chosen = rng.random(len(children)) < settings.mirroring * SYMMETRY_FADE**self._generation
+        return np.where(chosen[:, None], (children + children[:, self._mirror]) / 2, children)
+
+
+def _elites(genomes: Floats, ranking: Rows, champion: Floats, count: int) -> list[int | None]:
+    """Return the rows of the champion and the best other cars, without twins.
+
+    None stands for a champion that is not in this generation.
+    """
+    (twins,) = np.nonzero((genomes == champion).all(axis=1))
+    rows: dict[bytes, int | None] = {champion.tobytes(): int(twins[0]) if len(twins) else None}
+    for row in ranking[: max(len(best_tenth(ranking)), count)].tolist():
+        rows.setdefault(genomes[row].tobytes(), row)
+    return list(islice(rows.values(), count))
+
+
+def _mate_pairs(
+    toolbox: Any, genomes: Floats, parents: Rows, chance: float
+) -> tuple[Crossed, Flags]:
+    """Cross neighbouring parents two by two, as DEAP's `varAnd` does. An odd one gets a partner."""
+    count = parents.shape[1]
+    pairs = np.append(parents[0], parents[1, : count % 2]).reshape(-1, 2)
+    children: list[Any] = []
+    is_crossed: list[bool] = []
+    for pair in genomes[pairs].tolist():
+        crossed = random.random() < chance
+        children += toolbox.mate(*map(Individual, pair)) if crossed else pair
+        is_crossed += [crossed, crossed]
+    mates = pairs[:, ::-1].reshape(-1, 1)
+    return Crossed(np.array(children[:count]), mates[:count]), np.array(is_crossed[:count])

@@ -8,6 +8,7 @@ from pathlib import Path
 from cornracer import __version__
 from cornracer.base.files import FileInUseError, errors_naming, write_atomically
 from cornracer.evolve.checkpoint import Checkpoint
+from cornracer.evolve.fitness.weighted_sum import Fitness
 from cornracer.evolve.generation import Generation
 from cornracer.evolve.repeat import setting_words, with_generations
 from cornracer.track.model import Track
@@ -22,7 +23,7 @@ class RunLog:
 
     def __init__(self, path: Path, command: str) -> None:
         """`command` repeats the run, once a number of generations is added to it."""
-        self.path, self._command = path, command
+        self.path, self.command = path, command
         self._unwritten, self._generations = b"", 0
 
     def rewind(self, generations: int, header: str = "") -> None:
@@ -69,13 +70,18 @@ class RunLog:
         if not in_place:  # the user has edited the header
             self.rewind(self._generations)
 
+    def note(self, remark: str) -> None:
+        """Add a comment line."""
+        with errors_naming(self.path), self.path.open("ab") as log:
+            log.write(f"# {remark}\n".encode())
+
     def _repeat_line(self, generations: int) -> bytes:
         """Padded to one length for any count, so that it can be updated in place."""
-        command = with_generations(self._command, max(generations, 1))
-        return _REPEAT + command.ljust(len(with_generations(self._command, 10**9))).encode() + b"\n"
+        command = with_generations(self.command, max(generations, 1))
+        return _REPEAT + command.ljust(len(with_generations(self.command, 10**9))).encode() + b"\n"
 
 
-def header(saved: Checkpoint, tracks: list[Track]) -> str:
+def header(saved: Checkpoint, tracks: list[Track], fitness: Fitness) -> str:
     """Return the comment lines that begin a log. `RunLog` keeps the command's line up to date."""
     libraries = (
         f"{name} {metadata.version(name)}" for name in ("deap", "numpy", "numba", "shapely")
@@ -84,9 +90,11 @@ def header(saved: Checkpoint, tracks: list[Track]) -> str:
         f"Corn Racer {__version__} run {saved.name} ({', '.join(libraries)})",
         f"Repeat it: {saved.command}",
         f"Settings: {' '.join(setting_words(saved.settings))}",
+        "Fitness: " + " + ".join(f"{w:g} * {term}" for term, w in fitness.weights.items()),
         *(f"Track {t.name!r}: {t.length_m:.1f} m, fingerprint {t.fingerprint}" for t in tracks),
         "The checkpoint beside this file holds the tracks and any starting autopilot in full.",
         "Best, mean and spread are metres along the course; lap is the champion's, in seconds.",
+        "Fitness is the generation's best. Diversity is a gene's mean standard deviation.",
     ]
     return "".join(f"# {' '.join(line.splitlines())}\n" for line in lines)
 
@@ -97,5 +105,6 @@ def _line(generation: Generation, champion_genes: list[float]) -> str:
     return (
         f"generation {generation.number:4}  best {generation.best_m:8.1f}"
         f"  mean {generation.mean_m:8.1f}  spread {generation.spread_m:7.1f}  lap {lap:>8}"
-        f"  memo hits {generation.memo_hits:4}  coefficients {coefficients}\n"
+        f"  memo hits {generation.memo_hits:4}  fitness {generation.best_fitness:9.1f}"
+        f"  diversity {generation.diversity:.4f}  coefficients {coefficients}\n"
     )

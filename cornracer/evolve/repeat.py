@@ -10,7 +10,9 @@ import msgspec
 
 from cornracer.base.files import encode_json
 from cornracer.evolve.checkpoint import Checkpoint
+from cornracer.evolve.fitness.table import FITNESSES
 from cornracer.evolve.settings import GENETIC_SETTINGS, Settings
+from cornracer.evolve.user_code import FROM_PYTHON
 from cornracer.model.autopilot import blank_autopilot
 from cornracer.store.home import Home
 from cornracer.track.stored import encode_track
@@ -22,7 +24,11 @@ def repeat_command(saved: Checkpoint, stem: str, home: Home) -> str:
     A run that needs only what ships with the program is spelt out. Any other is repeated from its
     checkpoint, `stem`.run.json, which holds the tracks and the starting autopilot in full.
     """
-    shipped = _shipped_inputs(saved, home)
+    settings = saved.settings
+    is_built_in = FROM_PYTHON not in (settings.select, settings.mate, settings.mutate)
+    shipped = (
+        _shipped_inputs(saved, home) if is_built_in and settings.fitness in FITNESSES else None
+    )
     if shipped is None:
         name = stem if re.fullmatch(r"\w[\w.-]*", stem) else saved.name  # the file may be renamed
         return f"cornracer evolve --repeat {name} --headless"
@@ -38,16 +44,19 @@ def setting_words(settings: Settings) -> list[str]:
     """Return the command-line options that give these settings."""
     values = msgspec.structs.asdict(settings)
     values |= msgspec.structs.asdict(values.pop("conditions"))
-    words = []
+    values["breeding"] = "vectorised" if settings.is_vectorised else "deap"
+    if settings.breeding is None and any(change.setting == "mate" for change in settings.changes):
+        del values["breeding"]  # it follows the crossover
+    repeated = [["--weight", f"{term}={weight}"] for term, weight in values.pop("weights").items()]
+    repeated += [["--change", str(change)] for change in values.pop("changes")]
+    words, unused = [], settings.unused()
     for name, value in values.items():
         flag = "--" + name.replace("_", "-")
-        if name in GENETIC_SETTINGS and settings.search == "cma":
-            continue
         if value is True:
             words.append(flag)
-        elif value or name in ("seed", *GENETIC_SETTINGS):
+        elif name not in unused and (value or name in ("seed", "validation", *GENETIC_SETTINGS)):
             words += [flag, str(value)]
-    return words
+    return words + [word for option in repeated for word in option]
 
 
 def _shipped_inputs(saved: Checkpoint, home: Home) -> list[str] | None:
@@ -58,7 +67,7 @@ def _shipped_inputs(saved: Checkpoint, home: Home) -> list[str] | None:
         if not path or encode_track(home.tracks.read(path), track.name) != encode_json(track):
             return None
     words = [track.name for track in tracks]
-    if origin == blank_autopilot(origin.pilot, origin.vehicle):
+    if origin == blank_autopilot(origin.pilot, origin.vehicle, len(origin.ray_angles)):
         return words
     path = home.autopilots.shipped.get(origin.name)
     shipped = home.autopilots.read(path) if path else None

@@ -1,53 +1,38 @@
-"""A set of runs that every car makes, and the score that it gets for them."""
+"""A trial: the episodes that every car of a generation drives."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cornracer.evolve.score import SCORE, Scores
+from cornracer.model.conditions import Conditions
 from cornracer.sim.rollout import Episode
-from cornracer.sim.state import Status
-from cornracer.track.line import Array
+from cornracer.sim.rules import pack_rules
+from cornracer.sim.world import World
 
-RELIABLE = 0.9  # of the starts
-RARE_FAILURE_LAPS = 3.0
-IMPACT_S = 6.0  # for each walking pace of speed: where all cars crash, the gentlest are the best
+# A lap counts only if the car survives this far into the next, where it brakes from a higher speed.
+RUN_ON_CAR_LENGTHS, RUN_ON_LAPS = 250, 0.5  # whichever is shorter
 
 
 class Trial:
-    def __init__(self, key: bytes, episodes: Sequence[Episode], strain_cost: float) -> None:
-        """`key` names it in the memo. `strain_cost` is the seconds added per second of `strain`."""
-        self.key, self.episodes, self._strain_cost = key, episodes, strain_cost
-        self._lengths = np.array(
+    """Episodes that are driven together, and whose results add up to one fitness."""
+
+    def __init__(
+        self, episodes: Sequence[Episode], key: bytes = b"", grip_excess_cost: float = 0.0
+    ) -> None:
+        """`key` names it in the memo. `grip_excess_cost` is in seconds per second of excess."""
+        self.episodes, self.key, self.grip_excess_cost = episodes, key, grip_excess_cost
+        self.world = episodes[0].world
+        self.lengths_m = np.array(  # (starts, 1), of the track that each start is on
             [[world.track.length_m] for world, _, starts in episodes for _ in range(starts.size)]
         )
 
-    def scores(self, outcomes: NDArray[np.void]) -> Scores:
-        """From the final outcomes, (starts, cars)."""
-        finished = outcomes["status"] == Status.FINISHED.value
-        first, world = outcomes[0], self.episodes[0].world
-        scores = np.empty(len(first), SCORE)
-        scores["distance_m"] = distances = _total(outcomes["distance_m"])
-        scores["time_s"] = _total(self._times(outcomes, finished))
-        scores["speed"] = distances / _total(outcomes["decisions"] * world.car.period)
-        scores["lap_s"] = first["first_lap_s"]
-        scores["end"].T[:] = first["x"] + world.origin[0], first["y"] + world.origin[1]
-        scores["crashed"], scores["finished"] = ~finished[0], finished.all(axis=0)
-        return scores
 
-    def _times(self, outcomes: NDArray[np.void], finished: NDArray[np.bool_]) -> Array:
-        """A failure costs over a lap at walking pace, or a reliable car a few laps at its own."""
-        lengths, walk = self._lengths, self.episodes[0].world.car.min_speed
-        laps = (outcomes["first_lap_s"] + self._strain_cost * outcomes["grip_excess"]) * finished
-        failure = (1.5 * lengths - 0.3 * np.minimum(outcomes["distance_m"], lengths)) / walk
-        failure += IMPACT_S * outcomes["speed"] / walk
-        pace = _total(laps) / np.maximum(_total(lengths * finished), 1e-9)
-        rare = finished.mean(axis=0) >= RELIABLE
-        failure = np.where(rare, RARE_FAILURE_LAPS * pace * lengths, failure)
-        return np.where(finished, laps, failure)
+def run_on_m(world: World) -> float:
+    """Return how far a car must drive beyond the line for a single lap to count, in m."""
+    return min(RUN_ON_CAR_LENGTHS * world.car.length, RUN_ON_LAPS * world.track.length_m)
 
 
-def _total(values: Array) -> Array:
-    """Row by row, so that a car's sum never depends on how many others there are."""
-    return sum(values, np.zeros(values.shape[1]))
+def from_the_line(world: World, laps: int, conditions: Conditions, seed: int) -> Episode:
+    """Return the episode that a replay with this seed drives. A single lap has its run-on too."""
+    start = world.start(laps, run_on_m=run_on_m(world) * (laps == 1), seed=seed)
+    return Episode(world, pack_rules(world, conditions, seed), start)

@@ -97,7 +97,12 @@ def blank_autopilot(pilot: str, car: Car, rays: int = DEFAULT_RAYS) -> Autopilot
 
 def encode_autopilot(autopilot: Autopilot, name: str) -> bytes:
     """Return the contents of the autopilot's file, under this name."""
-    return msgspec.json.format(encode_json(msgspec.structs.replace(autopilot, name=name))) + b"\n"
+    return (
+        msgspec.json.format(
+            encode_json(msgspec.structs.replace(autopilot, name=name, format=FORMAT))
+        )
+        + b"\n"
+    )
 
 
 def read_autopilot(path: Path) -> Autopilot:

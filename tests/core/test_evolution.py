@@ -7,11 +7,11 @@ from shapes import figure_eight, finger, ring
 
 from cornracer import api
 from cornracer.evolve.checkpoint import read_checkpoint
-from cornracer.evolve.cma import BOLD, WARY, CmaSearch
-from cornracer.evolve.genetic import GeneticSearch
+from cornracer.evolve.cma import NOISY, REPEATABLE, CmaEs
+from cornracer.evolve.genetic import GeneticAlgorithm
 from cornracer.evolve.memo import Memo
-from cornracer.evolve.score import by_distance
-from cornracer.evolve.syllabus import Syllabus
+from cornracer.evolve.sampler import EpisodeSampler
+from cornracer.evolve.scores import Scores
 from cornracer.model.autopilot import blank_autopilot
 from cornracer.model.car import CARS, ROAD
 from cornracer.sim.simulator import Simulator
@@ -57,7 +57,7 @@ def test_the_watched_cars_drive_the_runs_that_were_scored():
     simulator = run.watch(run.last_genomes)
     while simulator.driving.any():
         simulator.step(7)
-    assert simulator.outcomes["distance_m"].tolist() == run.last_scores["distance_m"].tolist()
+    assert simulator.outcomes["distance_m"].tolist() == run.last_results.distance_m.tolist()
 
 
 def test_a_run_leaves_the_global_random_numbers_alone():
@@ -75,32 +75,32 @@ def test_the_champion_never_gets_worse_and_survivors_come_from_the_memo():
 
 
 def test_tournaments_choose_a_third_as_parents_and_the_search_finds_a_known_optimum():
-    search = GeneticSearch(api.Settings(seed=1, population=90), blank_autopilot("classic", ROAD))
+    search = GeneticAlgorithm(api.Settings(seed=1, population=90), blank_autopilot("classic", ROAD))
     optimum = np.linspace(-0.5, 0.8, 20)  # lopsided, so that evening out children cannot find it
     for _ in range(80):
         cars = search.ask()
         errors = ((cars - optimum) ** 2).sum(axis=1)
-        search.tell(by_distance(-errors), cars[errors.argmin()])
+        search.tell(Scores.of(-errors), cars[errors.argmin()])
         assert all((cars == survivor).all(axis=1).any() for survivor in search.ask()[: 1 + 30])
     assert cars[errors.argmin()] == pytest.approx(optimum, abs=0.05)
 
 
-@pytest.mark.parametrize("temper", [WARY, BOLD])
-def test_cma_learns_the_shape_of_a_slanted_valley_and_finds_its_known_floor(temper):
-    search = CmaSearch(api.Settings(seed=1, population=40), 8, None, temper=temper)
+@pytest.mark.parametrize("params", [NOISY, REPEATABLE])
+def test_cma_learns_the_shape_of_a_slanted_valley_and_finds_its_known_floor(params):
+    search = CmaEs(1, 40, [0.0] * 8, params=params)
     floor, axes = np.linspace(-1, 2, 8), np.linalg.qr(np.vander(np.arange(8.0)))[0]
     misses = []
     for _ in range(200):
         offsets = search.ask() - floor
-        search.tell(by_distance(-((offsets @ axes * np.logspace(0, 2, 8)) ** 2).sum(axis=1)), None)
+        search.tell(Scores.of(-((offsets @ axes * np.logspace(0, 2, 8)) ** 2).sum(axis=1)), None)
         misses.append(abs(offsets[0]).max())
     assert min(misses) < 1e-3
 
 
 def test_it_makes_no_difference_when_cma_catches_up_or_whether_it_is_restored():
-    eager, lazy, restored = (CmaSearch(api.Settings(seed=1, population=9), 5, None) for _ in "abc")
+    eager, lazy, restored = (CmaEs(1, 9, [0.0] * 5) for _ in "abc")
     for _ in range(6):
-        scores = by_distance(eager.ask().sum(axis=1))
+        scores = Scores.of(eager.ask().sum(axis=1))
         for search in (eager, lazy, restored):
             search.tell(scores, None)
         eager.catch_up()
@@ -109,15 +109,15 @@ def test_it_makes_no_difference_when_cma_catches_up_or_whether_it_is_restored():
 
 
 def test_the_memo_simulates_each_car_once_and_stays_bounded():
-    memo, simulated = Memo(5), []
+    memo, simulated = Memo(5, np.dtype(float)), []
 
     def simulate(genomes):
         simulated.extend(genomes[:, 0])
-        return by_distance(genomes[:, 0])
+        return genomes[:, 0].astype(float)
 
     def look_up(key, *genes):
         cars = np.array(genes, np.float32)[:, None]
-        return memo.look_up(key, cars, simulate)["distance_m"].tolist()
+        return memo.look_up(key, cars, simulate)[:, 0].tolist()
 
     assert look_up(b"a", 1, 2, 1) == [1, 2, 1]
     assert look_up(b"a", 2, 3) == [2, 3]
@@ -131,7 +131,11 @@ def test_the_memo_simulates_each_car_once_and_stays_bounded():
 def test_every_track_car_law_and_condition_has_its_own_memo_key():
     def key(track=None, pilot="classic", car="road", **conditions):
         settings = api.Settings(seed=1, conditions=api.Conditions(**conditions))
-        return Syllabus([track or ring()], settings, blank_autopilot(pilot, CARS[car])).trial(0).key
+        return (
+            EpisodeSampler([track or ring()], settings, blank_autopilot(pilot, CARS[car]))
+            .trial(0)
+            .key
+        )
 
     others = [key(ring(81)), key(ring(width=15)), key(ring().reversed()), key(pilot="net")]
     others += [key(car="f1tenth"), key(sensor_noise=1), key(sensor_noise=2), key(traffic=2)]
@@ -171,27 +175,27 @@ def laps_of(run, genes, track):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_even_the_shortest_run_crowns_its_best_car_that_keeps_lapping(seed):
-    run = api.evolve("oval", seed=seed, generations=2)
-    cars = zip(run.last_scores, run.last_genomes, strict=True)
-    finishers = sorted((car["lap_s"], genes.tolist()) for car, genes in cars if car["finished"])
-    lasting = [lap for lap, genes in finishers[:4] if laps_of(run, np.array(genes), "oval") == 5]
+def test_even_the_shortest_run_promotes_its_best_car_that_keeps_lapping(seed):
+    run = api.evolve("oval", seed=seed, generations=1)
+    results = run.last_results
+    finishers = np.flatnonzero(results.finished_starts[0])
+    lasting = [car for car in finishers if laps_of(run, run.last_genomes[car], "oval") == 5]
     assert laps_of(run, np.array(run.champion.genes), "oval") == 5
-    assert run.champion.lap_s <= min(lasting, default=np.inf)
+    assert run.champion.lap_s == min(results.lap_s[lasting])
 
 
-def test_a_car_that_has_failed_its_proof_no_longer_counts_as_a_finisher():
+def test_a_car_that_has_failed_validation_no_longer_counts_as_a_finisher():
     with api.Run.start([api.load_track("oval")], api.Settings(seed=3)) as run:
         marked = []
         while len(run.history) < 4:
             run.step()
-            cars = zip(run.last_scores, run.last_genomes, strict=True)
-            marked += [genes for car, genes in cars if not (car["finished"] or car["crashed"])]
+            results = run.last_results
+            marked += list(run.last_genomes[results.finished_starts[0] & ~results.finished])
     assert marked
     assert all(0 < laps_of(run, genes, "oval") < 5 for genes in marked)
 
 
-def test_waiting_for_each_proof_changes_neither_history_nor_log():
+def test_waiting_for_each_validation_changes_neither_history_nor_log():
     hurried = short_run(workers=2)
     with api.Run.start([ring()], api.Settings(seed=4, population=24), workers=2) as patient:
         seen = [patient.step() for _ in range(8)]
@@ -206,29 +210,31 @@ def test_where_trials_vary_the_centre_is_averaged_and_its_failures_come_up_again
         centres = [run.step() and run.last_genomes[0] for _ in range(2)]
     saved = read_checkpoint(run.files.checkpoint)
     assert saved.average == pytest.approx(0.2 * centres[0] + 0.8 * centres[1], abs=1e-6)
-    syllabus = Syllabus(run.tracks, run.settings, run.champion)
-    proof = syllabus.proof.episodes
+    sampler = EpisodeSampler(run.tracks, run.settings, run.champion)
+    validation = sampler.validation.episodes
     simulators = [
-        Simulator(w, run.champion, centres[1:], rules=r, start=start) for w, r, start in proof
+        Simulator(w, run.champion, centres[1:], rules=r, start=start) for w, r, start in validation
     ]
     ends = [simulator.step(10**6) or simulator.outcomes["status"][0] for simulator in simulators]
     assert saved.hard == [at for at, end in enumerate(ends) if end != Status.FINISHED] != []
     for generation in range(10):
-        assert proof[5].world in [world for world, *_ in syllabus.trial(generation, [5]).episodes]
+        assert validation[5].world in [
+            world for world, *_ in sampler.trial(generation, [5]).episodes
+        ]
     assert [track.closed for track in run.tracks].count(False) == 1
 
 
 @pytest.mark.parametrize(
-    ("options", "starts", "proof_starts"),
+    ("options", "starts", "validation_starts"),
     [({}, 2, 96), ({"starts": 1}, 1, 96), ({"generated": 3}, 1, 96), ({"pilot": "classic"}, 1, 0)],
 )
-def test_a_net_for_a_real_car_is_tried_from_more_starts(options, starts, proof_starts):
+def test_a_net_for_a_real_car_is_tried_from_more_starts(options, starts, validation_starts):
     settings = api.Settings(**{"seed": 1, "population": 4, "pilot": "net", **options})
     with api.Run.start([api.generate_track(1, "f1tenth")], settings) as run:
         run.step()
-    syllabus = Syllabus(run.tracks, run.settings, run.champion)
-    assert syllabus.trial(0).episodes[0].starts.size == starts
-    assert len(syllabus.proof.episodes) == 1 + proof_starts
+    sampler = EpisodeSampler(run.tracks, run.settings, run.champion)
+    assert sampler.trial(0).episodes[0].starts.size == starts
+    assert len(sampler.validation.episodes) == 1 + validation_starts
 
 
 def test_a_run_closed_before_its_first_generation_can_be_resumed():
@@ -254,7 +260,7 @@ def test_a_run_can_start_from_the_largest_genes():
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda saved: saved["history"][0].__setitem__(-1, None),
+        lambda saved: saved["history"][0].__setitem__(8, None),
         lambda saved: saved.update(average=[1.0] * 19),
         lambda saved: saved.update(average=[1e30] * 20),
     ],

@@ -11,7 +11,7 @@ from shapes import ring
 
 from cornracer import api
 from cornracer.cli import build_parser, main
-from cornracer.traffic import tractor_poses
+from cornracer.traffic.flow import tractor_poses
 
 ROOT = Path(__file__).parents[2]
 TINY = "--headless --seed 1 --population 4 --generations 1 --workers 1"

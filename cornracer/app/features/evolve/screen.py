@@ -28,8 +28,9 @@ from cornracer.app.ui.playback_controls import pause_button
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Button, choice
 from cornracer.base.text import counted
-from cornracer.evolve.run import PLATEAU_GENERATIONS, Run
+from cornracer.evolve.run import Run
 from cornracer.evolve.settings import Settings
+from cornracer.evolve.stall import PLATEAU_GENERATIONS
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.laws import extension_of
 from cornracer.model.laws.law import Law
@@ -227,12 +228,7 @@ class EvolveScreen(OnTrackScreen):
             return "The run has reached its limit, and its champion is saved."
         if not self.run.has_plateaued:
             return ""
-        if stuck := self.run.stuck():
-            remedy = stuck.message if stuck.too_narrow_at else "Try another seed, or a wider road."
-        else:
-            remedy = "A net may go faster." * bool(self._larger_law)
-        crashes = "Cars crash in the pink patches."
-        return f"No better for {PLATEAU_GENERATIONS} generations. {crashes} {remedy}"
+        return f"No better for {PLATEAU_GENERATIONS} generations. {self.run.stall_cause()}"
 
     def _replay(self) -> None:
         self.host.open(

@@ -79,8 +79,9 @@ class RunWorker:
 
     def _step(self) -> None:
         number = self.run.step(settle=time.monotonic() >= self._turbo_until).number
-        scores = self.run.last_scores
+        results = self.run.last_results
+        assert results
         self.snapshots.add(number, self.run.last_genomes)
         self.latest = ScoredGeneration(
-            number, np.array(self.run.last_genomes), scores["end"][scores["crashed"]]
+            number, np.array(self.run.last_genomes), results.end[~results.finished_starts[0]]
         )

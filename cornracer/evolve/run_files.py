@@ -17,11 +17,13 @@ from cornracer.base.files import (
     write_atomically,
     write_new,
 )
-from cornracer.evolve.champion_file import ChampionFile, Merit, receipt_path
+from cornracer.evolve.champion import Merit
+from cornracer.evolve.champion_file import ChampionFile, receipt_path
 from cornracer.evolve.checkpoint import SUFFIX, Checkpoint, read_checkpoint
 from cornracer.evolve.generation import Generation
 from cornracer.evolve.log import RunLog
 from cornracer.evolve.repeat import repeat_command
+from cornracer.evolve.settings import Change
 from cornracer.model.autopilot import Autopilot
 from cornracer.store.home import Home
 
@@ -44,6 +46,7 @@ class RunFiles:
         """`saved` is what was read from `checkpoint`. Its `command` is brought up to date."""
         saved.command = repeat_command(saved, _log_beside(checkpoint).stem, home)
         self.checkpoint, self._log = checkpoint, RunLog(_log_beside(checkpoint), saved.command)
+        self._home = home
         self._writer = ThreadPoolExecutor(1, "champion")
         self._saving: Future[None] | None = None
         self._lock = FileLock(self.log.with_name(f".{self.log.stem}.lock"), thread_local=False)
@@ -84,6 +87,15 @@ class RunFiles:
     def append_log(self, generation: Generation, champion_genes: list[float]) -> None:
         """Add a generation's line to the log."""
         self._log.append(generation, champion_genes)
+
+    def note_changes(self, saved: Checkpoint, changes: list[Change]) -> None:
+        """Log settings that were changed, and bring the command in `saved` up to date."""
+        saved.command = self._log.command = repeat_command(saved, self.log.stem, self._home)
+        for change in changes:
+            self._log.note(
+                f"Changed {change.setting} to {change.value}, "
+                f"for the children of generation {change.generation} and later."
+            )
 
     def save_checkpoint(self, saved: Checkpoint, last_chance: bool = False) -> None:
         """Replace the checkpoint. If it is in use, the `last_chance` saves under a new name."""

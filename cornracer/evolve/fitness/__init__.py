@@ -1,0 +1,1 @@
+"""Fitness functions: from the results of a trial to one number for each car."""

@@ -1,0 +1,47 @@
+"""Safety margins: what a driver leaves to spare, if it is meant for more than one empty track."""
+
+from typing import NamedTuple
+
+from cornracer.evolve.settings import Settings
+from cornracer.model.car import Car
+from cornracer.model.laws.law import Law
+
+BODY_MARGIN = 0.05  # car lengths
+MANY_STARTS = 96  # in a validation; a champion chosen on fewer has often just been lucky
+
+
+class SafetyMargins(NamedTuple):
+    """How much harder training is made than the drive that the autopilot is meant for."""
+
+    body: float = 0.0  # car lengths added round the body
+    most_bodies: float = 1.0  # an episode multiplies that by up to this, so near misses teach
+    noise: float = 0.0  # the least sensor noise, in car lengths
+    tyre_limit: float = 1.0  # share of the grip; more counts as grip excess
+    grip_excess_cost: float = 0.0  # seconds of penalty for each second of grip excess
+    starts: int = 1  # by default, on each track of a generation
+    validation_starts: int = 24  # at least, where the trial varies
+
+
+NONE = SafetyMargins()
+ANY_TRACK = SafetyMargins(BODY_MARGIN)
+REAL_CAR = SafetyMargins(
+    BODY_MARGIN,
+    noise=0.025,
+    tyre_limit=0.95,
+    grip_excess_cost=3.0,
+    starts=2,
+    validation_starts=MANY_STARTS,
+)
+# An unknown track asks more of the tyres than those trained on.
+REAL_CAR_ANY_TRACK = REAL_CAR._replace(most_bodies=2.5, tyre_limit=0.9, starts=1)
+
+
+def margins_for(settings: Settings, law: Law, car: Car) -> SafetyMargins:
+    """Return the margins that a run trains with."""
+    if car.real and law.for_real_cars:
+        margins = REAL_CAR_ANY_TRACK if settings.generated else REAL_CAR
+    else:
+        margins = ANY_TRACK if settings.generated else NONE
+    if settings.conditions.traffic:
+        return margins._replace(body=BODY_MARGIN, most_bodies=5.0, validation_starts=MANY_STARTS)
+    return margins
