@@ -8,6 +8,7 @@ import numpy as np
 from deap import cma
 from threadpoolctl import ThreadpoolController
 
+from cornracer.evolve.operators.differential import Rows
 from cornracer.evolve.scores import Scores
 from cornracer.model.autopilot import LARGEST_GENE
 from cornracer.sim.state import Floats
@@ -47,6 +48,13 @@ class CmaState(msgspec.Struct, tag="cma"):
     spread: bytes = b""  # float32: that of the coming generation, if not the covariance's own
 
 
+class Recombination(NamedTuple):
+    """The cars whose weighted mean became the centroid of the next generation."""
+
+    rows: Rows  # (parents,), the best first
+    weights: Array  # (parents,), adding up to 1
+
+
 class _Steps(NamedTuple):
     """The steps from the centroid to each car of one generation."""
 
@@ -83,6 +91,7 @@ class CmaEs:
         self._origin = np.array(origin)
         self._basis = (np.eye(len(origin)) if basis is None else basis).astype(np.float32)
         self._pending_parents: Array | None = None
+        self.recombination: Recombination | None = None  # the latest
         size = len(self._basis)
         self.restore(CmaState(0, sigma, np.vstack([np.zeros((3, size)), np.eye(size)]).tobytes()))
 
@@ -95,6 +104,7 @@ class CmaEs:
         self.catch_up()
         strategy = self._strategy
         best = 1 + Scores(scores.fitness[1:], scores.tie_break[1:]).ranking()[: strategy.mu]
+        self.recombination = Recombination(best, strategy.weights)
         self._pending_parents = parents = strategy.centroid + self._steps.mixes[best]
         with _one_thread():
             self._place(strategy.weights @ parents, self._next_steps)

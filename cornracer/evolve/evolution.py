@@ -13,6 +13,7 @@ from cornracer.base.checks import Count, checked
 from cornracer.evolve.beginning import fitness_for, strategy_for
 from cornracer.evolve.breeding import Breeding
 from cornracer.evolve.checkpoint import Checkpoint
+from cornracer.evolve.cma import CmaEs, Recombination
 from cornracer.evolve.evaluator import TrackEvaluator
 from cornracer.evolve.generation import Generation, summarise
 from cornracer.evolve.genetic import GeneticAlgorithm
@@ -149,6 +150,11 @@ class Evolution:
     def breeding(self) -> Breeding | None:
         """How the next generation was bred from the latest. CMA-ES breeds none."""
         return self._strategy.breeding if isinstance(self._strategy, GeneticAlgorithm) else None
+
+    @property
+    def recombination(self) -> Recombination | None:
+        """Which cars of the latest generation CMA-ES moved towards, if that is the search."""
+        return self._strategy.recombination if isinstance(self._strategy, CmaEs) else None
 
     @property
     def share_done(self) -> float:
