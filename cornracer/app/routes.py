@@ -17,6 +17,7 @@ ROUTES = (
     Route("drive", "drive.screen:DriveScreen", spinner="Off to the start", needs_simulator=True),
     Route("replay", "replay.screen:ReplayScreen", spinner="Driving the lap", needs_simulator=True),
     Route("evolve", "evolve.screen:EvolveScreen", spinner="Lining up", needs_simulator=True),
+    Route("gene editor", "gene_editor.screen:GeneEditorScreen", needs_simulator=True),
     Route(
         "editor", "editor.screen:EditorScreen", Card("home", "Draw", _draw_detail, "pencil", "d")
     ),

@@ -213,6 +213,10 @@ class App:
         else:
             self.window.set_windowed()
 
+    def toggle_large_text(self) -> None:
+        self.profile.prefer(large_text=not self.profile.preferences.large_text)
+        self.ui.large_text, self.needs_layout = self.profile.preferences.large_text, True
+
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         try:
@@ -226,7 +230,7 @@ class App:
             self.screens.pop().close()
 
     def _fit_to_window(self) -> None:
-        self.ui = Painter(self.window.get_surface())
+        self.ui = Painter(self.window.get_surface(), None, self.profile.preferences.large_text)
         self._size, self.needs_layout = self.ui.surface.size, True
         self.gui: pygame_gui.UIManager = _Gui(self._size, theme.gui_theme(self.ui.scale), False)
 
@@ -276,7 +280,11 @@ class App:
             action()
 
     def _take_shortcut(self, name: str) -> bool:
-        everywhere = {"f11": self.toggle_full_screen, "f12": self.save_screenshot}
+        everywhere = {
+            "f9": self.toggle_large_text,
+            "f11": self.toggle_full_screen,
+            "f12": self.save_screenshot,
+        }
         if action := self.screen.shortcuts.get(name) or everywhere.get(name):
             self.defer(action)
         return action is not None

@@ -11,6 +11,7 @@ SCREENS = {
     "editor": "e",
     "drive": "1",
     "replay": "2",
+    "genes": "2g",
     "evolve": "3",
     "garage": "g",
     "settings": "s",
@@ -20,7 +21,7 @@ SCREENS = {
 def go_to(window, name):
     for key in SCREENS[name]:
         window.press(key)
-    window.settle()
+        window.settle()
 
 
 @pytest.mark.parametrize("name", SCREENS)

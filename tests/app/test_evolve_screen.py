@@ -5,8 +5,8 @@ from harness import Window
 from PIL import Image
 
 from cornracer import api
-from cornracer.app.features.evolve.genome_view import explain, ray_at
 from cornracer.app.features.evolve.screen import EvolveScreen
+from cornracer.app.ui.genome_view import explain, ray_at
 from cornracer.evolve.run import Run
 from cornracer.evolve.settings import Settings
 

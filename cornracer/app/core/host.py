@@ -101,6 +101,9 @@ class Host(Protocol):
     def toggle_full_screen(self) -> None:
         """Switch between a window and the full screen."""
 
+    def toggle_large_text(self) -> None:
+        """Switch between normal text and text that is large enough to project."""
+
     def ask_to_quit(self) -> None:
         """Quit, but ask first about any work that would be lost."""
 

@@ -12,6 +12,9 @@ from cornracer.app.core.theme import Colour
 
 DESIGN_SIZE = (1280, 800)
 SMALLEST_TEXT = 9  # pixels; in a small window, text stops shrinking where it can still be read
+# Large text is this many times the size. Letters then just fill the height of a normal line, so
+# every layout keeps its rows. Headings stop growing at LARGEST_TEXT design units.
+LARGE_TEXT, LARGEST_TEXT = 1.4, 27
 
 
 class Painter:
@@ -19,18 +22,34 @@ class Painter:
 
     The surface is always at least `DESIGN_SIZE` units large. `anchor` names the attribute of a
     `Rect` that lies at the given place. Text is never read as markup.
+
+    With `large_text`, text grows as far as the room that it is given allows.
     """
 
-    def __init__(self, surface: Surface, scale: float | None = None) -> None:
-        self.surface = surface
+    def __init__(
+        self, surface: Surface, scale: float | None = None, large_text: bool = False
+    ) -> None:
+        self.surface, self.large_text = surface, large_text
         self.scale = scale or min(a / b for a, b in zip(surface.size, DESIGN_SIZE, strict=True))
 
     def px(self, units: float) -> int:
         """Return a size in design units as pixels. A positive size is at least one pixel."""
         return round(units * self.scale) or int(units > 0)
 
-    def _font_px(self, size: float) -> int:
-        return max(self.px(size), SMALLEST_TEXT)
+    def on(self, surface: Surface) -> "Painter":
+        """Return a painter of another surface, with the same scale and size of text."""
+        return Painter(surface, self.scale, self.large_text)
+
+    @property
+    def normal(self) -> "Painter":
+        """The same painter without large text. It measures the least room that text needs."""
+        return Painter(self.surface, self.scale) if self.large_text else self
+
+    def font_sizes(self, size: float) -> range:
+        """Return the sizes in pixels that text may have, from the largest down to the normal."""
+        normal = max(self.px(size), SMALLEST_TEXT)
+        large = min(round(normal * LARGE_TEXT), self.px(LARGEST_TEXT)) if self.large_text else 0
+        return range(max(large, normal), normal - 1, -1)
 
     def text(
         self,
@@ -44,26 +63,30 @@ class Painter:
         width: int | None = None,
     ) -> Rect:
         """Draw one line, cut short if it is more than `width` pixels wide, and return its box."""
-        style = "Bold" if bold else "Regular"
-        return self.place(
-            typesetting.line(text, self._font_px(size), colour, style, width), at, anchor
-        )
+        style, sizes = "Bold" if bold else "Regular", self.font_sizes(size)
+        pixels = typesetting.size_for_line(text, sizes, style, width)
+        words = typesetting.line(text, pixels, colour, style, width)
+        box = Rect(0, 0, words.width, typesetting.line_height(sizes[-1], style))
+        setattr(box, anchor, at)
+        self.place(words, box.center, "center")
+        return box
 
     def text_width(self, text: str, size: float = 15, bold: bool = False) -> int:
         """Return the width of a line in pixels."""
-        return typesetting.width_of(text, self._font_px(size), "Bold" if bold else "Regular")
+        return typesetting.width_of(text, self.font_sizes(size)[0], "Bold" if bold else "Regular")
 
     def wrapped(
         self, text: str, width: int, size: float = 15, colour: Colour = theme.MUTED
     ) -> Surface:
         """Return a picture of text wrapped to `width` pixels."""
-        return typesetting.paragraph(text, self._font_px(size), colour, width)
+        return typesetting.paragraph(text, self.font_sizes(size)[0], colour, width)
 
     def paragraph(
         self, text: str, box: Rect, size: float = 15, colour: Colour = theme.MUTED
     ) -> Rect:
         """Draw text wrapped to the box's width, from its top, and return the room taken."""
-        return self.surface.blit(self.wrapped(text, box.width, size, colour), box)
+        pixels = typesetting.size_for_paragraph(text, self.font_sizes(size), box.size)
+        return self.place(typesetting.paragraph(text, pixels, colour, box.width), box.topleft)
 
     def panel(
         self, box: Rect, colour: Colour = theme.PANEL, radius: float = 12, alpha: int = 255
@@ -83,12 +106,13 @@ class Painter:
         box = Rect(0, 0, self.keycap_width(key), self.px(20))
         setattr(box, anchor, at)
         self.panel(box, colour, 5, alpha=48)
-        self.text(key, box.center, 11.5, colour, bold=True, anchor="center")
+        width = box.width - self.px(4)
+        self.text(key, box.center, 11.5, colour, bold=True, anchor="center", width=width)
         return box
 
     def keycap_width(self, key: str) -> int:
         """Return the width of a `keycap` in pixels."""
-        return max(self.text_width(key, 11.5, bold=True) + self.px(10), self.px(20))
+        return max(self.normal.text_width(key, 11.5, bold=True) + self.px(10), self.px(20))
 
     def caption(self, words: str, box: Rect, anchor: str = "topleft") -> None:
         """Draw a small heading in capitals, at the box's `anchor`."""
@@ -109,9 +133,9 @@ class Painter:
         size: float = 15,
     ) -> Rect:
         """Draw a line on a dark ground, so that it can be read over the field. Return its box."""
-        words = typesetting.line(
-            text, self._font_px(size), colour, width=self.surface.width - self.px(80)
-        )
+        width = self.surface.width - self.px(80)
+        pixels = typesetting.size_for_line(text, self.font_sizes(size), "Regular", width)
+        words = typesetting.line(text, pixels, colour, width=width)
         box = words.get_rect().inflate(self.px(1.8 * size), self.px(0.8 * size))
         setattr(box, anchor, at)
         self.panel(box, theme.NIGHT, size, alpha=225)

@@ -21,6 +21,7 @@ class Preferences(msgspec.Struct, frozen=True):
     track: str = ""  # the file name of the one last chosen
     muted: bool = False
     chase: bool = True
+    large_text: bool = False
 
 
 class BestLap(msgspec.Struct, frozen=True):

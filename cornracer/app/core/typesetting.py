@@ -34,7 +34,8 @@ def line(
     if width is not None and width_of(text, pixels, style) > width:
         text = _most_that_fits(text, pixels, style, width, "…") + "…"
     plain, x = font(plain_face(style), pixels), 0
-    picture = Surface((max(width_of(text, pixels, style), 1), plain.size(" ")[1]), pygame.SRCALPHA)
+    size = max(width_of(text, pixels, style), 1), line_height(pixels, style)
+    picture = Surface(size, pygame.SRCALPHA)
     for run in _runs(text, style):
         if _width(run, pixels):
             part, ascent = _render(run, pixels, colour)
@@ -64,6 +65,28 @@ def shortened(name: str) -> str:
 def width_of(text: str, pixels: int, style: str = "Regular") -> int:
     """Return the width of a line in pixels."""
     return sum(_width(run, pixels) for run in _runs(printable(text), style))
+
+
+@lru_cache(maxsize=256)
+def line_height(pixels: int, style: str = "Regular") -> int:
+    """Return the height of a line in pixels."""
+    return font(plain_face(style), pixels).size(" ")[1]
+
+
+@lru_cache(maxsize=1024)
+def size_for_line(text: str, sizes: range, style: str, width: int | None) -> int:
+    """Return the first of `sizes` at which a line fits in `width` pixels, or else the last."""
+    fitting = (size for size in sizes[:-1] if width is None or width_of(text, size, style) <= width)
+    return next(fitting, sizes[-1])
+
+
+@lru_cache(maxsize=64)
+def size_for_paragraph(text: str, sizes: range, room: tuple[int, int]) -> int:
+    """Return the first of `sizes` at which wrapped text fits in `room`, or else the last."""
+    fitting = (
+        size for size in sizes[:-1] if paragraph(text, size, (0, 0, 0), room[0]).height <= room[1]
+    )
+    return next(fitting, sizes[-1])
 
 
 def _wrap(text: str, pixels: int, width: int) -> list[str]:

@@ -6,12 +6,13 @@ from numpy.typing import ArrayLike
 from pygame import Rect, Surface
 
 from cornracer.app.core import theme
-from cornracer.app.core.painter import Painter, rounded
+from cornracer.app.core.painter import Painter, distance, rounded
 from cornracer.app.core.theme import Colour
 from cornracer.app.core.typesetting import shortened
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.model.car import Car
+from cornracer.sim.state import Status
 from cornracer.track.line import Array, as_path
 from cornracer.track.model import Track
 
@@ -67,6 +68,21 @@ def draw_tag(ui: Painter, camera: Camera, pose: ArrayLike, text: str, colour: Co
     x, y = camera.to_pixel(pose)
     if camera.viewport.collidepoint(x, y):
         ui.pill(shortened(text), (x, y - ui.px(26)), colour, "midbottom", 12)
+
+
+def ending_of(status: Status, distance_m: float) -> str:
+    """Return how a run ended, such as "Crashed after 850 m"."""
+    return f"{status.name.capitalize()} after {distance(max(distance_m, 0))}"
+
+
+def draw_ending(
+    ui: Painter, camera: Camera, place: ArrayLike, status: Status, distance_m: float
+) -> None:
+    """Mark the place where a car crashed or stalled. A car that finished gets no mark."""
+    x, y = camera.to_pixel(place)
+    if status != Status.FINISHED and camera.viewport.collidepoint(x, y):
+        ui.icon("close", (x, y), 30, theme.RED)
+        ui.pill(ending_of(status, distance_m), (x, y - ui.px(22)), anchor="midbottom", size=13)
 
 
 def pose_between(before: Array, after: Array, share: float) -> Array:

@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from cornracer.app.core.host import Host
 from cornracer.app.core.layout import Space
+from cornracer.app.core.typesetting import shortened
 from cornracer.app.ui.dialogs import Dialog
 from cornracer.app.ui.widgets import choice, stepper
 from cornracer.base.text import counted
 from cornracer.model.conditions import MAX_TRACTORS, Conditions
+from cornracer.track.model import Track
 
 _NOISES_M = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0)
 _ERRORS = {None: "None", "random": "Random", "adversarial": "Adversary"}
@@ -56,6 +58,13 @@ def condition_rows(
         setter("traffic"),
         lambda count: str(count or "None"),
         tip=tip,
+    )
+
+
+def describe_place(track: Track, conditions: Conditions) -> str:
+    """Return a track's name and any conditions, such as "on oval · 3 tractors"."""
+    return " · ".join(
+        filter(None, [f"on {shortened(track.name)}", describe_conditions(conditions)])
     )
 
 

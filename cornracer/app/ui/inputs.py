@@ -14,7 +14,14 @@ from cornracer.app.core.fonts import plain_face
 from cornracer.app.core.host import Action, BaseScreen, Widget
 from cornracer.app.core.painter import Painter
 
-_NOT_FOR_TEXT = {pygame.K_ESCAPE, pygame.K_PAGEUP, pygame.K_PAGEDOWN, pygame.K_F11, pygame.K_F12}
+_NOT_FOR_TEXT = {
+    pygame.K_ESCAPE,
+    pygame.K_PAGEUP,
+    pygame.K_PAGEDOWN,
+    pygame.K_F9,
+    pygame.K_F11,
+    pygame.K_F12,
+}
 
 
 class Slider(Widget):
@@ -96,7 +103,7 @@ class TextField(Widget):
         text = typesetting.printable(text)
         self._text, self._change, self._submit = text, change, submit
         self._element = UITextEntryLine(self.rect, screen.host.gui)
-        self._element.font = _AnyScript(screen.px(16))
+        self._element.font = _AnyScript(screen.ui.font_sizes(16)[0])
         self._element.rebuild()
         self._element.set_text_length_limit(max(longest, len(text)))
         self._element.set_text(text)

@@ -5,7 +5,7 @@ from pygame import Rect
 from cornracer.app.core import theme
 from cornracer.app.core.host import BaseScreen, Live
 from cornracer.app.core.layout import Space
-from cornracer.app.ui.widgets import Button, Label, Panel
+from cornracer.app.ui.widgets import Button, Label, Panel, large_text_button
 
 BAR_HEIGHT = 60
 
@@ -44,8 +44,11 @@ class Screen(BaseScreen):
         """Add the top bar. Returns the bar's free room (cut it from the right) and the body."""
         body = self.space(gap=0)
         bar = self.panel(body.top(BAR_HEIGHT), pad=10, radius=0)
-        Button(self, bar.left(112, gap=16), "Back", self.back, icon="back", key="escape")
-        words = self.space(bar.left(250), gap=0)
-        Label(self, words.top(23) if subtitle else words.rect, title, 20, bold=True)
+        Button(
+            self, bar.left(90, gap=4), "Back", self.back, icon="back", key="escape", tip="Go back"
+        )
+        large_text_button(self, bar.left(38, gap=10))
+        words = self.space(bar.left(236).inflate(0, self.px(10)), gap=0)
+        Label(self, words.top(30) if subtitle else words.rect, title, 20, bold=True)
         Label(self, words.rect, subtitle, 13, theme.MUTED)
         return bar, body

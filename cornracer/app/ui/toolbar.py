@@ -38,7 +38,7 @@ class Toolbar:
     def _width(self, words: str, icon: str, key: str) -> float:
         if not words:
             return self._square
-        ui = self._screen.ui
+        ui = self._screen.ui.normal  # large words take the place of the key and the icon
         pixels = ui.text_width(words, self._size, bold=True)
         pixels += ui.keycap_width(key_label(key)) + ui.px(8) if key else 0
         return pixels / ui.scale + (self._size * 1.25 + 8 if icon else 0) + 24

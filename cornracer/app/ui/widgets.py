@@ -65,7 +65,7 @@ class Label(Widget):
 
     def _whole_if_cut(self) -> str:
         text = "" if self._wrap else value_of(self.text)
-        fits = self.screen.ui.text_width(text, self._size, self._bold) <= self.rect.width
+        fits = self.screen.ui.normal.text_width(text, self._size, self._bold) <= self.rect.width
         return "" if fits else text
 
     def draw(self, ui: Painter) -> None:
@@ -144,7 +144,7 @@ class Button(Widget):
     def shown_width(self, ui: Painter) -> int:
         """Return the pixels that it needs to show its icon and all of its words."""
         text, icon = value_of(self.text), value_of(self._icon)
-        words = ui.text_width(text, self._size, True) + ui.px(16) if text else 0
+        words = ui.normal.text_width(text, self._size, True) + ui.px(16) if text else 0
         return words + (ui.px(self._size * 1.25) + ui.px(8) * bool(text) if icon else 0)
 
     def press(self) -> None:
@@ -177,19 +177,37 @@ class Button(Widget):
             ui.px(8),
         )
         room, icon_size = self.rect.width - ui.px(16), self._size * 1.25
+        wanted = ui.text_width(text, self._size, True) if text else 0
+        if ui.large_text and text and wanted + ui.px(icon_size) + gap > room:
+            icon = ""  # large words need its room
         icon_width = ui.px(icon_size) + gap * bool(text) if icon else 0
-        text_width = min(ui.text_width(text, self._size, True), room - icon_width) if text else 0
+        text_width = min(wanted, room - icon_width) if text else 0
         key_width = ui.keycap_width(key) + gap if key and text else 0
-        if key_width and self.shown_width(ui) + key_width > self.rect.width:
+        if icon_width + wanted + key_width > room:
             key_width = 0
         x, y = self.rect.centerx - (icon_width + text_width + key_width) // 2, self.rect.centery
         if icon:
             ui.icon(icon, (x + ui.px(icon_size) // 2, y), icon_size, colour)
         if text:
-            at = x + icon_width, y
-            ui.text(text, at, self._size, colour, bold=True, anchor="midleft", width=text_width)
+            at = x + icon_width + text_width // 2, y
+            ui.text(text, at, self._size, colour, bold=True, anchor="center", width=text_width)
         if key_width:
             ui.keycap(key, (x + icon_width + text_width + gap, y), colour)
+
+
+def large_text_button(screen: BaseScreen, rect: Rect) -> None:
+    """Add the button that makes all text large, or normal again."""
+    Button(
+        screen,
+        rect,
+        "",
+        screen.host.toggle_large_text,
+        icon="text",
+        key="f9",
+        tip="Large text, for a projector",
+        style="quiet",
+        selected=screen.ui.large_text,
+    )
 
 
 def choice(

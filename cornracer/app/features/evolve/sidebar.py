@@ -8,9 +8,9 @@ from pygame import Rect
 from cornracer.app.core import theme
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter, distance, lap_time
-from cornracer.app.features.evolve import genome_view
 from cornracer.app.features.evolve.chart import Chart
 from cornracer.app.features.evolve.player import GenerationPlayer
+from cornracer.app.ui import genome_view
 from cornracer.app.ui.on_track import OnTrackScreen
 from cornracer.app.ui.widgets import Label, Tile, caption, choice
 from cornracer.evolve.run import Run

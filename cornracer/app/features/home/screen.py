@@ -20,7 +20,7 @@ from cornracer.app.ui.dialogs import Option, Prompt
 from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.screen import Screen
 from cornracer.app.ui.toolbar import Toolbar
-from cornracer.app.ui.widgets import Button, Label, Tile
+from cornracer.app.ui.widgets import Button, Label, Tile, large_text_button
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import is_file
 from cornracer.store.collection import Entry
@@ -83,6 +83,7 @@ class HomeScreen(Screen):
         tools = Toolbar(self, foot, size=13)
         tools.add("", "close", "ctrl+q", self.host.ask_to_quit, "Quit", style="quiet")
         tools.add("", "fit", "f11", self.host.toggle_full_screen, "Full screen", style="quiet")
+        large_text_button(self, foot.right(36, gap=4))
         tools.gap()
         self._status, pages = foot.right(226, gap=20), foot.right(150)
         if self._trashed and is_file(self._trashed):

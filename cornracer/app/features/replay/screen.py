@@ -10,12 +10,11 @@ from pygame import Rect, Surface
 from cornracer.app.core import library, theme
 from cornracer.app.core.host import Host
 from cornracer.app.core.layout import Space
-from cornracer.app.core.painter import Painter, distance, lap_time
-from cornracer.app.core.typesetting import shortened
+from cornracer.app.core.painter import Painter, lap_time
 from cornracer.app.features.replay.playback import Playback
 from cornracer.app.features.replay.traces import Traces
-from cornracer.app.scene.overlays import draw_main_car, draw_path
-from cornracer.app.ui.conditions import describe_conditions
+from cornracer.app.scene.overlays import draw_ending, draw_main_car, draw_path
+from cornracer.app.ui.conditions import describe_place
 from cornracer.app.ui.dialogs import Option
 from cornracer.app.ui.inputs import Slider
 from cornracer.app.ui.on_track import OnTrackScreen
@@ -25,7 +24,6 @@ from cornracer.app.ui.toolbar import Toolbar
 from cornracer.base.errors import CornRacerError
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.conditions import IDEAL, Conditions
-from cornracer.sim.state import Status
 from cornracer.track.line import Array
 from cornracer.track.model import Track
 
@@ -62,10 +60,8 @@ class ReplayScreen(OnTrackScreen):
         return f"Replay {self.playback.autopilot.name} on {self.track.name}"
 
     def layout(self) -> None:
-        where = filter(
-            None, [f"on {shortened(self.track.name)}", describe_conditions(self.conditions)]
-        )
-        bar, body = self.header(self.playback.autopilot.name, " · ".join(where))
+        where = describe_place(self.track, self.conditions)
+        bar, body = self.header(self.playback.autopilot.name, where)
         self._lay_out_actions(Toolbar(self, bar))
         deck = self.panel(body.bottom(196), pad=12, radius=0)
         self._lay_out_transport(self.space(deck.top(44, gap=6)))
@@ -77,6 +73,7 @@ class ReplayScreen(OnTrackScreen):
         tools.add("Race it", "wheel", "1", race, "Drive against this autopilot", style="primary")
         tools.gap()
         tools.add("Export", "camera", "e", self._ask_export, "Save a GIF or a screenshot")
+        tools.add("Genes", "genes", "g", self._edit_genes, "Change its genes, and see the new path")
         self.conditions_button(tools, lambda conditions: self._reopen(conditions=conditions))
         tools.add("Track", "flag", "t", self._ask_track, "Try it on another track")
         tools.add("Autopilot", "garage", "a", self._ask_pilot, "Watch another autopilot")
@@ -118,10 +115,8 @@ class ReplayScreen(OnTrackScreen):
         self.draw_track(surface, self.time_s)
         lap = playback.rows_of_lap(playback.lap_at(self.time_s)[0])
         draw_path(surface, self.camera, playback.poses[lap, :2], playback.colours[lap], self.px(3))
-        if playback.recording.status != Status.FINISHED:
-            x, y = self.camera.to_pixel(playback.poses[-1])
-            self.ui.icon("close", (x, y), 30, theme.RED)
-            self.ui.pill(self._ending(), (x, y - self.px(22)), anchor="midbottom", size=13)
+        run = playback.recording
+        draw_ending(self.ui, self.camera, playback.poses[-1], run.status, run.distance_m)
         draw_main_car(self.ui, self.camera, self.chased_pose(), self.world.car)
 
     def draw_hud(self, ui: Painter) -> None:
@@ -150,9 +145,9 @@ class ReplayScreen(OnTrackScreen):
     def _share(self) -> float:
         return self.time_s / max(self.playback.duration_s, 1e-9)
 
-    def _ending(self) -> str:
-        recording = self.playback.recording
-        return f"{recording.status.name.capitalize()} after {distance(recording.distance_m)}"
+    def _edit_genes(self) -> None:
+        autopilot = self.playback.autopilot
+        self.host.open("gene editor", self.track, autopilot, self.conditions, self.seed)
 
     def _toggle(self) -> None:
         self.playing = not self.playing

@@ -57,20 +57,34 @@ def ray_at(box: Rect, angles: Array, pointer: Point) -> int | None:
     return int(np.argmax(np.cos(angles - math.atan2(-offset.x, -offset.y))))
 
 
+def direction_of(angle: float) -> str:
+    """Return a ray's angle in rad as words, such as "36° left"."""
+    size, side = degrees_of(angle), "left" if math.sin(angle) > 0 else "right"
+    return {"0°": "straight ahead", "180°": "behind"}.get(size, f"{size} {side}")
+
+
+def degrees_of(angle: float) -> str:
+    """Return how far an angle in rad is from straight ahead, such as "36°" or "0.4°"."""
+    degrees = abs(math.degrees(math.remainder(angle, math.tau)))
+    return f"{round(degrees, 1 if degrees < 1 else 0):g}°"
+
+
 def explain(angles: Array, genes: Floats, ray: int) -> str:
-    """Return one sentence on what a ray's coefficient does."""
-    angle, gene = math.remainder(angles[ray], math.tau), float(genes[ray])
-    degrees, side = abs(round(math.degrees(angle))), "left" if angle > 0 else "right"
-    where = {0: "straight ahead", 180: "behind"}.get(degrees, f"{degrees}° {side}")
+    """Return a ray's coefficient, and what it does."""
+    return f"{genes[ray]:+.2f}: {effect_of(angles, genes, ray)}"
+
+
+def effect_of(angles: Array, genes: Floats, ray: int) -> str:
+    """Return one sentence, without its capital, on what a ray's coefficient does."""
+    angle, gene = float(angles[ray]), float(genes[ray])
     effects = []
     if abs(math.sin(angle)) > 0.05:
         effects.append(f"steers it {'left' if gene * math.sin(angle) > 0 else 'right'}")
     if abs(math.cos(angle)) > 0.05:
         effects.append("speeds it up" if gene * math.cos(angle) > 0 else "slows it")
     matters = abs(gene) > NEGLIGIBLE * abs(genes[: len(angles)]).max()
-    return (
-        f"{gene:+.2f}: open road {where} {' and '.join(effects) if matters else 'hardly matters'}."
-    )
+    effect = " and ".join(effects) if matters else "hardly matters"
+    return f"open road {direction_of(angle)} {effect}."
 
 
 def draw_network(

@@ -1,0 +1,1 @@
+"""The screen on which an autopilot's genes are changed by hand."""
