@@ -76,7 +76,7 @@ def test_large_text_is_larger_and_runs_into_nothing(window, shown_text, way):
         window.app.toggle_large_text()
         assert faults(large, size) <= faults(normal, size), size
         heights = [sum(box.height for *_, box in texts) / len(texts) for texts in (normal, large)]
-        assert heights[1] > 1.2 * heights[0]
+        assert heights[1] > 1.1 * heights[0]
 
 
 def test_large_text_is_never_cut_shorter_than_normal_text(window):

@@ -48,7 +48,7 @@ class Painter:
     def font_sizes(self, size: float) -> range:
         """Return the sizes in pixels that text may have, from the largest down to the normal."""
         normal = max(self.px(size), SMALLEST_TEXT)
-        large = min(round(normal * LARGE_TEXT), self.px(LARGEST_TEXT)) if self.large_text else 0
+        large = self.px(min(size * LARGE_TEXT, LARGEST_TEXT)) if self.large_text else 0
         return range(max(large, normal), normal - 1, -1)
 
     def text(

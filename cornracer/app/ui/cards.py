@@ -40,8 +40,8 @@ def paint_card(
     picture.height -= ui.px(50)
     ui.surface.blit(thumbnail(track, picture.size, ui.px(8)), picture)
     x, width = box.x + ui.px(14), box.width - ui.px(28)
-    ui.text(words[0], (x, picture.bottom + ui.px(5)), 17, bold=True, width=width)
-    ui.text(words[1], (x, picture.bottom + ui.px(28)), 13, theme.MUTED, width=width)
+    ui.text(words[0], (x, picture.bottom + ui.px(4)), 17, bold=True, width=width)
+    ui.text(words[1], (x, picture.bottom + ui.px(30)), 13, theme.MUTED, width=width)
     return picture
 
 

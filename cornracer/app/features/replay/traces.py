@@ -30,7 +30,7 @@ class Traces:
         box = ui.place(self._picture, self._box.topleft)
         for lane, (_, name, colour) in zip(self._lanes, TRACES, strict=True):
             at = self._names_x, box.y + lane.centery
-            ui.text(name, at, 14, colour, bold=True, anchor="midleft")
+            ui.text(name, at, 14, colour, bold=True, anchor="midleft", width=box.x - at[0] - 4)
         x = box.x + round(box.width * share)
         pygame.draw.line(ui.surface, theme.TEXT, (x, box.top), (x, box.bottom), ui.px(1.5))
 

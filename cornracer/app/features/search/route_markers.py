@@ -68,7 +68,8 @@ class Markers:
         bay.show(Rect(dock.x + ui.px(12), dock.y, ui.px(44), dock.height), (-2.1, -1, 2.1, 1))
         draw_cars(ui.surface, bay, (0, 0, 0), ROAD, theme.RED, 255 if parked else 70)
         words = "Drag onto the route" if parked else "Take the rival off"
-        ui.text(words, (dock.x + ui.px(64), dock.centery), 14, anchor="midleft")
+        at, width = (dock.x + ui.px(64), dock.centery), dock.width - ui.px(70)
+        ui.text(words, at, 14, anchor="midleft", width=width)
 
     def _press(self, pixel: tuple[int, int]) -> None:
         screen = self._screen

@@ -60,7 +60,7 @@ def _add_table(screen: RouteState, side: Space) -> None:
     head = side.top(18, gap=4)
     for title, share in _COLUMNS.items():
         box = Rect(head.topleft, (head.width * share, head.height))
-        caption(screen, box, title, "midright")
+        caption(screen, screen.space(box).right(58), title, "midright")
     for number, method in enumerate(METHODS, 1):
         choose = screen.shortcuts[str(number)] = partial(screen.set_method, method)
         paint = partial(_paint_row, screen, method)
@@ -126,6 +126,7 @@ def _paint_row(
     chosen = method == screen.method
     ui.panel(box, theme.SELECTED if chosen else theme.HOVER if hovered else theme.RAISED, 8)
     ink, y = theme.NIGHT if chosen else theme.TEXT, box.centery
+    ui = ui.normal  # the table has no room for large text
     ui.text(METHODS[method], (box.x + ui.px(10), y), 13.5, ink, bold=True, anchor="midleft")
     for figure, share in zip(_figures(screen, method), _COLUMNS.values(), strict=True):
         ui.text(figure, (box.x + box.width * share, y), 13.5, ink, anchor="midright")
@@ -153,4 +154,5 @@ def _paint_legend(ui: Painter, box: Rect, _: bool) -> None:
         _LEGEND.items(), Space(box, ui.scale).grid(3, 2), strict=False
     ):
         ui.panel(Rect(cell.x, cell.centery - ui.px(6), ui.px(12), ui.px(12)), colour, 3)
-        ui.text(words, (cell.x + ui.px(18), cell.centery), 13, theme.MUTED, anchor="midleft")
+        at, width = (cell.x + ui.px(18), cell.centery), cell.width - ui.px(10)
+        ui.text(words, at, 13, theme.MUTED, anchor="midleft", width=width)
