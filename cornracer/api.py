@@ -1,6 +1,7 @@
 """What the command line does, from Python. It never imports pygame."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,12 @@ from cornracer.base.errors import CornRacerError
 from cornracer.base.files import errors_naming
 from cornracer.evolve.batch import autopilot_for, batch_evaluator, genome_table
 from cornracer.evolve.beginning import FitnessLike, fitness_for, with_code
+from cornracer.evolve.experiment.experiment import Experiment
+from cornracer.evolve.experiment.plan import DEFAULT_SEEDS, make_plan
 from cornracer.evolve.results import Results
 from cornracer.evolve.run import Run
 from cornracer.evolve.settings import Settings, make_settings
+from cornracer.evolve.user_code import UserCode
 from cornracer.export import source
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.car import ROAD, Car, CarLike, car_named, optional_car
@@ -29,6 +33,7 @@ __all__ = [
     "Autopilot",
     "Conditions",
     "CornRacerError",
+    "Experiment",
     "Home",
     "Recording",
     "Results",
@@ -39,6 +44,7 @@ __all__ = [
     "driver_source",
     "evaluate",
     "evolve",
+    "experiment",
     "generate_track",
     "load_autopilot",
     "load_track",
@@ -166,6 +172,45 @@ def evolve(
         fitness=fitness,
         toolbox=toolbox,
     ).finish()
+
+
+def experiment(
+    tracks: TrackLike | Sequence[TrackLike],
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    seeds: int = DEFAULT_SEEDS,
+    *,
+    generations: int | None = None,
+    seconds: float | None = None,
+    origin: AutopilotLike | None = None,
+    test: TrackLike | Sequence[TrackLike] = (),
+    toolbox: Any = None,
+    workers: int | None = None,
+    progress: Callable[[Experiment], object] = lambda _: None,
+    home: Home | None = None,
+    **settings: Any,
+) -> Experiment:
+    """Evolve with each value in `vary`, such as `{"mutation": [0, 0.5]}`, and with each seed.
+
+    `settings` are those of `evolve`, and `seed` is the first seed, by default 1. It writes no file.
+    Ctrl-C returns the runs that have finished, and `is_complete` is then false.
+    """
+    plan = make_plan(
+        _several(tracks),
+        {} if vary is None else vary,
+        settings,
+        seeds=seeds,
+        generations=generations,
+        seconds=seconds,
+        origin=None if origin is None else load_autopilot(origin, home),
+        test=_several(test),
+        toolbox=toolbox,
+        load=lambda track, car: load_track(track, home, car=car),
+    )
+    fitness = settings.get("fitness")
+    made = Experiment(plan, UserCode(fitness if callable(fitness) else None, toolbox))
+    with suppress(KeyboardInterrupt):
+        made.run(workers, progress)
+    return made
 
 
 def replay(

@@ -11,3 +11,8 @@ def on_one_line(text: str) -> str:
 def counted(count: float, noun: str) -> str:
     """Return a count with its noun, as in "1 lap" and "1,200 laps"."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def as_cell(text: str) -> str:
+    """Return `text` for a CSV file, after an apostrophe if a spreadsheet would run it."""
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -5,6 +5,8 @@ import io
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+from cornracer.base.text import as_cell
+
 
 class Contest(Protocol):
     """A league or a tournament, as far as showing its table is concerned."""
@@ -43,10 +45,5 @@ def table_text(contest: Contest) -> str:
 def table_csv(contest: Contest) -> bytes:
     """Return the table as the bytes of a UTF-8 CSV file."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_escape_formula, row) for row in contest.rows())
+    csv.writer(text).writerows(map(as_cell, row) for row in contest.rows())
     return text.getvalue().encode(errors="replace")
-
-
-def _escape_formula(cell: str) -> str:
-    """Return the cell, with an apostrophe in front if a spreadsheet would run it as a formula."""
-    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -8,10 +8,21 @@ from pathlib import Path
 from cornracer import __version__
 from cornracer.base.errors import CornRacerError
 from cornracer.base.outputs import protecting_inputs
-from cornracer.cli import duel, evolve, export, grid_race, race, replay, route, track, window
+from cornracer.cli import (
+    duel,
+    evolve,
+    experiment,
+    export,
+    grid_race,
+    race,
+    replay,
+    route,
+    track,
+    window,
+)
 from cornracer.cli.printing import print_report, warn
 
-_COMMANDS = (window, replay, evolve, track, export, race, duel, route, grid_race)
+_COMMANDS = (window, replay, evolve, experiment, track, export, race, duel, route, grid_race)
 
 
 def main(argv: Sequence[str] | None = None, checkout: Path | None = None) -> int:

@@ -43,7 +43,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add = adder("fitness")
     add("--fitness", f"{', '.join(FITNESSES)}, or your own file", metavar="NAME|FILE.py")
     terms = f"the weight of a term, of {', '.join(TERMS)}; may repeat"
-    add("--weight", terms, dest="weights", type=_weight, action="append", metavar="TERM=W")
+    add("--weight", terms, dest="weights", type=parse_weight, action="append", metavar="TERM=W")
     add("--validation", "laps that a new champion is tried on; 0 for none", **count)
 
     add = adder("genetic algorithm")
@@ -59,7 +59,12 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--mutation-size", "first standard deviation of a mutation", type=float, metavar="SIGMA")
     add("--cooling", "the size's factor each generation; 1 fixes it", type=float, metavar="K")
     add("--breeding", "numpy's or DEAP's Gaussian mutation", choices=("vectorised", "deap"))
-    change = {"dest": "changes", "type": _change, "action": "append", "metavar": "GEN:OPTION=VALUE"}
+    change = {
+        "dest": "changes",
+        "type": parse_change,
+        "action": "append",
+        "metavar": "GEN:OPTION=VALUE",
+    }
     add("--change", "change one of these mid-run, as in 20:mutation=0.5; may repeat", **change)
 
     add = adder("drivers that go anywhere")
@@ -89,7 +94,8 @@ def number_or_word(text: str) -> int | float | str:
     return text
 
 
-def _weight(text: str) -> tuple[str, float]:
+def parse_weight(text: str) -> tuple[str, float]:
+    """Return the term and the weight of `TERM=W`."""
     term, _, weight = text.partition("=")
     try:
         return term, float(weight)
@@ -97,7 +103,8 @@ def _weight(text: str) -> tuple[str, float]:
         raise argparse.ArgumentTypeError(f"must be like smoothness=2, not {text}") from None
 
 
-def _change(text: str) -> Change:
+def parse_change(text: str) -> Change:
+    """Return the change that `GEN:OPTION=VALUE` stands for."""
     generation, _, rest = text.partition(":")
     option, _, value = rest.partition("=")
     if not (generation.isdecimal() and value):

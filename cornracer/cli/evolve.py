@@ -68,6 +68,8 @@ def add_commands(commands: options.Commands) -> None:
 
 
 def _evolve(args: argparse.Namespace) -> Report | None:
+    from cornracer.evolve.beginning import refuse_training_tracks
+
     home, loader = options.home_of(args), TrackLoader(args)
     is_new = args.resume is None and args.repeat is None
     plan = _plan_new_run(args, home, loader) if is_new else _plan_saved_run(args, home)
@@ -79,7 +81,7 @@ def _evolve(args: argparse.Namespace) -> Report | None:
             options.refuse(args, [name], reason)
     if args.csv:
         check_output(args.csv)
-    _refuse_training_tracks(test_tracks, plan)
+    refuse_training_tracks(test_tracks, plan.tracks, plan.settings)
     tractors = [_tractors(track, plan.settings) for track in plan.tracks]
     limits = options.given(args, ("workers", "generations", "seconds"))
     open_run = partial(plan.open, home=home, **limits)
@@ -135,16 +137,6 @@ def _tolerating_an_old_log(args: argparse.Namespace) -> Iterator[None]:
         if len(options.given(args, _ALWAYS_LOGGED)) < len(_ALWAYS_LOGGED):
             raise
         warn(f"{refusal} It is left out, as it was in the run that logged this command.")
-
-
-def _refuse_training_tracks(test_tracks: "list[Track]", plan: _Plan) -> None:
-    trained = {track.fingerprint for track in plan.tracks}
-    for track in test_tracks:
-        ways = [track, track.reversed()] if plan.settings.both_directions else [track]
-        if any(way.fingerprint in trained for way in ways):
-            raise CornRacerError(
-                f"--test does not apply to {track.name}: the run trains on that track."
-            )
 
 
 def _tractors(track: "Track", settings: Settings) -> int:

@@ -9,6 +9,7 @@ from cornracer.cli import options
 from cornracer.cli.track_loader import load_track, report_tractors
 
 if TYPE_CHECKING:
+    from cornracer.evolve.experiment.experiment import Experiment
     from cornracer.evolve.run import Run
     from cornracer.model.autopilot import Autopilot
     from cornracer.track.model import Track
@@ -43,6 +44,18 @@ def open_evolve(args: argparse.Namespace, open_run: Callable[[], "Run"]) -> "Run
     limited = bool(args.generations or args.seconds)
     screen = _launch(args, "evolve", open_run=open_run, limited=limited, leave_at_limit=args.json)
     return screen.run if screen else None
+
+
+def open_experiment(
+    args: argparse.Namespace, experiment: "Experiment | None", start: bool, measure: str, axis: str
+) -> "Experiment | None":
+    """Show an experiment, or else the form that sets one up. Return the last one that was shown.
+
+    With `--json` a script is waiting, so the window closes when the runs are done.
+    """
+    shown = {"measure": measure, "axis": axis, "workers": args.workers, "leave_at_end": args.json}
+    screen = _launch(args, "experiment", experiment=experiment, start=start, **shown)
+    return screen.experiment if screen else None
 
 
 def _draw(args: argparse.Namespace) -> None:

@@ -100,6 +100,19 @@ def with_defaults(
     )
 
 
+def refuse_training_tracks(
+    test_tracks: Sequence[Track], tracks: Sequence[Track], settings: Settings
+) -> None:
+    """Raise `CornRacerError` if a run with these settings and tracks trains on a test track."""
+    trained = {track.fingerprint for track in tracks}
+    for track in test_tracks:
+        ways = [track, track.reversed()] if settings.both_directions else [track]
+        if any(way.fingerprint in trained for way in ways):
+            raise CornRacerError(
+                f"--test does not apply to {track.name}: the run trains on that track."
+            )
+
+
 def with_code(
     settings: Settings, fitness: FitnessLike | None, toolbox: Any
 ) -> tuple[Settings, UserCode]:

@@ -1,13 +1,12 @@
 """DEAP's CMA-ES (covariance matrix adaptation), as a search strategy."""
 
-from functools import partial
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from deap import cma
-from threadpoolctl import ThreadpoolController
 
+from cornracer.evolve.blas import one_blas_thread
 from cornracer.evolve.operators.differential import Rows
 from cornracer.evolve.scores import Scores
 from cornracer.model.autopilot import LARGEST_GENE
@@ -34,9 +33,6 @@ class CmaParams(NamedTuple):
 # too few cars to keep the centre away from the walls.
 NOISY = CmaParams(parents=0.5, learning=1.0, last_limit=0.07)
 REPEATABLE = CmaParams(parents=0.15, learning=4.0, last_limit=REFINING_SIGMA)
-
-# More threads would fight the rollouts for cores, and make sums depend on their number.
-_one_thread = partial(ThreadpoolController().limit, limits=1)
 
 
 class CmaState(msgspec.Struct, tag="cma"):
@@ -106,14 +102,14 @@ class CmaEs:
         best = 1 + Scores(scores.fitness[1:], scores.tie_break[1:]).ranking()[: strategy.mu]
         self.recombination = Recombination(best, strategy.weights)
         self._pending_parents = parents = strategy.centroid + self._steps.mixes[best]
-        with _one_thread():
+        with one_blas_thread():
             self._place(strategy.weights @ parents, self._next_steps)
 
     def catch_up(self) -> None:
         """Learn from the last parents, and draw the steps of the generation after the coming."""
         parents, self._pending_parents = self._pending_parents, None
         if parents is not None:
-            with _one_thread():
+            with one_blas_thread():
                 self._learn(parents)
                 self._next_steps = self._draw(self._strategy.update_count + 1, self._spread)
 
@@ -128,7 +124,7 @@ class CmaEs:
         """Carry on from a `state`."""
         size = len(self._basis)
         vectors = np.frombuffer(state.vectors).reshape(size + 3, size).copy()
-        with _one_thread():
+        with one_blas_thread():
             self._begin(vectors[0], state.sigma, vectors[3:], state.generation)
             self._strategy.pc, self._strategy.ps = vectors[1], vectors[2]
             spread = np.frombuffer(state.spread or self._spread.tobytes(), np.float32)
