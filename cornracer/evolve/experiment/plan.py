@@ -67,6 +67,11 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
             raise CornRacerError(f"The last seed, {self.seeds[-1]}, must be below {2**32}.")
         if any(list(arm.values) != self.varied for arm in self.arms):
             raise ValueError("its arms vary different options")
+        if len(self.varied) > MOST_VARIED or not set(self.varied) <= set(OPTIONS):
+            raise ValueError("its arms vary unknown options, or too many")
+        for arm in self.arms:
+            if not (arm.settings.car and (self.tracks or arm.settings.generated)):
+                raise ValueError("an arm has no car or no track")
 
     @property
     def seeds(self) -> range:

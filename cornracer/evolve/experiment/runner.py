@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from msgspec.structs import replace
 
@@ -22,7 +22,7 @@ from cornracer.evolve.experiment.saved import (
     UnseenDrive,
     read_experiment,
 )
-from cornracer.evolve.user_code import UserCode
+from cornracer.evolve.user_code import FitnessFunction, UserCode
 from cornracer.sim.recording import record
 from cornracer.sim.rollout import all_cores
 from cornracer.track.stored import from_stored
@@ -42,7 +42,7 @@ class Runner:
         self.wall_s = 0.0  # spent in `run`
         self.tracks = [from_stored(track) for track in plan.tracks]
         self.test_tracks = [from_stored(track) for track in plan.test_tracks]
-        self._untrusted: list[str] = []  # Python files that only a saved file has named
+        self.untrusted: list[str] = []  # Python files that only a saved file has named
         self._stop = threading.Event()
         self._results_lock = threading.Lock()
         # Runs begin one at a time. They then share one packed copy of each track, and `runpy`,
@@ -50,19 +50,28 @@ class Runner:
         self._beginning_lock = threading.Lock()
 
     @classmethod
-    def open(cls, path: str | Path, trust: bool = False, code: UserCode | None = None) -> Self:
-        """Return a saved experiment with its results. `trust` lets it run its fitness files."""
+    def open(
+        cls,
+        path: str | Path,
+        trust: bool = False,
+        fitness: FitnessFunction | None = None,
+        toolbox: Any = None,
+    ) -> Self:
+        """Return a saved experiment with its results. `trust` lets it run its fitness files.
+
+        One that was given a `fitness` function or a `toolbox` needs them again to run.
+        """
         saved = read_experiment(Path(path))
         with errors_naming(path):
-            opened = cls(saved.plan, code)
+            opened = cls(saved.plan, UserCode(fitness, toolbox))
         opened.runs, opened.version = sorted(saved.runs, key=_key), saved.version
-        opened._untrusted = [] if trust else saved.plan.fitness_files
+        opened.untrusted = [] if trust else saved.plan.fitness_files
         return opened
 
     def afresh(self) -> Self:
         """Return the same experiment without its results, ready to be run again."""
         again = type(self)(self.plan, self._code)
-        again._untrusted = self._untrusted
+        again.untrusted = self.untrusted
         return again
 
     def encoded(self) -> bytes:
@@ -72,9 +81,9 @@ class Runner:
 
     def check_code(self) -> None:
         """Raise `CornRacerError` unless every arm's fitness may be run, and can be loaded."""
-        if self._untrusted:
+        if self.untrusted:
             raise CornRacerError(
-                f"This experiment's fitness is Python code: {', '.join(self._untrusted)}. To run "
+                f"This experiment's fitness is Python code: {', '.join(self.untrusted)}. To run "
                 "that code, use `cornracer experiment` with --trust."
             )
         for arm in self.plan.arms:
@@ -96,6 +105,7 @@ class Runner:
         if not missing:
             return self
         self.check_code()
+        self._stop.clear()
         threads, began = min(workers, len(missing)), time.perf_counter()
         try:
             with ThreadPoolExecutor(threads, "experiment") as pool:
@@ -109,7 +119,6 @@ class Runner:
                 finally:
                     self.stop()
         finally:
-            self._stop.clear()
             self.wall_s += time.perf_counter() - began
         return self
 
