@@ -4,7 +4,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import (
@@ -33,7 +33,7 @@ def claim_checkpoint(home: Home, saved: Checkpoint) -> Path:
     stem = f"{datetime.now():%Y%m%d-%H%M%S}-{file_stem(saved.tracks[0].name)}"
     for name in numbered(stem):
         saved.name, path = name, home.logs / (name + SUFFIX)
-        was_used = is_file(_log_beside(path)) or is_file(receipt_path(home, name))
+        was_used = is_file(log_beside(path)) or is_file(receipt_path(home, name))
         if not was_used and write_new(path, encode_json(saved)):
             break
     return path
@@ -44,19 +44,12 @@ class RunFiles:
 
     def __init__(self, home: Home, checkpoint: Path, saved: Checkpoint) -> None:
         """`saved` is what was read from `checkpoint`. Its `command` is brought up to date."""
-        saved.command = repeat_command(saved, _log_beside(checkpoint).stem, home)
-        self.checkpoint, self._log = checkpoint, RunLog(_log_beside(checkpoint), saved.command)
+        saved.command = repeat_command(saved, log_beside(checkpoint).stem, home)
+        self.checkpoint, self._log = checkpoint, RunLog(log_beside(checkpoint), saved.command)
         self._home = home
         self._writer = ThreadPoolExecutor(1, "champion")
         self._saving: Future[None] | None = None
-        self._lock = FileLock(self.log.with_name(f".{self.log.stem}.lock"), thread_local=False)
-        with errors_naming(checkpoint):
-            try:
-                self._lock.acquire(blocking=False)
-            except Timeout:
-                raise CornRacerError(
-                    "This run is going on in another window or terminal."
-                ) from None
+        self._lock = lock_run(checkpoint)
         self._champion_file = ChampionFile(home, saved.name)
 
     @property
@@ -109,8 +102,8 @@ class RunFiles:
                 paths = (self.checkpoint.with_name(n + SUFFIX) for n in numbered(self.log.stem))
                 self.checkpoint = next(path for path in paths if write_new(path, data))
                 with errors_naming(self.log):
-                    write_new(_log_beside(self.checkpoint), self.log.read_bytes())
-                self._log.path = _log_beside(self.checkpoint)
+                    write_new(log_beside(self.checkpoint), self.log.read_bytes())
+                self._log.path = log_beside(self.checkpoint)
 
     def resume_champion(self, champion: Autopilot, merit: Merit) -> None:
         """Find the file that holds the checkpoint's champion, or else save it again."""
@@ -139,5 +132,18 @@ class RunFiles:
             self._lock.release()
 
 
-def _log_beside(checkpoint: Path) -> Path:
+def lock_run(checkpoint: Path) -> BaseFileLock:
+    """Return the acquired lock of a run, or raise if the run is going on elsewhere."""
+    log = log_beside(checkpoint)
+    lock = FileLock(log.with_name(f".{log.stem}.lock"), thread_local=False)
+    with errors_naming(checkpoint):
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise CornRacerError("This run is going on in another window or terminal.") from None
+    return lock
+
+
+def log_beside(checkpoint: Path) -> Path:
+    """Return the path of a checkpoint's log."""
     return checkpoint.with_name(checkpoint.name.removesuffix(SUFFIX) + ".log")

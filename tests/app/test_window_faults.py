@@ -209,11 +209,8 @@ def test_a_folder_that_cannot_be_listed_is_shown_and_cannot_be_deleted(home):
         assert not value_of(window.find("Delete").enabled)
         window.press("g")
         row = window.screen.rows()[0]
-        assert (row.name, row.damaged, row.buttons[0].enabled) == (
-            "The evolved folder",
-            True,
-            False,
-        )
+        assert (row.name, row.damaged) == ("The evolved folder", True)
+        assert not value_of(window.find("Delete").enabled)
         assert str(home.folder) not in row.detail
 
 

@@ -1,15 +1,20 @@
 """Finds tracks and autopilots in the home folder for the screens."""
 
 import math
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from cornracer.app.core.profile import Profile
 from cornracer.model.autopilot import Autopilot
-from cornracer.store.collection import Entry
+from cornracer.store.collection import Entry, FileCollection
 from cornracer.store.home import Home
 from cornracer.track.model import Track
+
+T = TypeVar("T")
+
+MOST_CACHED_FILES = 4096
 
 
 def track_entries(home: Home) -> list[Entry[Track]]:
@@ -17,7 +22,17 @@ def track_entries(home: Home) -> list[Entry[Track]]:
 
     An unchanged file gives the same object again, so its thumbnail and world stay cached.
     """
-    return [_entry(home, path, _version(path)) for path in home.tracks.paths()]
+    return _entries(home.tracks, home.tracks.paths())
+
+
+def autopilot_entries(home: Home) -> list[Entry[Autopilot]]:
+    """Return an entry for each autopilot file. Only new and changed files are read."""
+    return _entries(home.autopilots, home.autopilots.paths())
+
+
+def deleted_entries(collection: FileCollection[T]) -> list[Entry[T]]:
+    """Return an entry for each file in a collection's trash."""
+    return _entries(collection, collection.folder.glob("trash/*.json"))
 
 
 def chosen_entry(entries: list[Entry[Track]], profile: Profile) -> Entry[Track]:
@@ -63,7 +78,7 @@ def best_autopilot(home: Home, track: Track) -> Autopilot | None:
 
     That is the user's quickest on it, else one for an earlier shape of it, else the best shipped.
     """
-    pilots = [e for e in home.autopilots.entries() if e.item and e.item.vehicle == track.car]
+    pilots = [e for e in autopilot_entries(home) if e.item and e.item.vehicle == track.car]
     own = [entry for entry in pilots if not entry.shipped]
     earlier = [entry for entry in own if entry.item and entry.item.track == track.name]
     shipped = [entry for entry in pilots if entry.shipped]
@@ -71,14 +86,26 @@ def best_autopilot(home: Home, track: Track) -> Autopilot | None:
     return next((entry.item for entry in evolved_on(track, own) + earlier + shipped), None)
 
 
-@lru_cache(maxsize=512)
-def _entry(home: Home, path: Path, version: object) -> Entry[Track]:
-    return home.tracks.entry(path)
-
-
-def _version(path: Path) -> tuple[int, ...]:
+def version_of(path: Path) -> tuple[int, ...]:
+    """Return a value that changes whenever the file does."""
     try:
         status = path.stat()
     except OSError:
         return ()
     return status.st_mtime_ns, status.st_size, status.st_ino, status.st_mode
+
+
+def _entries(collection: FileCollection[T], paths: Iterable[Path]) -> list[Entry[T]]:
+    found = []
+    for path in paths:
+        slot = _slot(path, version_of(path))
+        if not slot:
+            slot.append(collection.entry(path))
+        found.append(slot[0])
+    return found
+
+
+@lru_cache(maxsize=MOST_CACHED_FILES)
+def _slot(path: Path, version: object) -> list[Entry[Any]]:
+    """Return the list that keeps the entry of one version of a file, empty until it is read."""
+    return []

@@ -47,6 +47,12 @@ def draw_arrow(
         pygame.draw.aalines(surface, colour, True, head)
 
 
+def seen_from(camera: Camera, pose: Array, offsets: np.ndarray) -> Array:
+    """Return the pixels, (..., 2), of complex `offsets`: metres ahead of a pose and to its left."""
+    places = complex(*pose[:2]) + offsets * np.exp(1j * pose[2])
+    return camera.to_pixels(np.stack([places.real, places.imag], axis=-1))
+
+
 def draw_marks(ui: Painter, camera: Camera, places: ArrayLike, sprite: Surface) -> None:
     """Draw a sprite on each of (n, 2) places in metres, once for those that share a spot."""
     corners = camera.to_pixels(np.reshape(places, (-1, 2))) - np.divide(sprite.size, 2)

@@ -8,7 +8,7 @@ from pygame import Event
 
 from cornracer.app.core import theme
 from cornracer.app.core.host import Host
-from cornracer.app.core.library import track_entries
+from cornracer.app.core.library import autopilot_entries, track_entries
 from cornracer.app.core.painter import lap_time
 from cornracer.app.ui.cards import paint_track_card
 from cornracer.app.ui.dialogs import Dialog, Menu, Option
@@ -61,7 +61,7 @@ def autopilot_picker(
     first: Sequence[Option] = (),
 ) -> Menu:
     """Return a menu of the saved autopilots, after the options in `first`."""
-    pilots = (entry.item for entry in host.home.autopilots.entries())
+    pilots = (entry.item for entry in autopilot_entries(host.home))
     options = [
         Option(pilot.name, partial(done, pilot), describe(pilot), "wheel")
         for pilot in pilots

@@ -210,6 +210,15 @@ def large_text_button(screen: BaseScreen, rect: Rect) -> None:
     )
 
 
+def checkbox(
+    screen: BaseScreen, rect: Rect, ticked: bool, toggle: Action, tip: str, enabled: bool = True
+) -> None:
+    """Add a square in the middle of `rect` that a click ticks. `toggle` must call `refresh`."""
+    box = rect.inflate(0, rect.width - rect.height)
+    icon = "check" * ticked
+    Button(screen, box, "", toggle, icon=icon, tip=tip, enabled=enabled, selected=ticked)
+
+
 def choice(
     screen: BaseScreen,
     rect: Rect,

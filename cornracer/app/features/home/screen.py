@@ -42,7 +42,7 @@ class HomeScreen(Screen):
     def resume(self) -> None:
         """A track that has just been made or imported becomes the chosen one."""
         self.entries = library.track_entries(self.host.home)
-        self._autopilots = self.host.home.autopilots.entries()
+        self._autopilots = library.autopilot_entries(self.host.home)
         self._cards = cards_in(self.host, "home")
         added = [entry for entry in self.entries if self._known and entry.path not in self._known]
         self._known = {entry.path for entry in self.entries}

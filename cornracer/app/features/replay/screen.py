@@ -11,6 +11,8 @@ from cornracer.app.core import library, theme
 from cornracer.app.core.host import Host
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter, lap_time
+from cornracer.app.features.replay.decision_view import DecisionView
+from cornracer.app.features.replay.decisions import DecisionFinder
 from cornracer.app.features.replay.playback import Playback
 from cornracer.app.features.replay.traces import Traces
 from cornracer.app.scene.overlays import draw_ending, draw_main_car, draw_path
@@ -37,6 +39,8 @@ class ReplayScreen(OnTrackScreen):
     def __init__(self, host: Host, playback: Playback) -> None:
         super().__init__(host, playback.world, playback.conditions, playback.seed)
         self.playback, self.time_s, self.playing = playback, 0.0, True
+        self._wants_rays = True  # whenever it is paused
+        self.decisions = DecisionFinder(playback)
 
     @classmethod
     def prepare(
@@ -67,6 +71,8 @@ class ReplayScreen(OnTrackScreen):
         self._lay_out_transport(self.space(deck.top(44, gap=6)))
         self._lay_out_timeline(deck)
         self.show_track(body.rect)
+        has_network = bool(self.playback.autopilot.law.hidden_units)
+        self.decision_view = DecisionView(self.ui, body.rect, has_network)
 
     def _lay_out_actions(self, tools: Toolbar) -> None:
         race = partial(self.open_drive, self.playback.autopilot, self.conditions, instead=True)
@@ -83,9 +89,12 @@ class ReplayScreen(OnTrackScreen):
         tools = Toolbar(self, row, left=True)
         pause_button(tools, lambda: not self.playing, self._toggle)
         tools.add("", "restart", "r", partial(self.seek, 0), "Back to the start")
-        self.pace_stepper(row.left(132, gap=24), PACES)
+        self.pace_stepper(row.left(132, gap=4), PACES)
+        tip = "Pause, and show the rays and each one's share of the resultant"
+        tools.add("", "eye", "s", self._toggle_rays, tip, selected=lambda: self.shows_rays)
+        tools.gap()
         self.view_buttons(row, "Follow the car")
-        self._legend = row.right(190, gap=20)
+        self._legend = row.right(170, gap=12)
         self._figures = self.space(row.rect).columns(4)
 
     def _lay_out_timeline(self, deck: Space) -> None:
@@ -96,6 +105,11 @@ class ReplayScreen(OnTrackScreen):
         self._traces = Traces(self.ui, box, names.x + self.px(4), self.playback.rows)
         self.shortcuts["left"] = lambda: self.seek(self.time_s - JUMP_S)
         self.shortcuts["right"] = lambda: self.seek(self.time_s + JUMP_S)
+
+    @property
+    def shows_rays(self) -> bool:
+        """Whether the decision at this moment is on show."""
+        return self._wants_rays and not self.playing
 
     def seek(self, time_s: float) -> None:
         """Jump to a time in seconds."""
@@ -117,7 +131,11 @@ class ReplayScreen(OnTrackScreen):
         draw_path(surface, self.camera, playback.poses[lap, :2], playback.colours[lap], self.px(3))
         run = playback.recording
         draw_ending(self.ui, self.camera, playback.poses[-1], run.status, run.distance_m)
-        draw_main_car(self.ui, self.camera, self.chased_pose(), self.world.car)
+        decision = self.decisions.at(self.time_s) if self.shows_rays else None
+        pose = decision.pose if decision else self.chased_pose()
+        draw_main_car(self.ui, self.camera, pose, self.world.car)
+        if decision:
+            self.decision_view.draw(self.ui, self.camera, decision, self.host.mouse)
 
     def draw_hud(self, ui: Painter) -> None:
         playback = self.playback
@@ -153,6 +171,9 @@ class ReplayScreen(OnTrackScreen):
         self.playing = not self.playing
         if self.playing and self.time_s >= self.playback.duration_s:
             self.seek(0)
+
+    def _toggle_rays(self) -> None:
+        self._wants_rays, self.playing = not self.shows_rays, False
 
     def _ask_pilot(self) -> None:
         self.host.push(autopilot_picker(self.host, self._reopen, car=self.world.car))

@@ -1,0 +1,65 @@
+"""Says on one line how a run was set up: its size, its seed, and all that is not the default."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+
+import msgspec
+
+from cornracer.app.ui.pickers import kind_of
+from cornracer.base.errors import CornRacerError
+from cornracer.base.files import file_stem, read_json
+from cornracer.base.text import counted
+from cornracer.evolve.checkpoint import SUFFIX
+from cornracer.evolve.repeat import setting_words
+from cornracer.evolve.settings import Settings
+from cornracer.model.autopilot import Autopilot
+from cornracer.model.laser import DEFAULT_RAYS
+from cornracer.store.home import Home
+
+_SAID_OTHERWISE = ("headless", "pilot", "car", "generations", "population", "seed", "breeding")
+_WORDS = {"search cma": "CMA-ES"}
+
+
+class _SettingsOnly(msgspec.Struct):
+    """A checkpoint without its population and history, which take long to read."""
+
+    format: int
+    settings: Settings
+
+
+def describe_run(autopilot: Autopilot, settings: Settings, generations: int) -> str:
+    """Return the line for a run of autopilots like this one."""
+    words = [counted(generations, "generation"), kind_of(autopilot)]
+    return " · ".join(words + _phrases(setting_words(settings)))
+
+
+def describe_origin(autopilot: Autopilot, home: Home) -> str:
+    """Return the line for an autopilot, from the command in its file or else from its run."""
+    words = (autopilot.command or "").split()
+    if "--repeat" in words:  # such a command names the checkpoint in place of the settings
+        path, words = home.logs / (file_stem(autopilot.run or "") + SUFFIX), []
+        with suppress(CornRacerError):
+            words = setting_words(read_json(path, _SettingsOnly, "a run").settings)
+    return " · ".join([kind_of(autopilot), *_phrases(words)])
+
+
+def _phrases(words: Sequence[str]) -> list[str]:
+    options = _options(words)
+    values = dict(option.partition(" ")[::2] for option in options)
+    always = {"population": "{} cars", "seed": "seed {}"}
+    return [form.format(values[name]) for name, form in always.items() if name in values] + [
+        _WORDS.get(option, option)
+        for option in options
+        if option not in _usual_options() and option.partition(" ")[0] not in _SAID_OTHERWISE
+    ]
+
+
+def _options(words: Sequence[str]) -> list[str]:
+    """Return each option of a command line with its value, such as "mutation 0.5"."""
+    return " ".join(["", *words]).split(" --")[1:]
+
+
+@cache
+def _usual_options() -> list[str]:
+    return _options(setting_words(Settings(search="tournament", starts=1, rays=DEFAULT_RAYS)))
