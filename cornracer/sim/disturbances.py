@@ -10,6 +10,12 @@ from cornracer.sim.state import GROUP_RAYS, ErrorKind, Floats, Record, Rules, Tr
 
 
 @inlined
+def first_rng_state(seed: int) -> int:
+    """Return the state that a car's random numbers begin in. Python may call it too."""
+    return (seed * 2654435761 + 1) & 0xFFFFFFFF
+
+
+@inlined
 def _draw(rules: Rules, outcome: Record) -> int:
     """Return a random place in the table of normal numbers, with a group's worth after it."""
     outcome.rng_state = (outcome.rng_state * 1664525 + 1013904223) & 0xFFFFFFFF

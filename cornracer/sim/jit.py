@@ -2,7 +2,9 @@
 
 import hashlib
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -79,3 +81,14 @@ def kernel(function: F) -> F:
         compiled._cache = _Cache(function)
     numba.config.CACHE_DIR = others_cache
     return cast(F, compiled)
+
+
+def specialised(
+    compiled: Any, fixed: tuple[Any, ...], examples: tuple[Any, ...]
+) -> Callable[..., Any]:
+    """Return a kernel with its first arguments `fixed`, for further ones just like `examples`.
+
+    Numba works out the type of each argument at each call, which for named tuples takes longer
+    than a car's step. This skips that, so an argument of another type is not noticed.
+    """
+    return partial(compiled.compile(tuple(map(numba.typeof, fixed + examples))), *fixed)

@@ -70,13 +70,16 @@ def has_stalled(
 
 
 @inlined
-def distance(course: Course, x: float, y: float, outcome: Record) -> float:
-    """Return the metres along the course. Only the current leg counts, not a short cut."""
+def distance(course: Course, x: float, y: float, outcome: Record, first: int, end: int) -> float:
+    """Return the metres along the course. Only the current leg counts, not a short cut.
+
+    The nearest piece of the centre line is sought among those from `first` up to `end`.
+    """
     if outcome.status == Status.FINISHED:
         return outcome.passed_m
     gate, line = course.gates[outcome.gate], course.centre
     nearest, along = math.inf, 0.0
-    for i in range(gate.first_point, gate.last_point):
+    for i in range(max(gate.first_point, first), min(gate.last_point, end)):
         span_x, span_y = line[i + 1, 0] - line[i, 0], line[i + 1, 1] - line[i, 1]
         off_x, off_y = x - line[i, 0], y - line[i, 1]
         share = share_along(off_x, off_y, span_x, span_y)

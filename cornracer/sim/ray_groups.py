@@ -8,10 +8,15 @@ from cornracer.sim.state import GROUP_RAYS, RAY_GROUP, Record
 SAME_ANGLE = 5e-7  # rad, the rounding of a float32 angle
 
 
-def pack_ray_groups(angles: ArrayLike) -> NDArray[np.void]:
-    """Return rays at these angles (rad) as `RAY_GROUP`s. The last ray repeats to fill its group."""
+def grouped(angles: ArrayLike) -> NDArray[np.float64]:
+    """Return the angles with a row for each group. The last ray repeats to fill its group."""
     rays = np.asarray(angles, float)
-    rows = np.pad(rays, (0, -rays.size % GROUP_RAYS), "edge").reshape(-1, GROUP_RAYS)
+    return np.pad(rays, (0, -rays.size % GROUP_RAYS), "edge").reshape(-1, GROUP_RAYS)
+
+
+def pack_ray_groups(angles: ArrayLike) -> NDArray[np.void]:
+    """Return rays at these angles (rad) as `RAY_GROUP`s."""
+    rows = grouped(angles)
     groups = np.zeros(len(rows), RAY_GROUP)
     for group, row in zip(groups, rows, strict=True):
         _fill(group, row)

@@ -137,12 +137,12 @@ def after_move(
 
 
 @inlined
-def report(course: Course, batch: Record, slot: int, outcome: Record) -> None:
-    """Bring a car's outcome up to date with its slot."""
+def report(course: Course, batch: Record, slot: int, outcome: Record, first: int, end: int) -> None:
+    """Bring a car's outcome up to date with its slot. `first` and `end` are for `distance`."""
     outcome.x, outcome.y, outcome.heading = batch.x[slot], batch.y[slot], batch.heading[slot]
     outcome.grip_excess, outcome.speed = batch.grip_excess[slot], batch.speed[slot]
     outcome.tyre_use_sum, outcome.steering_sum = batch.tyre_use_sum[slot], batch.steering_sum[slot]
-    outcome.distance_m = progress.distance(course, outcome.x, outcome.y, outcome)
+    outcome.distance_m = progress.distance(course, outcome.x, outcome.y, outcome, first, end)
 
 
 @inlined
@@ -201,7 +201,7 @@ def drive(
                     continue
                 after_move(car, walls, course, rules, batch, slot, outcome)
                 if outcome.status != Status.DRIVING or decision == decisions - 1:
-                    report(course, batch, slot, outcome)
+                    report(course, batch, slot, outcome, 0, len(course.centre))
                 if outcome.status != Status.DRIVING and len(queue.outcomes):
                     queue.outcomes[outcome.job] = outcome
                     outcome.status = Status.EMPTY.value

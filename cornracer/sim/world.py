@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from cornracer.model.car import Car
+from cornracer.sim.disturbances import first_rng_state
 from cornracer.sim.packing import pack_car
 from cornracer.sim.state import ENDLESS, GATE, OUTCOME, Course, Record
 from cornracer.sim.walls import pack_walls, rounding_slack
@@ -51,7 +52,7 @@ class World:
             math.cos(heading),
             math.sin(heading),
         )
-        outcome["gate"], outcome["rng_state"] = gate, (seed * 2654435761 + 1) % 2**32
+        outcome["gate"], outcome["rng_state"] = gate, first_rng_state(seed)
         if not self.track.closed:
             outcome["gates_to_pass"] = len(gates) - gate
         elif laps is None:
