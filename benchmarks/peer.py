@@ -31,7 +31,7 @@ def scans_per_second(checkout: Path, track: Track) -> float:
     spec.loader.exec_module(peer)
     laser, get_scan = peer.ScanSimulator2D(20, 4.7), peer.get_scan
     with tempfile.TemporaryDirectory() as folder:
-        laser.set_map(str(_write_map(track, Path(folder))), ".png")
+        laser.set_map(str(write_map(track, Path(folder))), ".png")
     settings = tuple(getattr(laser, name) for name in _SCAN_SETTINGS.split())
 
     @numba.njit
@@ -43,7 +43,8 @@ def scans_per_second(checkout: Path, track: Track) -> float:
     return len(poses) / timed(lambda: scan(poses, settings))
 
 
-def _write_map(track: Track, folder: Path) -> Path:
+def write_map(track: Track, folder: Path) -> Path:
+    """Write the track as the peer's map, and return the path of its YAML file."""
     low, high = np.reshape(track.road.bounds, (2, 2)) + np.array([[-1], [1]])
     picture = Image.new("L", tuple(((high - low) / RESOLUTION).astype(int)))
     for index, ring in enumerate(shapely.get_rings(track.road)):
