@@ -24,23 +24,46 @@ class Display:
 
     def frame(self, car: int) -> NDArray[np.uint8]:
         """Return a picture that follows one car, shape (height, width, 3)."""
-        return self._renderer.frame(car)
+        return self._view.frame(self._shot(car, with_others=False))
 
     def show(self) -> None:
         """Show the first car, and any others on its track, in a window and in real time."""
-        self._renderer.show()
+        self._view.show(self._shot(0, with_others=True))
 
     def close(self) -> None:
         """Close the window, if there is one."""
-        if renderer := vars(self).pop("_renderer", None):
-            renderer.close()
+        if view := vars(self).pop("_view", None):
+            view.close()
 
     def __getstate__(self) -> dict[str, Any]:
         """Return what a copy needs, which draws its own pictures."""
-        return {name: value for name, value in vars(self).items() if name != "_renderer"}
+        return {name: value for name, value in vars(self).items() if name != "_view"}
 
     @cached_property
-    def _renderer(self) -> Any:
-        from cornracer.env.renderer import Renderer
+    def _view(self) -> Any:
+        from cornracer.app.scene.chase_view import ChaseView
 
-        return Renderer(self._task, self._episodes)
+        return ChaseView(self._task.car)
+
+    def _shot(self, car: int, with_others: bool) -> Any:
+        from cornracer.app.scene.chase_view import Shot
+
+        task, episodes = self._task, self._episodes.episodes
+        outcomes = self._episodes.cars.outcomes.ravel()[: len(episodes)]
+        episode, outcome = episodes[car], outcomes[car]
+        world = task.worlds[episode["track"]]
+        poses = np.column_stack([outcomes["x"], outcomes["y"], outcomes["heading"]])
+        poses[:, :2] += world.origin
+        others = (episodes["track"] == episode["track"]) & with_others
+        others[car] = False
+        return Shot(
+            world=world,
+            conditions=task.conditions,
+            seed=int(episode["scenario"] % task.timetables),
+            time_s=float(outcome["decisions"] * task.car.period),
+            pose=poses[car],
+            speed=float(outcome["speed"]),
+            laps=int(outcome["laps"]),
+            lap_s=float(episode["lap_s"]),
+            others=poses[others],
+        )
