@@ -13,7 +13,7 @@ ROUTES = (
     Route("challenges", "home.menus:ChallengesMenu"),
     Route("garage", "garage.screen:GarageScreen"),
     Route("rescue drawing", "editor.rescue:RescueDialog"),
-    Route("run settings", "evolve.run_settings:RunSettingsDialog"),
+    Route("run settings", "evolve.setup.new_run:RunSettingsDialog"),
     Route("drive", "drive.screen:DriveScreen", spinner="Off to the start", needs_simulator=True),
     Route("replay", "replay.screen:ReplayScreen", spinner="Driving the lap", needs_simulator=True),
     Route("evolve", "evolve.screen:EvolveScreen", spinner="Lining up", needs_simulator=True),

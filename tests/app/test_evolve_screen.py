@@ -1,6 +1,7 @@
 import numpy as np
 import pygame
 import pytest
+from evolving import SMALL, evolve, watch_until
 from harness import Window
 from PIL import Image
 
@@ -9,24 +10,6 @@ from cornracer.app.features.evolve.screen import EvolveScreen
 from cornracer.app.ui.genome_view import explain, ray_at
 from cornracer.evolve.run import Run
 from cornracer.evolve.settings import Settings
-
-SMALL = {"seed": 3, "population": 40}
-
-
-def evolve(window, home, generations=1, **settings):
-    window.app.open("evolve", home.tracks.load("oval"), Settings(**SMALL | settings))
-    window.settle()
-    return watch_until(window, generations)
-
-
-def watch_until(window, generations):
-    screen = window.screen
-    window.until(lambda: screen.population)
-    while screen.population.number < generations:
-        shown = screen.population
-        window.press("n")
-        window.until(lambda shown=shown: screen.population is not shown)
-    return screen
 
 
 def test_turbo_in_the_window_ends_with_the_champion_of_a_headless_run(window, home):
@@ -67,7 +50,7 @@ def test_a_log_that_cannot_be_written_stops_the_run_with_a_message(window, home)
     screen.run.files.log.mkdir()
     window.press("n")
     window.until(lambda: "stopped" in screen.advice())
-    assert any(screen.run.files.log.name in message for message in window.messages)
+    assert screen.run.files.log.name in screen.advice()
 
 
 def test_watching_moves_on_by_itself_and_pause_holds_it(window, home):
@@ -122,8 +105,10 @@ def test_settings_start_a_new_run_with_them(window, home):
     first = evolve(window, home)
     window.press("s")
     window.click("More cars")
+    window.click("Tracks and rays")
     window.click("Both ways")
     window.click("Adversary")
+    window.click("Basics")
     window.click("The same seed")
     window.press("end")
     window.type("7")
@@ -137,7 +122,7 @@ def test_settings_start_a_new_run_with_them(window, home):
 
 def test_a_promoted_champion_is_a_net_that_is_no_slower(window, home):
     classic = evolve(window, home, 8).run.champion
-    window.click("Promote to net")
+    window.click("Add a network")
     window.settle()
     net = watch_until(window, 1).run.champion
     assert net.pilot == "net"

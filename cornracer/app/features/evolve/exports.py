@@ -1,16 +1,13 @@
-"""A run as pictures: a GIF of its progress, and its chart."""
+"""A GIF of a run's progress."""
 
 from collections.abc import Iterator
 
 from pygame import Surface
 
-from cornracer.app.core import theme
-from cornracer.app.core.painter import Painter, lap_time
-from cornracer.app.features.evolve.chart import Chart
+from cornracer.app.core.painter import lap_time
 from cornracer.app.features.evolve.population import ShownPopulation
 from cornracer.app.scene.gif_canvas import GifCanvas
 from cornracer.app.scene.traffic import draw_traffic
-from cornracer.base.text import counted
 from cornracer.evolve.run import Run
 from cornracer.sim.state import Floats
 
@@ -39,14 +36,3 @@ def evolution_frames(run: Run, scenes: list[tuple[int, Floats]]) -> Iterator[Sur
             yield film.captioned(caption)
             if population.is_decided:
                 break
-
-
-def chart_picture(run: Run) -> Surface:
-    """Return the run's chart with a title, 1600 × 1000 pixels."""
-    ui, settings = Painter(Surface((1600, 1000)), 2.0), run.settings
-    ui.surface.fill(theme.PANEL)
-    ui.text(f"Evolution on {run.tracks[0].name}", (40, 24), 22, bold=True, width=1500)
-    facts = f"{settings.pilot} pilot · {counted(settings.population, 'car')} · seed {settings.seed}"
-    ui.text(facts, (40, 84), 13, theme.MUTED)
-    ui.place(Chart(run.history[:], (1520, 820), ui.scale).picture, (40, 150))
-    return ui.surface

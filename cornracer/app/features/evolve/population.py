@@ -67,8 +67,8 @@ class ShownPopulation:
         self.poses = pose_between(self._before, self.simulator.poses, self._owed)
 
     def car_near(self, place: Array, reach: float) -> int | None:
-        """Return the index of the nearest driving car within `reach` metres of a place."""
-        apart = np.where(self.simulator.driving, np.hypot(*(self.poses[:, :2] - place).T), np.inf)
+        """Return the index of the nearest car or wreck within `reach` metres of a place."""
+        apart = np.hypot(*(self.poses[:, :2] - place).T)
         return int(apart.argmin()) if apart.min() <= reach else None
 
     def draw(self, ui: Painter, camera: Camera, lit_ray: int | None = None) -> None:

@@ -1,0 +1,1 @@
+"""A run's history as charts, with earlier runs to compare it with."""
