@@ -99,6 +99,14 @@ def _track_rows(window: Window, track: Track) -> Iterator[Row]:
             window.screen.restart()
         window.frames()
 
+    def next_step(number: int) -> None:
+        """Each step of the breeding view in turn, ten a second."""
+        if number % 6 == 0:
+            stages = list(window.screen.stages())
+            window.screen.stage = stages[number // 6 % len(stages)]
+            window.screen.refresh()
+        window.frames()
+
     def row(feature: str, goal_ms: float, frame: Callable[[int], object] | None = None) -> Row:
         window.settle()
         window.frames(10)
@@ -115,6 +123,9 @@ def _track_rows(window: Window, track: Track) -> Iterator[Row]:
         yield row(f"watching {cars:,} cars", goal_ms)
         window.press("t")
         yield row(f"Turbo with {cars:,} cars", 33)
+        window.press("b")
+        yield row(f"stepping through the breeding of {cars:,} cars", 33, next_step)
+        window.press("escape")
     window.press("escape")
 
 

@@ -13,7 +13,7 @@ from cornracer.app.core.host import value_of
 from cornracer.app.features.evolve.advice import draw_advice
 from cornracer.app.features.evolve.charts.curves import RUN_COLOURS
 from cornracer.app.features.evolve.screen import EvolveScreen
-from cornracer.app.features.evolve.setup.controls import CONTROLS
+from cornracer.app.features.evolve.setting_table import CONTROLS
 from cornracer.app.features.evolve.setup.new_run import RunSettingsDialog
 from cornracer.app.ui.inputs import Slider
 from cornracer.app.ui.widgets import Button, Label

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from cornracer.app.core import theme
 from cornracer.app.core.painter import distance, lap_time
-from cornracer.app.features.evolve.setup.controls import describe_setting
+from cornracer.app.features.evolve.setting_table import describe_setting
 from cornracer.app.ui.conditions import describe_conditions
 from cornracer.evolve.generation import Generation
 from cornracer.evolve.settings import Change, Settings

@@ -11,7 +11,7 @@ from cornracer.app.core.host import BaseScreen, Widget
 from cornracer.app.core.painter import Painter
 from cornracer.app.features.evolve.charts.chart import Chart, Span, whole_span
 from cornracer.app.features.evolve.charts.curves import Measure, RunCurves
-from cornracer.app.features.evolve.setup.controls import describe_setting
+from cornracer.app.features.evolve.setting_table import describe_setting
 from cornracer.evolve.run import Run
 
 REDRAW_EVERY_MS = 200  # at most, while the run goes on

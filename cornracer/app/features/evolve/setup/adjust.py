@@ -2,7 +2,8 @@
 
 from cornracer.app.core import theme
 from cornracer.app.core.host import Host
-from cornracer.app.features.evolve.setup.controls import SettingsDialog, describe_setting
+from cornracer.app.features.evolve.setting_table import describe_setting
+from cornracer.app.features.evolve.setup.controls import SettingsDialog
 from cornracer.app.features.evolve.worker import RunWorker
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Label
