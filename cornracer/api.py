@@ -19,7 +19,8 @@ from cornracer.evolve.settings import Settings, make_settings
 from cornracer.evolve.user_code import UserCode
 from cornracer.export import source
 from cornracer.model.autopilot import Autopilot
-from cornracer.model.car import ROAD, Car, CarLike, car_named, optional_car
+from cornracer.model.car import ROAD, Car
+from cornracer.model.car_file import CarLike
 from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.model.laws import DEFAULT_LAW
 from cornracer.sim.recording import Recording, record
@@ -47,6 +48,7 @@ __all__ = [
     "experiment",
     "generate_track",
     "load_autopilot",
+    "load_car",
     "load_track",
     "reference_lap",
     "replay",
@@ -63,12 +65,13 @@ def load_track(track: TrackLike, home: Home | None = None, **options: Any) -> Tr
     """Return a preset, a saved track or the track in any file. `options` are `track import`'s."""
     if isinstance(track, Track):
         return track
+    options["car"] = _car(options.get("car"), home)
     return read_track((home or Home()).tracks.find(track), **options)
 
 
 def generate_track(seed: int, car: CarLike = ROAD, name: str | None = None) -> Track:
     """Return a random loop that is sized for the car. The same seed gives the same track."""
-    return generator.generate_track(checked("seed", seed, int), car, name)
+    return generator.generate_track(checked("seed", seed, int), load_car(car), name)
 
 
 def save_track(track: TrackLike, name: str | None = None, home: Home | None = None) -> Path:
@@ -81,8 +84,13 @@ def reference_lap(
     track: TrackLike, car_name: CarLike | None = None, home: Home | None = None
 ) -> reference.ReferenceLap:
     """Return the lap of an ideal point mass along a racing line, by default for the track's car."""
-    car = optional_car(car_name)
+    car = _car(car_name, home)
     return reference.reference_lap(load_track(track, home, car=car), car)
+
+
+def load_car(car: CarLike, home: Home | None = None) -> Car:
+    """Return a built-in car, one of the user's own by its name, or the car in a file."""
+    return (home or Home()).cars.load(car)
 
 
 def load_autopilot(autopilot: AutopilotLike, home: Home | None = None) -> Autopilot:
@@ -104,7 +112,7 @@ def autopilot_from_genes(
     table = genome_table(genes)
     if len(table) != 1:
         raise CornRacerError(f"An autopilot takes one genome, not {len(table)}.")
-    return autopilot_for(pilot, car_named(car), table.shape[1]).with_genes(table[0])
+    return autopilot_for(pilot, load_car(car), table.shape[1]).with_genes(table[0])
 
 
 def driver_source(autopilot: AutopilotLike, home: Home | None = None) -> str:
@@ -129,7 +137,7 @@ def evaluate(
 
     It writes no file, and keeps the track ready for the next call.
     """
-    table, vehicle = genome_table(genes), optional_car(car)
+    table, vehicle = genome_table(genes), _car(car, home)
     loaded = tuple(_kept_track(track, vehicle, home) for track in _several(tracks))
     if not loaded:
         raise CornRacerError("Name a track to evaluate on.")
@@ -160,7 +168,7 @@ def evolve(
 
     The `select`, `mate` and `mutate` of a DEAP `toolbox` take the place of the built-in operators.
     """
-    chosen = make_settings(**settings)
+    chosen = make_settings(**{**settings, "car": _car(settings.get("car"), home)})
     return Run.start(
         [load_track(track, home, car=chosen.car) for track in _several(tracks)],
         chosen,
@@ -231,6 +239,10 @@ def replay(
         checked("conditions", conditions, Conditions),
         checked("seed", seed, Seed),
     )
+
+
+def _car(car: CarLike | None, home: Home | None) -> Car | None:
+    return None if car is None else load_car(car, home)
 
 
 def _several(tracks: TrackLike | Sequence[TrackLike]) -> Sequence[TrackLike]:

@@ -14,6 +14,7 @@ from cornracer.cli import (
     experiment,
     export,
     grid_race,
+    options,
     race,
     replay,
     route,
@@ -36,6 +37,8 @@ def main(argv: Sequence[str] | None = None, checkout: Path | None = None) -> int
     args.checkout = checkout
     try:
         with protecting_inputs() if has_output else nullcontext():
+            if getattr(args, "car", None) is not None:
+                args.car = options.home_of(args).cars.load(args.car)
             report = args.run(args)
         if report is not None:
             print_report(report, args.json)

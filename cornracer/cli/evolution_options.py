@@ -77,8 +77,6 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 def given_settings(args: argparse.Namespace) -> dict[str, Any]:
     """Return the options that the user gave, as keyword arguments for `make_settings`."""
     values = options.given(args, SETTING_OPTIONS)
-    if args.car:
-        values["car"] = args.car.name
     if args.weights:
         values["weights"] = dict(args.weights)
     return {**values, "conditions": options.conditions_of(args)}

@@ -22,7 +22,7 @@ from cornracer.cli.printing import Report, warn
 from cornracer.cli.progress import progress_bar, stop_on_signal
 from cornracer.cli.track_loader import TrackLoader, report_tractors
 from cornracer.evolve.settings import Settings, make_settings
-from cornracer.model.car import car_named, optional_car
+from cornracer.model.car_file import car_named, optional_car
 
 if TYPE_CHECKING:
     from cornracer.evolve.run import Run

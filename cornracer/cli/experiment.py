@@ -20,7 +20,7 @@ from cornracer.cli.evolution_options import (
 from cornracer.cli.printing import Report, warn
 from cornracer.cli.progress import progress_bar, stop_on_signal
 from cornracer.cli.track_loader import TrackLoader, report_tractors
-from cornracer.model.car import car_named
+from cornracer.model.car_file import car_named
 
 if TYPE_CHECKING:
     from cornracer.evolve.experiment.experiment import Experiment

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
 from cornracer.base.errors import CornRacerError
 from cornracer.cli.printing import Report
-from cornracer.model.car import CARS, Car, car_named
+from cornracer.model.car import CARS
 from cornracer.model.conditions import Conditions, ControlError
 
 if TYPE_CHECKING:
@@ -71,17 +71,10 @@ def add_track_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_car(parser: argparse.ArgumentParser, about: str, default: Car | None = None) -> None:
-    """Add `--car`, whose value is a `Car`."""
-    words = f"{' or '.join(CARS)}; {about}"
-    parser.add_argument("--car", type=_car, default=default, metavar="CAR", help=words)
-
-
-def _car(word: str) -> Car:
-    try:
-        return car_named(word)
-    except CornRacerError as error:
-        raise argparse.ArgumentTypeError(str(error)) from error
+def add_car(parser: argparse.ArgumentParser, about: str, default: str | None = None) -> None:
+    """Add `--car`. Its value has become a `Car` by the time that the command runs."""
+    words = f"{', '.join(CARS)}, a car of your own or FILE.yaml; {about}"
+    parser.add_argument("--car", default=default, metavar="CAR", help=words)
 
 
 def add_conditions(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cornracer.base.errors import CornRacerError
 from cornracer.base.outputs import check_output, write_output
 from cornracer.cli import options, window
 from cornracer.cli.printing import Report
@@ -29,11 +28,7 @@ def add_commands(commands: options.Commands) -> None:
 
 
 def _replay(args: argparse.Namespace) -> Report | None:
-    autopilot = options.home_of(args).autopilots.load(args.autopilot)
-    if args.car not in (None, autopilot.vehicle):
-        raise CornRacerError(
-            f"{args.autopilot}: It drives the {autopilot.car} car, not {args.car}."
-        )
+    autopilot = options.home_of(args).autopilots.load(args.autopilot).in_car(args.car)
     track = load_track(args, autopilot.vehicle)
     check_laps(args.laps, [track])
     if args.telemetry:

@@ -32,7 +32,7 @@ def add_commands(commands: options.Commands) -> None:
         options.add_track_options(reader)
         _add_changes(reader)
     generate = options.add_command(actions, "generate", _generate, "make and save a random track")
-    options.add_car(generate, "the car to size it for", ROAD)
+    options.add_car(generate, "the car to size it for", ROAD.name)
     options.add_seed(generate, default=None)
     for saver in (importer, generate):
         saver.add_argument("--name", help="a name that is taken gets a number")

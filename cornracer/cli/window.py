@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from cornracer.base.errors import CornRacerError
 from cornracer.cli import options
 from cornracer.cli.track_loader import load_track, report_tractors
 
@@ -66,8 +65,7 @@ def _drive(args: argparse.Namespace) -> None:
     rival = options.home_of(args).autopilots.load(args.rival) if args.rival is not None else None
     track, conditions = load_track(args), options.conditions_of(args)
     car = args.car or track.car
-    if rival and rival.vehicle != car:
-        raise CornRacerError(f"{args.rival}: It drives the {rival.car} car, not {car}.")
+    rival = rival and rival.in_car(car)
     report_tractors(track, car, conditions, args.seed)
     _launch(args, "drive", track, car, rival, conditions, args.seed)
 

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cornracer.api import load_car
 from cornracer.base.errors import CornRacerError
 from cornracer.base.simd import WIDTH
 from cornracer.env.interface import Interface, checked_actions
-from cornracer.model.car import ROAD, CarLike, car_named
+from cornracer.model.car import ROAD
+from cornracer.model.car_file import CarLike
 from cornracer.sim.packing import pack_car
 from cornracer.sim.scaling import OWN_STATE, command_one, observe_one
 from cornracer.sim.state import BATCH, Floats
@@ -27,7 +29,7 @@ class PolicyDriver:
     def __init__(
         self, policy: Callable[[Floats], ArrayLike], car: CarLike = ROAD, **interface: Any
     ) -> None:
-        self._policy, self._interface = policy, Interface(car_named(car), **interface)
+        self._policy, self._interface = policy, Interface(load_car(car), **interface)
         vehicle, laser = self._interface.car, self._interface.laser
         if laser.range_m > vehicle.laser.range_m:
             raise CornRacerError(

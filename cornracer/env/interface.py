@@ -36,7 +36,7 @@ class Interface:
         full_lock: bool = False,
     ) -> None:
         self.car = car
-        reach = checked("ray_range", ray_range, _Range | None) or car.ray_range
+        reach = checked("ray_range", ray_range, _Range | None) or car.seen_range
         self.laser = Laser(tuple(_ray_angles(car, rays, field_of_view)), reach)
         low = checked("min_speed", min_speed, float)
         high = car.top_speed if max_speed is None else checked("max_speed", max_speed, float)

@@ -7,11 +7,12 @@ from typing import Annotated, Any
 
 import msgspec
 
-from cornracer.api import TrackLike, load_track
+from cornracer.api import TrackLike, load_car, load_track
 from cornracer.base.checks import Count, Seed, checked
 from cornracer.base.errors import CornRacerError
 from cornracer.env.interface import Interface
-from cornracer.model.car import ROAD, Car, CarLike, optional_car
+from cornracer.model.car import ROAD, Car
+from cornracer.model.car_file import CarLike
 from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.sim.episode_state import EpisodeRules, RewardTerms, Scenario
 from cornracer.sim.episodes import Episodes
@@ -49,7 +50,8 @@ class Task:
         count = checked(
             "generated", generated, Annotated[int, msgspec.Meta(ge=0, le=MAX_GENERATED)]
         )
-        seed, chosen = checked("generated_seed", generated_seed, Seed), optional_car(car)
+        seed = checked("generated_seed", generated_seed, Seed)
+        chosen = None if car is None else load_car(car)
         self.random_starts = checked("random_starts", random_starts, bool)
         self.laps, self.retire = (
             checked("laps", laps, Count | None),

@@ -26,7 +26,8 @@ from cornracer.evolve.user_code import (
     read_fitness_function,
 )
 from cornracer.model.autopilot import Autopilot, blank_autopilot
-from cornracer.model.car import ROAD, car_named
+from cornracer.model.car import ROAD
+from cornracer.model.car_file import car_named
 from cornracer.model.conditions import IDEAL
 from cornracer.model.laser import DEFAULT_RAYS
 from cornracer.model.laws import DEFAULT_LAW, LAWS
@@ -50,12 +51,10 @@ def first_checkpoint(
         raise CornRacerError("Name a track to evolve on.")
     settings = with_defaults(settings, tracks, origin)
     assert settings.pilot and settings.car and settings.rays
-    if origin and origin.car != settings.car:
-        raise CornRacerError(f"{origin.name} drives the {origin.car} car, not {settings.car}.")
     if origin and (rays := len(origin.ray_angles)) != settings.rays:
         raise CornRacerError(f"{origin.name} has {rays} rays, not {settings.rays}.")
     car = car_named(settings.car)
-    origin = origin or blank_autopilot(settings.pilot, car, settings.rays)
+    origin = origin.in_car(car) if origin else blank_autopilot(settings.pilot, car, settings.rays)
     generated = training_tracks(settings.seed, settings.generated, car)
     return Checkpoint(
         format=FORMAT,
@@ -92,7 +91,7 @@ def with_defaults(
     return replace(
         settings,
         pilot=law.name,
-        car=car.name,
+        car=car.stored,
         rays=settings.rays or (len(origin.ray_angles) if origin else DEFAULT_RAYS),
         search=settings.search or law.default_search,
         starts=settings.starts or starts,

@@ -114,6 +114,6 @@ def read_checkpoint(path: Path) -> Checkpoint:
     """Return the run that a file holds, in the current format."""
     saved = read_json(path, Checkpoint, "a run")
     # Format 1 has fewer settings. The defaults of the others are what its runs did.
-    saved.format = FORMAT
-    saved.settings = replace(saved.settings, rays=len(saved.origin.ray_angles))
+    saved.format, origin = FORMAT, saved.origin
+    saved.settings = replace(saved.settings, rays=len(origin.ray_angles), car=origin.vehicle.stored)
     return saved

@@ -26,6 +26,7 @@ def repeat_command(saved: Checkpoint, stem: str, home: Home) -> str:
     """
     settings = saved.settings
     is_built_in = FROM_PYTHON not in (settings.select, settings.mate, settings.mutate)
+    is_built_in &= saved.origin.vehicle.is_built_in
     shipped = (
         _shipped_inputs(saved, home) if is_built_in and settings.fitness in FITNESSES else None
     )

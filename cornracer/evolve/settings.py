@@ -12,7 +12,8 @@ from cornracer.evolve.fitness.table import FITNESSES
 from cornracer.evolve.fitness.terms import TERMS
 from cornracer.evolve.operators.table import MATE, MUTATE, SELECT
 from cornracer.evolve.user_code import FROM_PYTHON
-from cornracer.model.car import CARS, Car
+from cornracer.model.car import Car
+from cornracer.model.car_file import SUFFIXES, car_named
 from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.model.laser import FEWEST_RAYS, MOST_RAYS
 from cornracer.model.laws import LAWS
@@ -46,7 +47,6 @@ LIMITS: dict[str, tuple[float, float]] = {
 }
 CHOICES: dict[str, Any] = {
     "pilot": LAWS,
-    "car": CARS,
     "select": SELECT,
     "mate": MATE,
     "mutate": MUTATE,
@@ -89,7 +89,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     seed: int = msgspec.field(default_factory=random_seed)
     pilot: str | None = None  # the control law
-    car: str | None = None
+    car: str | Car | None = None  # a built-in car's name, a car file's path, or a car in full
     rays: int | None = None
     search: SearchKind | None = None
     population: int = 200
@@ -128,6 +128,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             value, words = getattr(self, name), name.replace("_", " ")
             if value is not None and not low <= value <= high:
                 raise CornRacerError(f"The {words} must be {low:,} to {high:,}, not {value}.")
+        if isinstance(self.car, str) and not self.car.lower().endswith(SUFFIXES):
+            car_named(self.car)
         if self.elite >= self.population:
             raise CornRacerError(f"The elite must be less than the population, {self.population}.")
         if self.select == "roulette" and self.population > ROULETTE_POPULATION:
@@ -210,8 +212,8 @@ def make_settings(preset: str = "default", **values: Any) -> Settings:
     if unknown := values.keys() - Settings.__struct_fields__:
         raise CornRacerError(f"There is no setting named {min(unknown)}.")
     values = {**PRESETS[preset], **values}
-    if isinstance(car := values.get("car"), Car):
-        values["car"] = car.name
+    if values.get("car") is not None:
+        values["car"] = car_named(values["car"]).stored
     if not values.get("search") and values.keys() & {"select", "mate", "mutate"}:
         values["search"] = "tournament"
     settings: Settings = checked("settings", values, Settings)

@@ -68,7 +68,8 @@ class Driver:
         steer, target = control_law(
             self.autopilot, Moment(rays, speed, lock, self.steer, self.target)
         )
-        return float(np.clip(steer, -lock, lock)), float(np.clip(target, 0, car["top_speed"]))
+        right, left = max(-lock, car["right_lock"]), min(lock, car["left_lock"])
+        return float(np.clip(steer, right, left)), float(np.clip(target, 0, car["top_speed"]))
 
 
 class ScanReader:

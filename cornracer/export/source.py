@@ -12,7 +12,7 @@ _DATA_SLOT = "AUTOPILOT: dict[str, Any] = {}"
 _LAW_SLOT = re.compile(r"# On export.*\n.*\n.*")
 _CAR_FIELDS = (
     *("wheelbase", "grip", "lock", "lock_slack", "top_speed", "drive", "drive_gain"),
-    *("classic_gain", "min_speed", "road_width", "width"),
+    *("classic_gain", "min_speed", "road_width", "width", "left_lock", "right_lock"),
 )
 
 

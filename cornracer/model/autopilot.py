@@ -1,5 +1,6 @@
 """An autopilot: its control law, rays and genes, and how it came to be."""
 
+import math
 from pathlib import Path
 
 import msgspec
@@ -31,13 +32,17 @@ class Autopilot(msgspec.Struct, frozen=True, kw_only=True):
     ray_range: float  # m
     ray_angles: list[float]  # rad, left positive
     genes: list[float]
+    vehicle: Car = None  # type: ignore[assignment]  # its car in full; format 1 has only the name
 
     def __post_init__(self) -> None:
         rays = len(self.ray_angles)
         if self.pilot not in LAWS:
             raise ValueError(f"the pilot must be {' or '.join(LAWS)}, not {self.pilot!r}")
-        if self.car not in CARS:
-            raise ValueError(f"the car must be {' or '.join(CARS)}, not {self.car!r}")
+        if self.vehicle is None and self.car in CARS:
+            msgspec.structs.force_setattr(self, "vehicle", CARS[self.car])
+        if self.vehicle is None or self.vehicle.name != self.car:
+            raise ValueError(f"its vehicle is not the car that it names, {self.car!r}")
+        self.vehicle.check()
         if not FEWEST_RAYS <= rays <= MOST_RAYS:
             raise ValueError(f"an autopilot has {FEWEST_RAYS} to {MOST_RAYS} rays, not {rays}")
         if len(self.genes) != (count := self.law.gene_count(rays)):
@@ -57,11 +62,6 @@ class Autopilot(msgspec.Struct, frozen=True, kw_only=True):
         return LAWS[self.pilot]
 
     @property
-    def vehicle(self) -> Car:
-        """The car that it drives."""
-        return CARS[self.car]
-
-    @property
     def laser(self) -> Laser:
         """The rays that it sees with."""
         return Laser(tuple(self.ray_angles), self.ray_range)
@@ -69,6 +69,26 @@ class Autopilot(msgspec.Struct, frozen=True, kw_only=True):
     def with_genes(self, genes: np.ndarray) -> "Autopilot":
         """Return a copy with other genes, shape (genes,)."""
         return msgspec.structs.replace(self, genes=genes.tolist())
+
+    def in_car(self, car: Car | None) -> "Autopilot":
+        """Return it with the same genes in a variant of its own car, or as it is for None."""
+        if car is None or car == self.vehicle:
+            return self
+        if car.base != self.vehicle.base:
+            raise CornRacerError(f"{self.name} drives the {self.car} car, not {car}.")
+        widest = max(abs(math.remainder(angle, math.tau)) for angle in self.ray_angles)
+        if 2 * widest > car.field_of_view + 1e-6:
+            raise CornRacerError(
+                f"{self.name} looks {widest:.2f} rad to the side, beyond the laser_fov of {car}."
+            )
+        return msgspec.structs.replace(
+            self,
+            car=car.name,
+            vehicle=car,
+            ray_range=min(self.ray_range, car.laser_range),
+            lap_s=None,
+            command=None,
+        )
 
     def as_pilot(self, pilot: str) -> "Autopilot":
         """Return it under a law that extends its own, where at first it drives just as it did."""
@@ -92,6 +112,7 @@ def blank_autopilot(pilot: str, car: Car, rays: int = DEFAULT_RAYS) -> Autopilot
         ray_range=laser.range_m,
         ray_angles=list(laser.angles),
         genes=genes,
+        vehicle=car,
     )
 
 

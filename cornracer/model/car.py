@@ -5,7 +5,7 @@ some fields have a plain name in Python and a short one in files.
 """
 
 import math
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -19,13 +19,16 @@ from cornracer.base.files import errors_naming
 from cornracer.model.laser import LONGEST_RAY, MAX_BEAMS, Laser
 
 GRAVITY = 9.81  # m/s^2
+MAX_LATENCY_DECISIONS = 14
+MAX_PHYSICS_RATE = 2000.0  # steps a second
+STABLE_STEP = 1.3  # of the fastest time constant; Euler's method diverges beyond 2
 FOLDER = Path(__file__).with_name("cars")
 
 _Positive = Annotated[float, Meta(ge=1e-4, le=1e6)]
 _Negative = Annotated[float, Meta(ge=-1e6, le=-1e-4)]
 _NonNegative = Annotated[float, Meta(ge=0, le=1e6)]
 _Share = Annotated[float, Meta(gt=0, le=1)]
-_Rate = Annotated[float, Meta(ge=1, le=2000)]
+_Rate = Annotated[float, Meta(ge=1, le=MAX_PHYSICS_RATE)]
 
 
 class Car(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):
@@ -33,6 +36,7 @@ class Car(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
 
     name: str  # in commands: the stem of its file
     title: str  # in the window, as it stands after "the"
+    base: str  # the built-in car that it is a variant of; its own name for a built-in one
 
     friction: _Positive = field(name="mu")
     front_stiffness: _Positive = field(name="C_Sf")  # share of the axle's grip per rad of slip
@@ -62,9 +66,13 @@ class Car(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
     creep_speed: _Positive  # m/s; below it tyres act as dampers, which keeps the integration stable
     physics_rate: _Rate  # steps a second
 
-    top_speed: _Positive = field(name="v_top")  # m/s, the most that a driver may ask for
+    # m/s, the most that a driver may ask for
+    top_speed: Annotated[float, Meta(ge=0.1, le=200)] = field(name="v_top")
     reverse_speed: _NonNegative = field(name="v_reverse")  # m/s
     rate: _Rate  # decisions a second
+    latency: _NonNegative  # s from the scan to the wheels, beyond the servo's own delay
+    laser_offset: Annotated[float, Meta(ge=-100, le=100)]  # m ahead of the body's centre
+    laser_range: Annotated[float, Meta(ge=0.1, le=LONGEST_RAY)]  # m
     field_of_view: Annotated[float, Meta(gt=0, le=math.tau + 0.01)] = field(name="laser_fov")  # rad
     laser_beams: Annotated[int, Meta(ge=2, le=MAX_BEAMS)]
 
@@ -85,6 +93,35 @@ class Car(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
     def changed(self, **fields: Any) -> "Car":
         """Return a copy with these fields replaced."""
         return msgspec.structs.replace(self, **fields)
+
+    def check(self) -> None:
+        """Raise `CornRacerError`, with the keys to blame, if no car could be like this."""
+        lightest = min(self.front_axle, self.rear_axle) * GRAVITY
+        most_latency = MAX_LATENCY_DECISIONS * self.period
+        for is_sound, problem in (
+            (self.wheelbase <= self.length, "lf + lr is more than its length"),
+            (self.lock < math.pi / 2, "s_min and s_max are in radians, and under 1.57"),
+            (self.mass_height * max(self.drive, self.brake) < lightest, "h and a_max would tip it"),
+            (self.top_speed <= self.motor_max_speed, "v_top is more than v_max"),
+            (self.min_speed < self.top_speed, "min_speed is not less than v_top"),
+            (self.servo_delay <= self.period, "servo_delay is more than one decision; use latency"),
+            (self.latency <= most_latency, f"latency is in seconds, and at most {most_latency:g}"),
+            (abs(self.laser_offset) <= self.length / 2, "laser_offset is beyond half its length"),
+            (self.width < self.road_width, "its width is not less than road_width"),
+            (self._stable_rate <= MAX_PHYSICS_RATE, "I is too small for its m, C_Sf and C_Sr"),
+        ):
+            if not is_sound:
+                raise CornRacerError(f"This car is impossible: {problem}.")
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it is exactly one of the cars that come with the program."""
+        return CARS.get(self.name) == self
+
+    @property
+    def stored(self) -> "str | Car":
+        """What a saved track or run holds of it: the name of a built-in car, and else all of it."""
+        return self.name if self.is_built_in else self
 
     @cached_property
     def grip(self) -> float:
@@ -123,8 +160,8 @@ class Car(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
 
     @property
     def lock(self) -> float:
-        """The steering angle that the car reaches both ways, in rad."""
-        return min(self.left_lock, -self.right_lock)
+        """The steering angle that the car reaches at least one way, in rad."""
+        return max(self.left_lock, -self.right_lock)
 
     @property
     def period(self) -> float:
@@ -133,13 +170,28 @@ class Car(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
 
     @property
     def substeps(self) -> int:
-        """The number of physics steps in a decision."""
-        return max(round(self.physics_rate / self.rate), 1)
+        """The number of physics steps in a decision. It is raised if the car would be unstable."""
+        return max(round(self.physics_rate / self.rate), math.ceil(self._stable_rate / self.rate))
 
     @property
-    def steer_delay(self) -> int:
-        """The servo's delay, in physics steps."""
-        return round(self.servo_delay * self.rate * self.substeps)
+    def _stable_rate(self) -> float:
+        """The fewest physics steps a second that follow the tyres and the speed loop."""
+        front = self.grip * self.rear_axle / self.wheelbase * self.front_stiffness
+        rear = self.grip * self.front_axle / self.wheelbase * self.rear_stiffness
+        yaw = (front * self.front_axle**2 + rear * self.rear_axle**2) / self.gyration
+        tyres = max(yaw, front + rear) / self.creep_speed
+        return max(tyres, self.drive_gain, self.brake_gain) / STABLE_STEP
+
+    @property
+    def speed_delay(self) -> tuple[int, int]:
+        """How late a target speed arrives: whole decisions, and further physics steps."""
+        return divmod(round(self.latency * self.rate * self.substeps), self.substeps)
+
+    @property
+    def steer_delay(self) -> tuple[int, int]:
+        """The same for a steering angle, which the servo delays further."""
+        steps = (round(s * self.rate * self.substeps) for s in (self.latency, self.servo_delay))
+        return divmod(sum(steps), self.substeps)
 
     @property
     def wheelbase(self) -> float:
@@ -152,6 +204,11 @@ class Car(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
         return math.hypot(self.length, self.width) / 2
 
     @property
+    def seen_range(self) -> float:
+        """How far the classic law and a user's driver see, in m."""
+        return min(self.ray_range, self.laser_range)
+
+    @property
     def beam_spacing(self) -> float:
         """The angle between two beams of the car's laser, in rad. A circle has no beam twice."""
         is_circle = self.field_of_view >= math.tau
@@ -161,41 +218,36 @@ class Car(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
     def laser(self) -> Laser:
         """The car's whole laser scan, from right to left, as a user's driver is given it."""
         angles = -self.field_of_view / 2 + self.beam_spacing * np.arange(self.laser_beams)
-        return Laser(tuple(angles.tolist()), self.ray_range)
+        return Laser(tuple(angles.tolist()), self.seen_range)
 
 
-def _file_keys(path: Path) -> dict[str, Any]:
-    """Return a built-in car's keys, with those of its `base` for any that it leaves out."""
-    keys = yaml.safe_load(path.read_bytes())
-    base = _file_keys(FOLDER / f"{keys.pop('base')}.yaml") if "base" in keys else {}
-    return {**base, "title": f"{path.stem} car", **keys, "name": path.stem}
+FILE_KEYS = [key.encode_name for key in msgspec.structs.fields(Car) if key.name != "name"]
 
 
-def _read_built_in(path: Path) -> Car:
+def car_from_keys(name: str, keys: dict[str, Any], base: Car | None) -> Car:
+    """Return the checked car with these keys of a file, and those of `base` for any others."""
+    usual = msgspec.to_builtins(base) if base else {}
+    fields = {**usual, "title": f"{name} car", "base": base.name if base else name, **keys}
+    try:
+        car = msgspec.convert({**fields, "name": name}, Car, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, key = str(error).removesuffix("`").partition(" - at `$.")
+        raise CornRacerError(f"Bad {key} ({fields.get(key)}): {problem}.") from error
+    car.check()
+    return car
+
+
+@cache
+def _built_in(name: str) -> Car:
+    path = FOLDER / f"{name}.yaml"
     with errors_naming(path):
-        try:
-            return msgspec.convert(_file_keys(path), Car)
-        except msgspec.ValidationError as error:
-            raise CornRacerError(f"This is not a car: {error}.") from error
+        keys = yaml.safe_load(path.read_bytes())
+        base = _built_in(keys["base"]) if "base" in keys else None
+        return car_from_keys(name, {**keys, "base": name}, base)
 
 
-_BUILT_IN = {path.stem: _read_built_in(path) for path in sorted(FOLDER.glob("*.yaml"))}
-ROAD, F1TENTH = _BUILT_IN["road"], _BUILT_IN["f1tenth"]
-CARS = {ROAD.name: ROAD, **_BUILT_IN}  # the default comes first
-
-
-CarLike = Car | str
-
-
-def car_named(car: CarLike) -> Car:
-    """Return the built-in car of this name. A `Car` is returned as it is."""
-    if isinstance(car, Car):
-        return car
-    if not isinstance(car, str) or car not in CARS:
-        raise CornRacerError(f"The car must be {' or '.join(CARS)}, not {car}.")
-    return CARS[car]
-
-
-def optional_car(car: CarLike | None) -> Car | None:
-    """Return `car_named(car)`, or None for None."""
-    return None if car is None else car_named(car)
+ROAD, F1TENTH = _built_in("road"), _built_in("f1tenth")
+FORMULA_STUDENT = _built_in("formula-student")
+CARS = {ROAD.name: ROAD} | {
+    path.stem: _built_in(path.stem) for path in sorted(FOLDER.glob("*.yaml"))
+}

@@ -56,5 +56,6 @@ def decide(car: CarConstants, controller: Controller, batch: Record, genes: Floa
         store(batch.inputs, ray * WIDTH, load_strided(batch.ranges, ray, RANGE_COLUMNS))
     lock = useful_lock(car, load(batch.speed, 0))
     steer, target = _law_kernel(car, controller, batch, genes, lock)
-    store(batch.steer_command, 0, clip(steer, -lock, lock))
+    right, left = maximum(-lock, car.right_lock), minimum(lock, car.left_lock)
+    store(batch.steer_command, 0, clip(steer, right, left))
     store(batch.speed_command, 0, clip(target, broadcast(0.0), broadcast(car.top_speed)))

@@ -74,13 +74,13 @@ def _prepare(
 ) -> int:
     """Note each vertex's sector and its wall's line. Return a bit for each wall to trace."""
     stride, cos, sin = chains.shape[1], batch.cos[slot], batch.sin[slot]
-    car_x, car_y, before = batch.x[slot], batch.y[slot], int_zeros()
+    from_x, from_y, before = batch.laser[0, slot], batch.laser[1, slot], int_zeros()
     walls = behind = 0
     for done in range(0, count, WIDTH):
         at = first + done
         x, y = load(chains, at), load(chains, stride + at)
         wall_x, wall_y = x - load(chains, at - 1), y - load(chains, stride + at - 1)
-        x, y = x - car_x, y - car_y
+        x, y = x - from_x, y - from_y
         ahead, left = multiply_add(x, cos, y * sin), multiply_add(y, cos, x * -sin)
         sectors = _sectors(group, ahead, left)
         facing = (x * wall_y - y * wall_x) * load(chains, 2 * stride + at)

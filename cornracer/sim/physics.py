@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cornracer.base.inlining import inlined
 from cornracer.base.simd import (
+    WIDTH,
     Vector,
     absolute,
     broadcast,
@@ -21,7 +22,7 @@ from cornracer.base.simd import (
 )
 from cornracer.base.simd_maths import clip, cos_sin, wrap
 from cornracer.model.car import GRAVITY
-from cornracer.sim.state import CarConstants, Record
+from cornracer.sim.state import CarConstants, Floats, Record
 
 # One axle may slip a little, as in a dab of the brakes, before that counts as excess.
 AXLE_WEIGHT = 0.85
@@ -107,19 +108,33 @@ def _settled(value: Vector) -> Vector:
 
 
 @inlined
+def _arriving(queue: Floats, command: Vector, decisions: int) -> Vector:
+    """Put a command into a queue, and return the one that went in `decisions` decisions ago."""
+    for age in range(decisions):
+        older = load(queue, age * WIDTH)
+        store(queue, age * WIDTH, command)
+        command = older
+    return command
+
+
+@inlined
 def move(car: CarConstants, batch: Record, tyre_limit: float) -> None:
     """Move eight cars by their commands, up to the next decision."""
     store(batch.last_x, 0, load(batch.x, 0))
     store(batch.last_y, 0, load(batch.y, 0))
     store(batch.last_cos, 0, load(batch.cos, 0))
     store(batch.last_sin, 0, load(batch.sin, 0))
-    steer, delayed = load(batch.steer_command, 0), load(batch.delayed_steer, 0)
     speed = clip(
         load(batch.speed_command, 0), broadcast(-car.reverse_speed), broadcast(car.top_speed)
     )
+    speed = _arriving(batch.speed_queue, speed, car.speed_delay[0])
+    steer = _arriving(batch.steer_queue, load(batch.steer_command, 0), car.steer_delay[0])
+    last_steer, last_speed = load(batch.delayed_steer, 0), load(batch.delayed_speed, 0)
     use = sideways = broadcast(0.0)
     for substep in range(car.substeps):
-        demands = _substep(car, batch, delayed if substep < car.steer_delay else steer, speed)
+        steer_now = last_steer if substep < car.steer_delay[1] else steer
+        speed_now = last_speed if substep < car.speed_delay[1] else speed
+        demands = _substep(car, batch, steer_now, speed_now)
         use, sideways = use + demands[0], sideways + demands[1]
     use = use * (1 / car.substeps)
     demand = maximum(absolute(sideways) * (1 / (car.substeps * car.grip)), use * AXLE_WEIGHT)
@@ -127,9 +142,10 @@ def move(car: CarConstants, batch: Record, tyre_limit: float) -> None:
     store(batch.cos, 0, cos)
     store(batch.sin, 0, sin)
     store(batch.delayed_steer, 0, steer)
+    store(batch.delayed_speed, 0, speed)
     store(batch.tyre_use, 0, use)
     store(batch.tyre_use_sum, 0, load(batch.tyre_use_sum, 0) + use)
-    store(batch.steering_sum, 0, load(batch.steering_sum, 0) + absolute(steer - delayed))
+    store(batch.steering_sum, 0, load(batch.steering_sum, 0) + absolute(steer - last_steer))
     store(
         batch.grip_excess,
         0,

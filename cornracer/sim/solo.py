@@ -43,7 +43,8 @@ class SoloCar:
         retire: bool = True,
         keep_trail: bool = True,
     ) -> None:
-        world = world_of(track, car, (autopilot or car).ray_range)
+        autopilot = autopilot and autopilot.in_car(car)
+        world = world_of(track, car, autopilot.ray_range if autopilot else car.seen_range)
         rules, start = (
             pack_rules(world, conditions, seed, retire=retire),
             world.start(laps, seed=seed),

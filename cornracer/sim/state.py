@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cornracer.base.simd import WIDTH
+from cornracer.model.car import MAX_LATENCY_DECISIONS
 from cornracer.model.laser import MOST_RAYS
 from cornracer.model.laws.law import HIDDEN_ROWS, INPUT_ROWS
 
@@ -50,7 +51,10 @@ BATCH = np.dtype(
     + _floats(WIDTH, names="grip_excess tyre_use_sum steering_sum")  # as in `OUTCOME`
     + _floats(WIDTH, names="odometer")  # m since the last gate
     + _floats(WIDTH, names="last_x last_y last_cos last_sin")  # at the decision before
-    + _floats(WIDTH, names="steer_command speed_command delayed_steer")
+    + _floats(WIDTH, names="steer_command speed_command")
+    + _floats(WIDTH, names="delayed_steer delayed_speed")  # those that arrived a decision ago
+    + _floats(MAX_LATENCY_DECISIONS + 1, WIDTH, names="steer_queue speed_queue")  # on their way
+    + _floats(2, WIDTH, names="laser")  # its x and y
     + _floats(WIDTH, names="forward leftward")  # m, the classic law's resultant
     + _floats(INPUT_ROWS, WIDTH, names="inputs")  # a law's inputs, which begin with the rays
     + _floats(HIDDEN_ROWS, WIDTH, names="hidden")  # a net's hidden units
@@ -142,7 +146,8 @@ class CarConstants(NamedTuple):
     left_steer_rate: float
     right_steer_rate: float
     servo_gain: float
-    steer_delay: int
+    steer_delay: tuple[int, int]
+    speed_delay: tuple[int, int]
     lock_slack: float
     period: float
     substeps: int
@@ -157,6 +162,7 @@ class Walls(NamedTuple):
     left: float
     bottom: float
     cells_per_metre: float
+    laser_offset: float  # m ahead of a car's centre, where the walls are seen from
     grid: NDArray[np.int32]  # (rows, columns) -> index into `cells`; 0 is the empty cell
     cells: NDArray[np.void]
     chains: Floats  # (3, n): x, y, and 1 where a wall joins the vertex to the one before

@@ -41,15 +41,25 @@ def place(batch: Record, slot: int, outcome: Record) -> None:
         outcome.sin,
     )
     batch.speed[slot] = batch.slip[slot] = batch.yaw_rate[slot] = batch.steer[slot] = 0
-    batch.steer_command[slot] = batch.speed_command[slot] = batch.delayed_steer[slot] = 0
+    batch.steer_command[slot] = batch.speed_command[slot] = 0
+    batch.delayed_steer[slot] = batch.delayed_speed[slot] = 0
+    for age in range(len(batch.steer_queue)):
+        batch.steer_queue[age, slot] = batch.speed_queue[age, slot] = 0
     batch.throttle[slot] = batch.tyre_use[slot] = batch.odometer[slot] = 0
     batch.grip_excess[slot] = batch.tyre_use_sum[slot] = batch.steering_sum[slot] = 0
 
 
 @inlined
 def locate(walls: Walls, batch: Record, slot: int, outcome: Record) -> None:
-    """Look up the grid cell that a car is in, which `sense` and `after_move` need."""
-    outcome.cell = walls.cells[np.uintp(lidar.cell_at(walls, batch.x[slot], batch.y[slot]))]
+    """Look up the walls that a car can hit and see, which `after_move` and `sense` need."""
+    x, y = batch.x[slot], batch.y[slot]
+    outcome.cell = walls.cells[np.uintp(lidar.cell_at(walls, x, y))]
+    if walls.laser_offset:
+        x += np.float32(walls.laser_offset) * batch.cos[slot]
+        y += np.float32(walls.laser_offset) * batch.sin[slot]
+        seen = walls.cells[np.uintp(lidar.cell_at(walls, x, y))]
+        outcome.cell.chain, outcome.cell.chain_end = seen.chain, seen.chain_end
+    batch.laser[0, slot], batch.laser[1, slot] = x, y
     prefetch(walls.chains, outcome.cell.chain)
     prefetch(walls.chains, walls.chains.shape[1] + outcome.cell.chain)
 

@@ -21,7 +21,9 @@ def rounding_slack(road: shapely.Polygon) -> float:
     return 4 * float(np.spacing(np.float32(max(map(abs, road.bounds)))))
 
 
-def pack_walls(road: shapely.Polygon, cell_m: float, ray_range: float, reach: float) -> Walls:
+def pack_walls(
+    road: shapely.Polygon, cell_m: float, ray_range: float, reach: float, laser_offset: float
+) -> Walls:
     """Return the walls of each grid cell, for cells `cell_m` wide and rays `ray_range` m long.
 
     `reach` is how far from where it decided a car can touch a wall, in m.
@@ -49,7 +51,9 @@ def pack_walls(road: shapely.Polygon, cell_m: float, ray_range: float, reach: fl
         table[name][1:], table[name + "_end"][1:] = bounds[:-1], bounds[1:]
     grid = np.zeros(shape, np.int32)
     grid[places[:, 1], places[:, 0]] = every[1:]
-    return Walls(left, bottom, 1 / cell_m, grid, table, padded(chains), padded(near))
+    return Walls(
+        left, bottom, 1 / cell_m, float(laser_offset), grid, table, padded(chains), padded(near)
+    )
 
 
 def padded(table: NDArray[np.floating]) -> Floats:

@@ -48,7 +48,10 @@ def _note_bearings(fans: Fans, chains: Floats, batch: Record, slot: int, cell: R
     """Note the directions in which a car sees each wall of its cell."""
     stride, before = chains.shape[1], broadcast(0.0)
     for at in range(cell.chain, cell.chain_end, WIDTH):
-        x, y = load(chains, at) - batch.x[slot], load(chains, stride + at) - batch.y[slot]
+        x, y = (
+            load(chains, at) - batch.laser[0, slot],
+            load(chains, stride + at) - batch.laser[1, slot],
+        )
         bearings = atan2(y, x) - batch.heading[slot]
         span = wrap(bearings - shift_in(before, bearings))
         half_width = where(absolute(span) > NEARLY_HALF_A_TURN, math.tau, absolute(span) * 0.5)

@@ -24,14 +24,16 @@ class World:
 
     def __init__(self, track: Track, car: Car | None = None, ray_range: float | None = None):
         self.track, self.car = track, car or track.car
-        self.ray_range = ray_range or self.car.ray_range
+        self.ray_range = ray_range or self.car.seen_range
         self.origin = np.reshape(track.road.bounds, (2, 2)).mean(axis=0).round()
         road = shapely.transform(track.road, lambda points: points - self.origin)
         self.slack = rounding_slack(road)
         # How far away a car can touch a wall in one decision. A car's width is added to cover
         # margins and control error.
         self.reach = self.car.radius + self.car.top_speed * self.car.period + self.car.width
-        self.walls = pack_walls(road, CELL_WIDTHS * track.width_m, self.ray_range, self.reach)
+        self.walls = pack_walls(
+            road, CELL_WIDTHS * track.width_m, self.ray_range, self.reach, self.car.laser_offset
+        )
         self.course = self._pack_course()
         self.packed = pack_car(self.car), self.walls, self.course  # the kernel's first arguments
 

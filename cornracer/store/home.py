@@ -7,6 +7,7 @@ import platformdirs
 
 from cornracer.base.errors import CornRacerError
 from cornracer.model.autopilot import Autopilot, encode_autopilot, read_autopilot
+from cornracer.store.cars import CarCollection
 from cornracer.store.collection import FileCollection
 from cornracer.track.model import Track
 from cornracer.track.stored import encode_track, read_stored_track
@@ -20,7 +21,7 @@ SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.
 
 
 class Home:
-    """A user's folder, with its `tracks`, its `autopilots` and the path of its `logs`."""
+    """A user's folder, with its `tracks`, `autopilots` and `cars`, and the path of its `logs`."""
 
     def __init__(self, folder: str | Path | None = None) -> None:
         """`folder` defaults to `CORNRACER_HOME`, or else to the platform's user data folder."""
@@ -31,6 +32,7 @@ class Home:
         except (RuntimeError, OSError) as error:  # an unknown ~user, or a loop of links
             raise CornRacerError(f"{folder}: This cannot be the home folder: {error}") from error
         self.logs = self.folder / "logs"
+        self.cars = CarCollection(self.folder / "cars")
         self.tracks: FileCollection[Track] = FileCollection(
             "track",
             self.folder / "tracks",

@@ -11,7 +11,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from cornracer.model.car import ROAD, Car, CarLike, car_named
+from cornracer.model.car import ROAD, Car
+from cornracer.model.car_file import CarLike, car_named
 from cornracer.track.line import Array, curvatures, distances_along, resample, smooth
 from cornracer.track.model import Track
 from cornracer.track.stroke import track_from_line

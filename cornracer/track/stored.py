@@ -8,7 +8,7 @@ import shapely
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import FORMAT, as_text, encode_json, errors_naming, read_json
-from cornracer.model.car import car_named
+from cornracer.model.car import CARS, Car
 from cornracer.track.line import distances_along
 from cornracer.track.model import Track
 from cornracer.track.stroke import check_size, check_values
@@ -21,7 +21,7 @@ class StoredTrack(msgspec.Struct):
 
     format: int
     name: str
-    car: str
+    car: str | Car  # the name of a built-in car, or a user's in full
     closed: bool
     centre: list[tuple[float, float, float]]  # x, y, width
     outline: list[list[Point]] | None = None  # the outer ring, then the holes
@@ -34,7 +34,7 @@ def to_stored(track: Track, name: str) -> StoredTrack:
     return StoredTrack(
         FORMAT,
         as_text(name),
-        track.car.name,
+        track.car.stored,
         track.closed,
         np.column_stack([track.centre, track.widths]).tolist(),
         None if rings is None else [shapely.get_coordinates(ring).tolist() for ring in rings],
@@ -54,7 +54,11 @@ def from_stored(stored: StoredTrack) -> Track:
     outline = None if stored.outline is None else _outline(stored.outline)
     if outline is not None:
         check_size(np.ptp(outline.exterior.coords, axis=0).max(), width, shortest=0.0)
-    return Track(stored.name, centre, widths, stored.closed, car_named(stored.car), outline, bales)
+    car = CARS.get(stored.car) if isinstance(stored.car, str) else stored.car
+    if car is None:
+        raise CornRacerError(f"This is damaged: there is no {stored.car} car.")
+    car.check()
+    return Track(stored.name, centre, widths, stored.closed, car, outline, bales)
 
 
 def _outline(rings: list[list[Point]]) -> shapely.Polygon:

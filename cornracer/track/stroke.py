@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from cornracer.base.checks import checked
 from cornracer.base.errors import CornRacerError
-from cornracer.model.car import F1TENTH, ROAD, CarLike, optional_car
+from cornracer.model.car import F1TENTH, ROAD
+from cornracer.model.car_file import CarLike, optional_car
 from cornracer.track.hooks import encloses_infield, outward_part, without_hooks
 from cornracer.track.line import Array, distances_along, left_normals, resample, smooth, tangents
 from cornracer.track.model import Track

@@ -5,6 +5,7 @@ import pytest
 import shapely
 from readers.scenes import ellipse, lon_lat, written
 
+from cornracer import api
 from cornracer.base.errors import CornRacerError
 from cornracer.track.readers import read_file, read_track
 
@@ -101,7 +102,7 @@ def test_sparse_cones_keep_to_their_own_stretch_beside_a_close_one(tmp_path, wid
     line = comb(width + verge)
     track = read_track(table(tmp_path, cones(line, width, spacing=10, seed=seed)))
     assert_follows(track, line, width)
-    assert track.car.name == "f1tenth"
+    assert track.car.name == "formula-student"
 
 
 def test_a_straight_between_cones_is_a_sprint(tmp_path):
@@ -145,3 +146,16 @@ def test_a_simulator_s_cones_of_unknown_colour_are_not_taken_for_a_centre_line(t
 def test_a_centre_line_s_column_of_left_and_right_turns_makes_no_cones(tmp_path):
     rows = [("left" if x > 0 else "right", x, y) for x, y in ellipse(500, 250)]
     assert read_track(table(tmp_path, rows, "turn,x,y")).width_m == 16
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_formula_student_car_laps_the_narrowest_and_tightest_legal_track(tmp_path, seed):
+    track = api.load_track(table(tmp_path, cones(comb(6), width=3.0, seed=seed)))
+    run = api.evolve(track, seed=seed, generations=10)
+    assert run.champion.car == "formula-student"
+    assert len(api.replay(run.champion, track, laps=3).lap_s) == 3
+
+
+def test_a_model_s_cone_track_gets_the_small_car(tmp_path):
+    halved = [(colour, x / 2, y / 2) for colour, x, y in cones(comb(8))]
+    assert api.load_track(table(tmp_path, halved)).car.name == "f1tenth"

@@ -6,8 +6,8 @@ import shapely
 from readers.scenes import ellipse, gpx, lon_lat, written
 
 from cornracer.base.errors import CornRacerError
+from cornracer.base.text_files import read_text
 from cornracer.track.readers import read_file, read_track
-from cornracer.track.readers.reading import read_text
 
 OVAL = ellipse(1200, 300).round(2)
 LENGTH = shapely.LinearRing(OVAL).length

@@ -10,11 +10,11 @@ import msgspec
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import FORMAT, errors_naming
+from cornracer.base.text_files import read_text
 from cornracer.challenges.grid_race.from_track import problem_of_track
 from cornracer.challenges.grid_race.problem import Problem
 from cornracer.store.collection import tidy_name
 from cornracer.track.model import Track
-from cornracer.track.readers.reading import read_text
 
 SHIPPED_PROBLEMS = Path(__file__).with_name("problems.json")
 MAX_BYTES = 20_000_000

@@ -51,14 +51,10 @@ def _entrant(name: str, driver: DriverLike, home: Home) -> Entrant:
 def shared_car(entrants: Sequence[Entrant], car: Car | None = None) -> Car | None:
     """Return the car that everyone drives: `car`, else the autopilots', else None.
 
-    None leaves the choice to each track. An autopilot for another car is an error.
+    None leaves the choice to each track. An autopilot that cannot drive that car is an error.
     """
-    for entrant in entrants:
-        if entrant.autopilot:
-            car = car or entrant.autopilot.vehicle
-            if entrant.autopilot.vehicle != car:
-                raise CornRacerError(
-                    f"{entrant.name}: It drives the {entrant.autopilot.car} car, "
-                    f"and this race is for the {car} car."
-                )
+    autopilots = [entrant.autopilot for entrant in entrants if entrant.autopilot]
+    car = car or (autopilots[0].vehicle if autopilots else None)
+    for autopilot in autopilots:
+        autopilot.in_car(car)
     return car

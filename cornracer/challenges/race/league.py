@@ -9,7 +9,8 @@ from cornracer.base.errors import CornRacerError
 from cornracer.challenges.entrants import check_seed
 from cornracer.challenges.race.entrant import DriverLike, Entrant, entrants_of, shared_car
 from cornracer.challenges.race.racer import Racer, RaceSetup, Result
-from cornracer.model.car import Car, CarLike, optional_car
+from cornracer.model.car import Car
+from cornracer.model.car_file import CarLike
 from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.sim.recording import MAX_LAPS
 from cornracer.store.home import Home
@@ -177,7 +178,7 @@ def race(
     """
     home = home or Home()
     entrants = entrants_of(drivers, home)
-    car = shared_car(entrants, optional_car(car))
+    car = shared_car(entrants, None if car is None else home.cars.load(car))
     loaded = [
         track if isinstance(track, Track) else read_track(home.tracks.find(track), car=car)
         for track in ([tracks] if isinstance(tracks, Track | str | Path) else tracks)

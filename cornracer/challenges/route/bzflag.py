@@ -11,7 +11,7 @@ import shapely
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import errors_naming
-from cornracer.track.readers.reading import read_text
+from cornracer.base.text_files import read_text
 
 MIN_SIZE_M, MAX_SIZE_M = 1.0, 100_000.0
 MAX_BYTES = 5_000_000

@@ -19,7 +19,8 @@ from cornracer.evolve.beginning import (
 from cornracer.evolve.settings import DEFAULT_GENERATIONS, Settings, make_settings
 from cornracer.evolve.user_code import FROM_PYTHON
 from cornracer.model.autopilot import Autopilot
-from cornracer.model.car import Car, optional_car
+from cornracer.model.car import Car
+from cornracer.model.car_file import optional_car
 from cornracer.model.conditions import Conditions
 from cornracer.track.model import Track
 from cornracer.track.stored import StoredTrack, to_stored

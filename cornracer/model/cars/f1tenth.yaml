@@ -36,6 +36,9 @@ physics_rate: 100.0
 v_top: 8.0
 v_reverse: 2.0
 rate: 25.0
+latency: 0.0
+laser_offset: 0.0
+laser_range: 30.0
 laser_fov: 4.7
 laser_beams: 1080
 

@@ -35,6 +35,9 @@ physics_rate: 40.0
 v_top: 100.0
 v_reverse: 10.0
 rate: 20.0
+latency: 0.0
+laser_offset: 0.0
+laser_range: 300.0
 laser_fov: 6.283185307179586
 laser_beams: 1080
 

@@ -22,7 +22,7 @@ def even_rays(car: Car, count: int) -> Laser:
     else:
         view = min(car.field_of_view, (count - 1) * WIDEST_SPACING)
         angles = np.linspace(-view / 2, view / 2, count)
-    return Laser(tuple(angles.tolist()), car.ray_range)
+    return Laser(tuple(angles.tolist()), car.seen_range)
 
 
 @inlined

@@ -31,8 +31,9 @@ def gene_count(rays: int) -> int:
 def forward_rays(car: Car, count: int) -> Laser:
     """Return `count` rays that crowd to the front, where a fast car needs them."""
     even = np.linspace(-1, 1, count)
-    angles = car.net_view * even * (car.net_spacing + (1 - car.net_spacing) * even**2)
-    return Laser(tuple(angles.tolist()), car.ray_range * RANGE_FACTOR)
+    view = min(car.net_view, car.field_of_view / 2)
+    angles = view * even * (car.net_spacing + (1 - car.net_spacing) * even**2)
+    return Laser(tuple(angles.tolist()), min(car.ray_range * RANGE_FACTOR, car.laser_range))
 
 
 @inlined

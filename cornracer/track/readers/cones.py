@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.text import counted
-from cornracer.model.car import F1TENTH
+from cornracer.model.car import F1TENTH, FORMULA_STUDENT
 from cornracer.track.line import Array, cross, distances_along, resample, smooth, tangents
 from cornracer.track.readers.cone_edges import Edges, order_cones
 from cornracer.track.readers.edges import middle_of_edges
@@ -16,6 +16,7 @@ from cornracer.track.readers.lines import from_metres
 from cornracer.track.readers.reading import Original, Reading, ReadOptions
 from cornracer.track.stroke import check_values
 
+FULL_SIZE_M = 2.6  # the rules ask for 3 m between the cones, so a narrower road is for model cars
 MAX_CONES = 20_000
 MOST_UNUSED = 0.1  # of the blue and yellow cones, that may stand away from the road's edges
 WIDTH_RANGE = (0.45, 3.0)  # of the typical width; outside it a cone is misplaced or miscoloured
@@ -55,8 +56,8 @@ def from_cones(
         centre, sides = _with_start_cones(cones[rows], is_left, markers, centre, sides)
         first = np.hypot(*(centre - start).T).argmin()
         centre, sides = np.roll(centre, -first, axis=0), np.roll(sides, -first, axis=0)
-    # The road car is too long for the hairpins of a track that is 3 to 5 m wide.
-    options = replace(options, car=options.car or F1TENTH)
+    is_full_size = np.median(sides.sum(axis=1)) >= FULL_SIZE_M
+    options = replace(options, car=options.car or (FORMULA_STUDENT if is_full_size else F1TENTH))
     reading = from_metres(centre, name, options, _with_verges(centre, sides, edges.closed))
     if len(unused):
         reading = reading.with_notes(

@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from cornracer.base.errors import CornRacerError
+from cornracer.base.text_files import read_text
 from cornracer.track.line import Array, cross
 from cornracer.track.readers.columns import SIDE_PAIRS, find_columns, is_header, position_roles
 from cornracer.track.readers.cone_kinds import cone_kinds
@@ -13,7 +14,7 @@ from cornracer.track.readers.edges import middle_of_rows
 from cornracer.track.readers.geographic import from_recordings, projected
 from cornracer.track.readers.gps import GPS_NOISE_M, ONE_LAP_NOTE, one_lap
 from cornracer.track.readers.lines import from_metres
-from cornracer.track.readers.reading import Reading, ReadOptions, read_text
+from cornracer.track.readers.reading import Reading, ReadOptions
 from cornracer.track.readers.row_order import driving_order
 from cornracer.track.readers.strays import refuse_strays
 from cornracer.track.readers.table import parse_table

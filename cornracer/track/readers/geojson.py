@@ -9,10 +9,11 @@ import msgspec
 import numpy as np
 
 from cornracer.base.errors import CornRacerError
+from cornracer.base.text_files import read_text
 from cornracer.track.line import Array
 from cornracer.track.readers.geographic import Feature, from_features
 from cornracer.track.readers.lines import check_count
-from cornracer.track.readers.reading import Reading, ReadOptions, read_text
+from cornracer.track.readers.reading import Reading, ReadOptions
 
 MAX_GEOJSON_BYTES = 50_000_000
 _NESTING = {"LineString": 0, "MultiLineString": 1, "Polygon": 1, "MultiPolygon": 2}

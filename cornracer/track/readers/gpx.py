@@ -6,8 +6,9 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from cornracer.base.errors import CornRacerError
+from cornracer.base.text_files import read_text
 from cornracer.track.readers.geographic import from_recordings
-from cornracer.track.readers.reading import Reading, ReadOptions, read_text
+from cornracer.track.readers.reading import Reading, ReadOptions
 from cornracer.track.readers.xml_tree import parse_xml
 
 MAX_GPX_BYTES = 30_000_000

@@ -12,10 +12,11 @@ import numpy as np
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import read_bytes
+from cornracer.base.text_files import decoded
 from cornracer.track.line import Array
 from cornracer.track.readers.geographic import Feature, from_features, from_recordings
 from cornracer.track.readers.lines import check_count
-from cornracer.track.readers.reading import Reading, ReadOptions, decoded
+from cornracer.track.readers.reading import Reading, ReadOptions
 from cornracer.track.readers.xml_tree import parse_xml
 
 MAX_KML_BYTES = 30_000_000  # for a KMZ, both packed and unpacked

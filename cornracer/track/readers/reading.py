@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import read_bytes
+from cornracer.base.text_files import read_text
 from cornracer.model.car import Car
 from cornracer.track.line import Array
 from cornracer.track.model import Track
@@ -17,8 +17,6 @@ from cornracer.track.stroke import check_values
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
 @dataclass(frozen=True)
@@ -88,23 +86,6 @@ class UnclearRoad(CornRacerError):
 def transformed(points: Array, transform: np.ndarray) -> Array:
     """Return `points` (n, 2) after an affine `transform` (3, 3)."""
     return points @ transform[:2, :2].T + transform[:2, 2]
-
-
-def read_text(path: Path, limit: int) -> str:
-    """Return the text of a file of at most `limit` bytes."""
-    return decoded(read_bytes(path, limit))
-
-
-def decoded(data: bytes) -> str:
-    """Return the text in `data`, which may be UTF-8, marked UTF-16 or UTF-32, or Windows-1252."""
-    from charset_normalizer import from_bytes
-
-    # Track files have too few letters to judge by. With none sampled, the first that fits wins.
-    found = from_bytes(data, 1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    text = str(found[0]).strip("\ufeff\x1a")
-    if not text.strip():
-        raise CornRacerError("The file is empty.")
-    return text
 
 
 def read_xml(path: Path, limit: int) -> str:

@@ -1,16 +1,12 @@
 """The YAML file of a ROS map: its fields, and the image that it names."""
 
-import re
-from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal
 
 import msgspec
-import yaml
 
 from cornracer.base.errors import CornRacerError
-from cornracer.track.readers import MAX_YAML_BYTES
-from cornracer.track.readers.reading import read_text
+from cornracer.base.text_files import number_or_text, read_yaml_fields
 
 # The spellings that yaml-cpp, which map_server uses, accepts.
 _BOOLEANS = {"y": 1, "yes": 1, "on": 1, "true": 1, "n": 0, "no": 0, "off": 0, "false": 0}
@@ -32,17 +28,14 @@ class MapFile(msgspec.Struct):
 
 def read_map_file(path: Path) -> MapFile:
     """Return the checked fields of the YAML file at `path`."""
-    text = re.sub("[\t\xa0]", " ", read_text(path, MAX_YAML_BYTES))
+    fields = {
+        key.lower(): value if key.lower() == "image" else _typed(value)
+        for key, value in read_yaml_fields(path, "a ROS map").items()
+    }
     try:
-        fields = yaml.load(text, yaml.BaseLoader)  # which leaves every value as text
-        if isinstance(fields, dict):
-            fields = {
-                key.lower(): value if key.lower() == "image" else _typed(value)
-                for key, value in fields.items()
-            }
         spec = msgspec.convert(fields, MapFile, strict=False)
-    except (yaml.YAMLError, msgspec.ValidationError, RecursionError) as error:
-        raise CornRacerError(f"This is not a ROS map: {' '.join(str(error).split())}.") from error
+    except msgspec.ValidationError as error:
+        raise CornRacerError(f"This is not a ROS map: {error}.") from error
     if not all(abs(value) < 1e8 for value in spec.origin):
         raise CornRacerError("The origin has a value that is NaN, infinite or huge.")
     return spec
@@ -67,6 +60,4 @@ def _typed(value: object) -> object:
         return [_typed(item) if isinstance(item, str) else item for item in value]
     if not isinstance(value, str):
         return value
-    with suppress(ValueError):
-        return float(value)
-    return _BOOLEANS.get(value.lower(), value.lower())
+    return _BOOLEANS.get(value.lower(), number_or_text(value.lower()))

@@ -30,7 +30,7 @@ from cornracer.evolve.settings import (
 )
 from cornracer.evolve.user_code import read_fitness_function
 from cornracer.model.autopilot import Autopilot, blank_autopilot
-from cornracer.model.car import car_named
+from cornracer.model.car_file import car_named
 from cornracer.model.laser import DEFAULT_RAYS
 from cornracer.model.laws import DEFAULT_LAW, LAWS
 from cornracer.track.model import Track
