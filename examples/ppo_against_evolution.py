@@ -83,7 +83,8 @@ def main() -> None:
                 "{2:.2f} s after {1:.2f} CPU s and {0:,.0f} steps".format(*rows[i]) for i in (0, -1)
             )
             print(f"{method}, seed {seed}: first lap {first}; best {last}", flush=True)
-    draw(curves, args.track, args.plot)
+    if any(curves.values()):
+        draw(curves, args.track, args.plot)
 
 
 if __name__ == "__main__":

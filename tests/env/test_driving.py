@@ -12,8 +12,11 @@ import shapely
 from shapes import field, figure_eight
 
 from cornracer import api
+from cornracer.challenges.race import race
 from cornracer.env import AutopilotPolicy, PolicyDriver
+from cornracer.sim.packing import pack_controller
 from cornracer.sim.simulator import Simulator
+from cornracer.sim.step import scan
 
 ID = "cornracer.env:CornRacer-v0"
 NOISY = api.Conditions(sensor_noise=0.3, control_error="random")
@@ -120,9 +123,6 @@ def test_a_wide_scan_has_every_bit_of_the_plain_lasers(rays):
 
 
 def plain_scan(envs, world, car):
-    from cornracer.sim.packing import pack_controller
-    from cornracer.sim.step import scan
-
     plain, controller = Simulator(world), pack_controller(envs.task.interface.laser)
     for name in ("x", "y", "cos", "sin"):
         plain.cars.batches[name] = envs.episodes.cars.batches[name][0, car]
@@ -173,10 +173,13 @@ def test_reversing_over_the_line_earns_nothing():
     assert earned == pytest.approx(np.maximum(ahead, 0), abs=0.05)
 
 
-def test_random_starts_lie_all_round_and_clear_of_bales_and_tractors():
+@pytest.mark.parametrize("tractors", [0, 6])
+def test_random_starts_lie_all_round_and_clear_of_bales_and_tractors(tractors):
     oval = api.load_track("oval")
-    track = replace(oval, bales=oval.centre[oval.gates.points[3:-3:4]])
-    envs = gymnasium.make_vec(ID, 500, track=track, random_starts=True, conditions={"traffic": 6})
+    with_bales = replace(oval, bales=oval.centre[oval.gates.points[3:-3:4]])
+    track = replace(oval, widths=oval.widths * 0.45) if tractors else with_bales
+    arguments = {"random_starts": True, "conditions": {"traffic": tractors}}
+    envs = gymnasium.make_vec(ID, 500, track=track, **arguments)
     info = envs.reset(seed=0)[1]
     assert np.ptp(info["heading"]) > 5 and len(set(info["x"])) > 10 and not info["distance_m"].any()
     for _ in range(30):
@@ -212,19 +215,13 @@ class Driver(PolicyDriver):
     ],
 )
 def test_a_policy_races_the_lap_that_it_drives_in_the_environment(track, interface, tmp_path):
-    from cornracer.challenges.race.entrant import Entrant
-    from cornracer.challenges.race.racer import Racer, RaceSetup
-
     track, source = api.load_track(track() if callable(track) else track), tmp_path / "mine.py"
     source.write_text(POLICY.format(interface=interface))
     exec(source.read_text(), mine := {})
     env = gymnasium.make(ID, track=track, laps=1, max_episode_steps=-1, **interface)
     info = drive(env, mine["policy"])[-1][-1]
-    racer = Racer(
-        Entrant("mine", script=source), RaceSetup(track, track.car, 1, api.Conditions(), 0)
-    )
-    racer.run()
-    assert info["finished"] and racer.result.time_s == pytest.approx(info["lap_s"], abs=1e-3)
+    [[result]] = race([source], track).results
+    assert info["finished"] and result.time_s == pytest.approx(info["lap_s"], abs=1e-3)
 
 
 @pytest.mark.parametrize("interface", [{"rays": 2000}, {"rays": [0.001]}, {"ray_range": 300}])

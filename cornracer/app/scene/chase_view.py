@@ -39,7 +39,7 @@ class Shot(NamedTuple):
     speed: float  # m/s
     laps: int
     lap_s: float  # the latest
-    others: Array  # (n, 3), the poses of cars to draw in white
+    others: Array  # (n, 3), the poses of cars to draw faintly
 
 
 def _start_fonts() -> None:
