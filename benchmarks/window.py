@@ -31,6 +31,7 @@ from cornracer.track.stroke import track_from_line
 
 SIZE = (1440, 900)
 FRAMES = 600
+GARAGE_SIZE = 500
 
 # The program as `main.py` starts it, up to the end of its first frame.
 _FIRST_FRAME = """
@@ -57,6 +58,8 @@ def _rows(long_track: Track) -> Iterator[Row]:
             window.app.load("Warming up", lambda: None, lambda _: None)
             window.settle()
             yield from _editor_rows(window)
+            yield from _gene_editor_rows(window)
+            yield from _garage_rows(window)
             for track in (window.app.home.tracks.load("grand-prix"), long_track):
                 yield from _track_rows(window, track)
 
@@ -89,6 +92,38 @@ def _editor_rows(window: Window) -> Iterator[Row]:
     released = timed(lambda: window.button(stroke[-1], down=False), repeats=1)
     assert window.screen.document.track
     yield Row("stroke to drivable track", "window", "a loop", 1000 * released, "ms", 150)
+    window.press("escape")
+
+
+def _gene_editor_rows(window: Window) -> Iterator[Row]:
+    def drag(number: int) -> None:
+        """A pixel or two, so that the car still laps. The frame must show the whole new lap."""
+        window.move((x, y + 1 + number % 2))
+        while screen.lap.genes != screen.draft.genes:
+            window.frames()
+        assert screen.lap.lap_s
+
+    home = window.app.home
+    for name in ("rookie", "ace"):
+        window.app.open("gene editor", home.tracks.load("grand-prix"), home.autopilots.load(name))
+        window.settle()
+        screen = window.screen
+        x, y = screen.bars.columns[screen.selected].center
+        window.button((x, y), down=True)
+        yield _frame_row("dragging a gene", f"{name} on grand-prix", drag, 16)
+        window.app.pop()
+
+
+def _garage_rows(window: Window) -> Iterator[Row]:
+    autopilots = window.app.home.autopilots
+    ace = autopilots.load("ace")
+    paths = [autopilots.add(ace, f"copy {number}")[0] for number in range(GARAGE_SIZE)]
+    subject = f"{GARAGE_SIZE} autopilots"
+    for feature, key, goal_ms in (("opens", "g", 300), ("turns a page", "page down", 50)):
+        taken = timed(lambda key=key: window.hold(key), repeats=1)
+        yield Row(f"the garage {feature}", "window", subject, 1000 * taken, "ms", goal_ms)
+    for path in paths:
+        path.unlink()
     window.press("escape")
 
 

@@ -35,6 +35,12 @@ def test_a_run_and_its_champion_show_the_settings_that_are_not_the_default(windo
     assert window.screen.rows()[0].detail == f"2 generations · {settings}"
 
 
+def test_a_preset_is_named_in_place_of_its_settings(window):
+    api.evolve("oval", generations=1, population=10, seed=7, preset="textbook", elite=3, workers=1)
+    open_runs(window)
+    assert window.screen.rows()[0].detail.endswith("seed 7 · textbook preset · elite 3")
+
+
 def test_a_heading_sorts_both_ways_with_missing_values_last(window, home):
     add_autopilots(home, [50.0, None, 9.5, *[100.0] * 7])
     window.click("Garage")

@@ -21,7 +21,7 @@ from cornracer.base.errors import CornRacerError
 
 T = TypeVar("T")
 
-ROW_HEIGHT, ROW_GAP = 68, 6
+ROW_HEIGHT, ROW_GAP = 66, 6
 TABS = {
     "Autopilots": "Nothing here yet. Evolve a driver on any track.",
     "Runs": "No run yet. Any run that you stop can be resumed from here.",
@@ -109,7 +109,7 @@ class GarageScreen(Screen):
         room = self.space(box.inflate(-2 * self.px(12), -2 * self.px(6)), gap=0)
         tick, can_move = partial(self._tick, {row.path}), bool(row.move)
         checkbox(self, room.left(28, gap=14), row.path in self.ticked, tick, "Tick it", can_move)
-        top = self.space(room.top(34))
+        top = self.space(room.top(33))
         tools, move = Toolbar(self, top, size=14), partial(self._move, [row])
         if self.tab == "Deleted":
             tools.add("Restore", "undo", "", move)

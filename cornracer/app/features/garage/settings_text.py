@@ -12,7 +12,7 @@ from cornracer.base.files import file_stem, read_json
 from cornracer.base.text import counted
 from cornracer.evolve.checkpoint import SUFFIX
 from cornracer.evolve.repeat import setting_words
-from cornracer.evolve.settings import Settings
+from cornracer.evolve.settings import PRESETS, Settings, make_settings
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.laser import DEFAULT_RAYS
 from cornracer.store.home import Home
@@ -48,11 +48,16 @@ def _phrases(words: Sequence[str]) -> list[str]:
     options = _options(words)
     values = dict(option.partition(" ")[::2] for option in options)
     always = {"population": "{} cars", "seed": "seed {}"}
-    return [form.format(values[name]) for name, form in always.items() if name in values] + [
-        _WORDS.get(option, option)
-        for option in options
-        if option not in _usual_options() and option.partition(" ")[0] not in _SAID_OTHERWISE
-    ]
+    others = [option for option in options if option.partition(" ")[0] not in _SAID_OTHERWISE]
+    briefest = min((_beside(preset, others) for preset in PRESETS), key=len)
+    return [form.format(values[name]) for name, form in always.items() if name in values] + briefest
+
+
+def _beside(preset: str, options: list[str]) -> list[str]:
+    """Return a preset's name, unless it is the default, and the options that differ from it."""
+    differing = [option for option in options if option not in _options_of(preset)]
+    name = [f"{preset} preset"] if PRESETS[preset] else []
+    return name + [_WORDS.get(option, option) for option in differing]
 
 
 def _options(words: Sequence[str]) -> list[str]:
@@ -61,5 +66,6 @@ def _options(words: Sequence[str]) -> list[str]:
 
 
 @cache
-def _usual_options() -> list[str]:
-    return _options(setting_words(Settings(search="tournament", starts=1, rays=DEFAULT_RAYS)))
+def _options_of(preset: str) -> list[str]:
+    settings = make_settings(preset, search="tournament", starts=1, rays=DEFAULT_RAYS)
+    return _options(setting_words(settings))

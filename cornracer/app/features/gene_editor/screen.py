@@ -51,8 +51,7 @@ class GeneEditorScreen(Screen):
         self.draft, self.conditions, self.seed = GeneDraft(autopilot), conditions, seed
         self.groups, self.group = groups_of(autopilot), 0
         self._angles = np.array(autopilot.ray_angles)
-        genes = self.groups[0].genes
-        self.selected = genes[len(genes) // 2]
+        self.selected = max(self.groups[0].genes, key=lambda gene: np.cos(self._angles[gene.place]))
         self._show(track, tracer)
 
     @classmethod
@@ -73,8 +72,8 @@ class GeneEditorScreen(Screen):
 
     def layout(self) -> None:
         self.draft.commit()  # a resize ends a drag
-        title = f"Genes of {shortened(self.draft.original.name)}"
-        bar, body = self.header(title, describe_place(self.track, self.conditions))
+        where = describe_place(self.track, self.conditions)
+        bar, body = self.header(self.draft.original.name, f"Gene editor, {where}")
         self._lay_out_actions(Toolbar(self, bar))
         side = self.panel(body.right(300), radius=0)
         self._lay_out_bars(self.panel(body.bottom(250), pad=12, radius=0))

@@ -42,7 +42,7 @@ class DecisionView:
         self._draw_panel(ui, decision, order, lit)
 
     def _draw_panel(self, ui: Painter, decision: Decision, order: np.ndarray, lit: int) -> None:
-        ui.panel(self.box, theme.PANEL, alpha=240)
+        ui.panel(self.box, theme.PANEL)
         room = Space(self.box.inflate(-2 * ui.px(14), -2 * ui.px(12)), ui.scale, gap=0)
         for words, command, sign in reversed(self._commands(decision)):
             _draw_command(ui, room.bottom(LINE), words, command, sign)

@@ -131,11 +131,12 @@ class ReplayScreen(OnTrackScreen):
         draw_path(surface, self.camera, playback.poses[lap, :2], playback.colours[lap], self.px(3))
         run = playback.recording
         draw_ending(self.ui, self.camera, playback.poses[-1], run.status, run.distance_m)
-        decision = self.decisions.at(self.time_s) if self.shows_rays else None
-        pose = decision.pose if decision else self.chased_pose()
-        draw_main_car(self.ui, self.camera, pose, self.world.car)
-        if decision:
+        pose = self.chased_pose()
+        if self.shows_rays:
+            decision = self.decisions.at(self.time_s)
             self.decision_view.draw(self.ui, self.camera, decision, self.host.mouse)
+            pose = decision.pose
+        draw_main_car(self.ui, self.camera, pose, self.world.car)
 
     def draw_hud(self, ui: Painter) -> None:
         playback = self.playback
