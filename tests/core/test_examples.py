@@ -24,17 +24,18 @@ def output_of(script):
     return done.stdout
 
 
-@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
-def test_an_example_evolves_a_driver_that_laps_oval_well(script):
-    laps = [float(lap) for lap in re.findall(r"laps oval in ([\d.]+) s", output_of(script))]
+@pytest.mark.parametrize("name", ["deap_ea_simple", "cma_es", "own_fitness", "own_operator"])
+def test_an_example_evolves_a_driver_that_laps_oval_well(name):
+    output = output_of(ROOT / "examples" / f"{name}.py")
+    laps = [float(lap) for lap in re.findall(r"laps oval in ([\d.]+) s", output)]
     assert laps
     assert max(laps) < 2 * api.reference_lap("oval").time_s
 
 
 def test_the_own_fitness_as_a_file_keeps_further_from_the_walls_than_the_default(capsys):
     def clearance_m(fitness):
-        options = f"--headless --json --population 60 --generations 20 --seed 1 --fitness {fitness}"
-        main(["evolve", "oval", *options.split(maxsplit=9)])
+        options = "evolve oval --headless --json --population 60 --generations 20 --seed 1"
+        main([*options.split(), "--workers", "1", "--fitness", str(fitness)])
         champion = api.load_autopilot(json.loads(capsys.readouterr().out)["autopilot"])
         return api.evaluate([champion.genes], "oval").clearance_m[0]
 
@@ -42,8 +43,12 @@ def test_the_own_fitness_as_a_file_keeps_further_from_the_walls_than_the_default
 
 
 @pytest.mark.parametrize("command", LESSONS)
-def test_a_lesson_s_command_runs_the_arms_that_its_table_has(command, capsys):
-    main([*shlex.split(command), "--seeds", "1", "--headless", "--json", "--workers", "1"])
+def test_a_lesson_s_command_runs_the_arms_that_its_table_has(
+    command, capsys, monkeypatch, tmp_path
+):
+    monkeypatch.chdir(tmp_path)
+    main([*shlex.split(command), "--seeds", "1", "--json", "--workers", "1"])
     after = (ROOT / "docs/lessons.md").read_text("utf-8").partition(command)[2]
     rows = re.search(r"\|---.*\n((?:\|.*\n)+)", after)[1].splitlines()
     assert len(json.loads(capsys.readouterr().out)["arms"]) == len(rows)
+    assert len(list(tmp_path.glob("*.png"))) == 1

@@ -127,8 +127,11 @@ def _about(decision: Decision, ray: int) -> tuple[str, str]:
 
 
 def _draw_command(ui: Painter, line: Rect, words: str, command: Command, sign: str) -> None:
-    steer = f"{abs(math.degrees(command.steer)):.1f}° {'left' if command.steer >= 0 else 'right'}"
+    degrees = round(math.degrees(command.steer), 1)
+    steer = f"{abs(degrees)}° {'left' if degrees > 0 else 'right'}" if degrees else "0°"
     name, *cells = Space(line, ui.scale, gap=4).columns(3)
     ui.text(words, name.midleft, 14, theme.MUTED, anchor="midleft", width=name.width + ui.px(12))
-    for cell, figure in zip(cells, (steer, f"{command.speed * 3.6:{sign}.0f} km/h"), strict=True):
+    for cell, figure in zip(
+        cells, (steer, f"{round(command.speed * 3.6):{sign}} km/h"), strict=True
+    ):
         ui.text(figure, cell.midright, 14, bold=True, anchor="midright", width=cell.width)
