@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import shapely
+from msgspec.structs import replace
 
 from cornracer import api
 from cornracer.app.features.replay.decisions import SNAPSHOT_EVERY, DecisionFinder
@@ -12,12 +13,13 @@ def playback_of(name, laps=1, conditions=IDEAL):
     return Playback(api.load_autopilot(name), api.load_track("clover"), laps, conditions, 3)
 
 
-def test_the_rays_end_on_the_walls_and_their_shares_make_the_resultant():
-    playback = playback_of("rookie")
+@pytest.mark.parametrize("laser_offset", [0.0, 1.5])
+def test_the_rays_end_on_the_walls_and_their_shares_make_the_resultant(laser_offset):
+    rookie = api.load_autopilot("rookie")
+    car = replace(rookie.vehicle, name="mine", laser_offset=laser_offset)
+    playback = playback_of(replace(rookie, car="mine", vehicle=car))
     decision, autopilot = DecisionFinder(playback).at(12.3), playback.autopilot
-    hits = complex(*decision.pose[:2]) + decision.ranges * np.exp(
-        1j * (decision.angles + decision.pose[2])
-    )
+    hits = complex(*decision.pose[:2]) + decision.hits * np.exp(1j * decision.pose[2])
     gaps = shapely.distance(
         playback.world.track.road.boundary, shapely.points(hits.real, hits.imag)
     )

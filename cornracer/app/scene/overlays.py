@@ -47,7 +47,7 @@ def draw_arrow(
         pygame.draw.aalines(surface, colour, True, head)
 
 
-def seen_from(camera: Camera, pose: Array, offsets: np.ndarray) -> Array:
+def seen_from(camera: Camera, pose: Array, offsets: np.ndarray | complex) -> Array:
     """Return the pixels, (..., 2), of complex `offsets`: metres ahead of a pose and to its left."""
     places = complex(*pose[:2]) + offsets * np.exp(1j * pose[2])
     return camera.to_pixels(np.stack([places.real, places.imag], axis=-1))

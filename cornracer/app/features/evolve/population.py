@@ -7,7 +7,13 @@ from cornracer.app.core import theme
 from cornracer.app.core.icons import icon
 from cornracer.app.core.painter import Painter
 from cornracer.app.scene.camera import Camera
-from cornracer.app.scene.overlays import draw_arrow, draw_main_car, draw_marks, pose_between
+from cornracer.app.scene.overlays import (
+    draw_arrow,
+    draw_main_car,
+    draw_marks,
+    pose_between,
+    seen_from,
+)
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.evolve.run import Run
 from cornracer.sim.state import Floats, Status
@@ -82,14 +88,11 @@ class ShownPopulation:
         draw_main_car(ui, camera, self.poses[focus], self._car)
 
     def _draw_rays(self, ui: Painter, camera: Camera, car: int, lit_ray: int | None) -> None:
-        x, y, heading = self.poses[car]
+        def pixels(offsets: np.ndarray | complex) -> Array:
+            """From complex metres ahead and to the left of the laser."""
+            return seen_from(camera, self.poses[car], self._car.laser_offset + offsets)
 
-        def pixels(offsets: np.ndarray) -> Array:
-            """From complex metres ahead and to the left of the car."""
-            places = complex(x, y) + offsets * np.exp(1j * heading)
-            return camera.to_pixels(np.stack([places.real, places.imag], axis=-1))
-
-        centre = camera.to_pixel((x, y))
+        centre = pixels(0).tolist()
         hits = pixels(self.simulator.scan(self.angles, car) * np.exp(1j * self.angles))
         for ray, hit in enumerate(hits.tolist()):
             lit = ray == lit_ray

@@ -5,7 +5,6 @@ from functools import partial
 from cornracer.app.core.host import Host
 from cornracer.app.core.route import Card
 from cornracer.app.ui.dialogs import Menu, Option
-from cornracer.evolve.settings import random_seed
 from cornracer.model.car import CARS, Car
 from cornracer.track.model import Track
 
@@ -45,6 +44,7 @@ class RandomTrackMenu(Menu):
 
     def _generate(self, car: Car) -> None:
         def generate() -> Track:
+            from cornracer.evolve.settings import random_seed
             from cornracer.track.generator import generate_track
 
             return generate_track(random_seed(), car)

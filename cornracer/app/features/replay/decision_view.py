@@ -1,6 +1,7 @@
 """Draws a paused autopilot's decision: its rays on the track, and a panel with their shares."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pygame
@@ -75,17 +76,15 @@ def _colour(decision: Decision, ray: int, lit: int) -> theme.Colour:
 
 def _draw_rays(ui: Painter, camera: Camera, decision: Decision, lit: int) -> None:
     """A ray is as thick as its share is large."""
-    centre, sizes = camera.to_pixel(decision.pose), abs(decision.shares)
-    hits = seen_from(camera, decision.pose, decision.ranges * np.exp(1j * decision.angles))
-    for ray, hit in enumerate(hits.tolist()):
+    pixels, sizes = partial(seen_from, camera, decision.pose), abs(decision.shares)
+    centre = pixels(decision.laser_offset).tolist()
+    for ray, hit in enumerate(pixels(decision.hits).tolist()):
         colour, width = _colour(decision, ray, lit), ui.px(1 + 3 * sizes[ray] / (sizes.max() or 1))
         pygame.draw.aaline(ui.surface, colour, centre, hit, width)
         pygame.draw.aacircle(ui.surface, colour, hit, ui.px(3))
     if length := abs(decision.resultant):
-        ahead = np.array(decision.resultant / length * ui.px(ARROW) / camera.scale)
-        draw_arrow(
-            ui.surface, centre, seen_from(camera, decision.pose, ahead), theme.PINK, ui.px(3)
-        )
+        ahead = decision.laser_offset + decision.resultant / length * ui.px(ARROW) / camera.scale
+        draw_arrow(ui.surface, centre, pixels(ahead), theme.PINK, ui.px(3))
 
 
 def _draw_sum(ui: Painter, box: Rect, decision: Decision, order: np.ndarray, lit: int) -> None:

@@ -24,6 +24,7 @@ class Decision(NamedTuple):
     """One decision of an autopilot."""
 
     pose: Array  # x, y and heading, when it scanned
+    laser_offset: float  # m ahead of the pose, where the rays begin
     angles: Array  # (rays,), rad
     ranges: Array  # (rays,), m, with any sensor noise
     coefficients: Array  # (rays,)
@@ -31,8 +32,13 @@ class Decision(NamedTuple):
     command: Command  # what it did ask for, with any network's correction
 
     @property
+    def hits(self) -> NDArray[np.complex128]:
+        """Where each ray ends, (rays,), in m from the pose: forward is real, left is imaginary."""
+        return np.asarray(self.laser_offset + self.ranges * np.exp(1j * self.angles))
+
+    @property
     def weighted_rays(self) -> NDArray[np.complex128]:
-        """Each ray times its coefficient, (rays,), in m: forward is real and left is imaginary."""
+        """Each ray times its coefficient, (rays,), in m, and complex as `hits` is."""
         return np.asarray(self.coefficients * self.ranges * np.exp(1j * self.angles))
 
     @property
@@ -78,6 +84,7 @@ class DecisionFinder:
         from_resultant, command = self._decide(without_network), self._decide(before)
         return Decision(
             self._playback.poses[number],
+            autopilot.vehicle.laser_offset,
             np.array(autopilot.ray_angles),
             self._simulator["ranges"][0, :rays].astype(float),
             np.array(autopilot.genes[:rays]),
