@@ -20,7 +20,6 @@ from cornracer.sim.state import Floats
 from cornracer.track.line import Array, Flags
 
 SYMMETRY_FADE = 0.9  # the chance of mirroring is multiplied by this in each generation
-SMALLEST_SIGMA = 0.02  # cooling does not shrink a mutation below this
 FIRST_SPREAD = 0.7  # how far the first generation strays from an autopilot that it starts from
 
 
@@ -80,7 +79,7 @@ class GeneticAlgorithm:
 
     def _breed(self, settings: Settings, scores: Scores, champion: Floats) -> Breeding:
         genomes, ranking, size = self._population, scores.ranking(), len(self._population)
-        mutation_size = self._mutation_size(settings)
+        mutation_size = self.settings.mutation_size_at(self._generation + 1)
         sigma = mutation_size * self._scale
         toolbox = build_toolbox(settings, sigma, self._scale, self._users_toolbox)
         elites = _elites(genomes, ranking, champion, settings.elite)
@@ -131,18 +130,6 @@ class GeneticAlgorithm:
             mirrored=mirrored,
             offspring=offspring,
         )
-
-    def _mutation_size(self, settings: Settings) -> float:
-        """Return the size after cooling, which begins again when the user changes either."""
-        restarts = [
-            change.generation
-            for change in self.settings.changes
-            if change.setting in ("mutation_size", "cooling")
-        ]
-        number = self._generation + 1
-        age = number - max((at for at in restarts if at <= number), default=1)
-        size = settings.mutation_size
-        return max(size * settings.cooling**age, min(size, SMALLEST_SIGMA))
 
     def _mirrored(self, children: Array, settings: Settings, rng: Generator) -> Array:
         """Return the children, some of them averaged with their mirror image.

@@ -24,6 +24,7 @@ Replacement = Literal["overlapping", "generational"]
 DEFAULT_GENERATIONS = 50
 ROULETTE_POPULATION = 5000  # at most, because DEAP's roulette takes time with its square
 LARGEST_WEIGHT = 1e6
+SMALLEST_SIGMA = 0.02  # cooling does not shrink a mutation below this
 
 # The settings of the genetic algorithm. CMA-ES has no use for them, and they may change mid-run.
 GENETIC_SETTINGS = (
@@ -161,6 +162,16 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             change.setting: change.value for change in made if change.generation <= generation
         }
         return replace(self, changes=(), **values)
+
+    def mutation_size_at(self, generation: int) -> float:
+        """Return the mutation size after cooling, which begins again when either is changed."""
+        restarts = [
+            change.generation
+            for change in self.changes
+            if change.setting in ("mutation_size", "cooling") and change.generation <= generation
+        ]
+        now, age = self.at(generation), generation - max(restarts, default=1)
+        return max(now.mutation_size * now.cooling**age, min(now.mutation_size, SMALLEST_SIGMA))
 
     def unused(self) -> dict[str, str]:
         """Return the settings that have no effect on a run with these, and the reason for each."""

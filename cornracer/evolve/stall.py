@@ -13,6 +13,7 @@ PLATEAU_GAIN = 0.002  # as a share of what was reached
 CLONE_DIVERSITY = 1e-4
 LOW_DIVERSITY = 0.05  # the first generation has about 0.58
 SMALL_POPULATION = 50
+SMALL_MUTATION = 0.1
 DESTRUCTIVE_MUTATION = 0.5  # the root mean square change of a gene, about the size of the gene
 
 
@@ -37,7 +38,7 @@ def stall_cause(
     if stuck and stuck.too_narrow_at:
         return stuck.message
     if history and settings.search == "tournament":
-        cause = _breeding_fault(history[-1], settings.at(len(history)))
+        cause = _breeding_fault(history[-1], settings)
         if cause:
             return cause
     rewards_speed = any(fitness.weights.get(term, 0) > 0 for term in ("lap-speed", "lap-time"))
@@ -52,31 +53,45 @@ def stall_cause(
     return f"The search has settled on the best driver that it can find.{remedy}"
 
 
-def _breeding_fault(last: Generation, settings: Settings) -> str | None:
+def _breeding_fault(last: Generation, first: Settings) -> str | None:
     """Return a fault of the genetic algorithm's settings that the latest generation shows."""
+    settings = first.at(last.number)
     sized = "mutation_size" not in settings.unused()
+    size = first.mutation_size_at(last.number) if sized else 1.0
     mutates = settings.mutation > 0 and (settings.mutation_size > 0 or not sized)
     diversity = 1.0 if last.diversity is None else last.diversity
     if not mutates and diversity < LOW_DIVERSITY:
         alike = "are clones" if diversity < CLONE_DIVERSITY else "have almost the same genes"
+        cooled = f", and its size, which has cooled to {size:.2g}" * (
+            size < min(SMALL_MUTATION, settings.mutation_size)
+        )
         return (
             f"All {settings.population} cars {alike}, so the diversity is gone, and with "
-            "mutation 0 nothing new can appear. Raise the mutation."
+            f"mutation 0 nothing new can appear. Raise the mutation{cooled}."
         )
     if not mutates and not settings.crossover:
         return "With mutation 0 and crossover 0 every child is a copy. Raise the mutation."
+    if not mutates and settings.population < SMALL_POPULATION:
+        return (
+            f"With mutation 0, the {settings.population} cars can only mix the few genes that they "
+            "have. Raise the mutation, or use more cars."
+        )
     blind = settings.select == "random" or (settings.select, settings.tournament) == (
         "tournament",
         1,
     )
     if blind and settings.mate != "differential":  # which follows the leaders by itself
         return "Parents are chosen blindly, so good genes do not spread. Use larger tournaments."
-    size = settings.mutation_size * settings.cooling**last.number if sized else 1.0
     if settings.mutation**0.5 * size > DESTRUCTIVE_MUTATION:
         return "Mutation is so strong that children lose what their parents had. Lower it."
     if not last.lap_s and diversity < LOW_DIVERSITY:
         return (
             "The cars all became alike before any of them lapped (premature convergence). "
             "Raise the mutation size, or use more cars."
+        )
+    if diversity < LOW_DIVERSITY and settings.population < SMALL_POPULATION:
+        return (
+            f"The {settings.population} cars have all become alike, as so few soon do (premature "
+            "convergence). Raise the mutation size, or use more cars."
         )
     return None

@@ -10,8 +10,10 @@ from msgspec.structs import replace
 from cornracer import api
 from cornracer.app.core import theme
 from cornracer.app.core.host import value_of
+from cornracer.app.core.painter import Painter
 from cornracer.app.features.evolve.advice import draw_advice
-from cornracer.app.features.evolve.charts.curves import RUN_COLOURS
+from cornracer.app.features.evolve.charts.chart import Chart
+from cornracer.app.features.evolve.charts.curves import FITNESS, RUN_COLOURS, RunCurves
 from cornracer.app.features.evolve.screen import EvolveScreen
 from cornracer.app.features.evolve.setting_table import CONTROLS
 from cornracer.app.features.evolve.setup.new_run import RunSettingsDialog
@@ -19,6 +21,7 @@ from cornracer.app.ui.inputs import Slider
 from cornracer.app.ui.widgets import Button, Label
 from cornracer.evolve.checkpoint import read_checkpoint
 from cornracer.evolve.fitness.terms import TERMS, Term
+from cornracer.evolve.generation import Generation
 from cornracer.evolve.operators.table import SELECT, Operator
 from cornracer.evolve.run import Run
 from cornracer.evolve.settings import GENETIC_SETTINGS, Change, Settings, make_settings
@@ -226,6 +229,14 @@ def test_the_chart_zooms_by_a_drag_and_by_the_wheel(window, home):
     assert screen.sidebar.chart.span == (3, 6)
     window.wheel(-9)
     assert screen.sidebar.chart.span == (1, 10)
+
+
+def test_a_chart_leaves_out_the_fitness_that_format_1_did_not_keep():
+    history = [Generation(n, 9, 5, 1, 0, None, None, 0, None) for n in (1, 2)]
+    history.append(replace(history[0], number=3, best_fitness=9, mean_fitness=5, worst_fitness=1))
+    chart = Chart(Painter(pygame.Surface((400, 200)), 1), [FITNESS], RunCurves(Settings(), history))
+    gold = pygame.mask.from_threshold(chart.picture.subsurface(chart.plot), theme.GOLD, (1, 1, 1))
+    assert chart.plot.x + gold.centroid()[0] == pytest.approx(chart.x_of(3), abs=1.5)
 
 
 def test_the_header_counts_the_tractors_that_fit(window, home):

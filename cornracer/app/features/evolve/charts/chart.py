@@ -95,7 +95,9 @@ class Chart:
             for other, colour in zip(self._earlier, RUN_COLOURS, strict=False)
             if measure is not FITNESS or other.scores_like(run)
         ]
-        lines += [(self._points(run, field), colour, 2) for _, field, colour in measure.lines[::-1]]
+        lines += [
+            (self._points(run, field), colour, 2.5) for _, field, colour in measure.lines[::-1]
+        ]
         values = np.concatenate([points[:, 1] for points, _, _ in lines])
         if not len(values):
             note = measure.empty_note if run.history else "Waiting for the first cars"
@@ -136,7 +138,8 @@ class Chart:
             if min(number - first, last - number) * per_generation >= room:
                 at = float(self.x_of(number)), y
                 ui.text(f"{number:,}", at, 11, theme.MUTED, anchor="center", width=room)
-        ui.text("generation", (0, y), 11, theme.MUTED, anchor="midleft", width=ui.px(62))
+        title = "generation" if ui.normal.text_width("generation", 11) < ui.px(64) else "gen."
+        ui.text(title, (0, y), 11, theme.MUTED, anchor="midleft", width=ui.px(64))
         for number, x, anchor in (
             (first, self.plot.left, "midleft"),
             (last, self.plot.right, "midright"),
@@ -147,4 +150,4 @@ class Chart:
         for start, end in pairwise(points):
             pygame.draw.aaline(self.picture, colour, start, end, self._ui.px(width))
         if points:
-            pygame.draw.aacircle(self.picture, colour, points[-1], self._ui.px(1.75 * width))
+            pygame.draw.aacircle(self.picture, colour, points[-1], self._ui.px(1.5 * width))

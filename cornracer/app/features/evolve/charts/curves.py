@@ -1,6 +1,7 @@
 """What the charts can show of a run, and how one run differs from another."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,6 +86,7 @@ class RunCurves(NamedTuple):
             "conditions": describe_conditions(settings.conditions) or "ideal conditions",
             "changes": describe_changes(settings.changes) or "no adjustments",
             "weights": weights or "the usual weights",
+            "car": f"the {getattr(settings.car, 'name', settings.car)} car",
             "fitness": f"fitness {Path(settings.fitness).name}",
         }
         return ", ".join(
@@ -99,9 +101,10 @@ class RunCurves(NamedTuple):
 
 def describe_changes(changes: Iterable[Change]) -> str:
     """Return changes made during a run in words."""
-    return ", ".join(
-        f"{describe_setting(change.setting, change.value)} from generation {change.generation:,}"
-        for change in changes
+    return "; ".join(
+        ", ".join(describe_setting(change.setting, change.value) for change in made)
+        + f" from generation {generation:,}"
+        for generation, made in groupby(changes, lambda change: change.generation)
     )
 
 

@@ -32,6 +32,7 @@ from cornracer.evolve.run import Run
 from cornracer.track.stored import from_stored
 
 COLUMNS = ((FITNESS, DIVERSITY), (DISTANCE, LAP_TIME))
+LONGEST_LARGE_KEY = 400  # characters; a longer key in large text would crowd out the charts
 MOST_SAVED_RUNS = 60  # that are looked through
 
 
@@ -117,10 +118,11 @@ def save_charts(host: Host, run: Run, comparison: Comparison) -> None:
 
 def _key(ui: Painter, width: int, comparison: Comparison) -> Surface:
     """Return a picture that names each run by the settings in which it differs."""
-    ui, indent = ui.normal, ui.px(30)
+    described, indent = _key_notes(comparison), ui.px(30)
+    if sum(len(words) for _, words in described) > LONGEST_LARGE_KEY:
+        ui = ui.normal
     notes = [
-        (colour, ui.wrapped(words, width - indent, 14, theme.TEXT))
-        for colour, words in _key_notes(comparison)
+        (colour, ui.wrapped(words, width - indent, 14, theme.TEXT)) for colour, words in described
     ]
     key, top = Surface((width, sum(note.height for _, note in notes))), 0
     key.fill(theme.PANEL)

@@ -133,4 +133,5 @@ class ChartView(Widget):
         if changes:
             new = ", ".join(describe_setting(change.setting, change.value) for change in changes)
             words += f" Its children were the first with {new}."
+        words += " Thin lines are other runs." * bool(self._comparison.earlier)
         return f"{words} Click to see its champion, or drag across to zoom"

@@ -83,7 +83,7 @@ def _draw_bars(ui: Painter, box: Rect, row: GeneRow, full: np.ndarray, shown: ra
             pygame.draw.rect(ui.surface, theme.SKY, bar(place, row.before[gene] / full[gene]), 1)
         if numbered:
             at, words = (filled.centerx, box.bottom + ui.px(10)), f"{value:z.1f}"
-            ui.text(words, at, 11, colour, anchor="center", width=math.ceil(pitch))
+            ui.normal.text(words, at, 12, colour, anchor="center", width=math.ceil(pitch))
 
 
 def _gene_tip(canvas: Canvas, box: Rect, row: GeneRow, origin: Autopilot, shown: range) -> str:

@@ -18,7 +18,7 @@ from cornracer.evolve.breeding import Breeding
 from cornracer.evolve.operators.differential import Rows
 from cornracer.track.line import Array
 
-LABEL_HEIGHT = 15
+LABEL_HEIGHT = 18
 
 
 def draw_ranking(
@@ -72,7 +72,7 @@ def _columns(canvas: Canvas, side_title: str) -> tuple[Rect, Rect, Rect, Rect]:
     """Write the headings, and return the room for names, ticks, genes and what lies beside them."""
     room = canvas.space(gap=4)
     head = room.top(18)
-    names, ticks, side = room.left(52, gap=2), room.left(8), room.right(66)
+    names, ticks, side = room.left(52, gap=2), room.left(8), room.right(76)
     for words, column in (("Genes", room.rect), (side_title, side)):
         canvas.ui.caption(words, Rect(column.x, head.y, column.width, head.height))
     return names, ticks, room.rect, side
