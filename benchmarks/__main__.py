@@ -13,7 +13,16 @@ from rich.table import Table
 
 from benchmarks.table import Row
 
-QUICK = ("steps", "environment", "commands", "imports", "racing", "searches", "window")
+QUICK = (
+    "steps",
+    "experiments",
+    "environment",
+    "commands",
+    "imports",
+    "racing",
+    "searches",
+    "window",
+)
 SLOW = ("laps", "conditions")  # minutes of evolution each
 
 
@@ -44,7 +53,7 @@ def main() -> None:
         os.environ["CORNRACER_HOME"] = home
         for part in args.parts or QUICK:
             print(f"Timing {part}", file=sys.stderr)
-            extra = {"peer": args.peer} if part in ("steps", "environment") else {}
+            extra = {"peer": args.peer} if part in ("steps", "experiments", "environment") else {}
             rows += importlib.import_module(f"benchmarks.{part}").rows(args.tracks, **extra)
 
     title = f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}"

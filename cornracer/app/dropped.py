@@ -34,7 +34,9 @@ def open_dropped(host: Host, path: Path) -> None:
             lambda query: show(RouteScreen(host, query)),
             needs_simulator=False,
         )
-    elif _holds_grid_races(path):
+    elif _is_json_with(b'"arms"', path):
+        host.open("experiment", path=path)
+    elif _is_json_with(b'"walls"', path):
         from cornracer.app.features.search.grid_race import GridRaceScreen
         from cornracer.app.features.search.grid_race_state import read_problems
 
@@ -43,8 +45,8 @@ def open_dropped(host: Host, path: Path) -> None:
         show(ImportScreen(host, path))
 
 
-def _holds_grid_races(path: Path) -> bool:
+def _is_json_with(key: bytes, path: Path) -> bool:
     with suppress(OSError):  # the import screen says what is wrong
         if path.suffix.lower() == ".json":
-            return b'"walls"' in head(path, 1 << 16).replace(b"\0", b"")  # UTF-16 too
+            return key in head(path, 1 << 16).replace(b"\0", b"")  # UTF-16 too
     return False

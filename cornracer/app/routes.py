@@ -32,6 +32,12 @@ ROUTES = (
         Card("home", "Import", "A picture, map or GPS trace", "folder", "i"),
     ),
     Route(
+        "experiment",
+        "experiment.screen:ExperimentScreen",
+        Card("home", "Experiment", "Compare settings", "chart", "x"),
+        needs_simulator=True,
+    ),
+    Route(
         "race",
         "race_day.race:RaceScreen",
         Card("challenges", "Race", "Autopilots, rivals and you, on a track or in a league", "flag"),

@@ -16,3 +16,13 @@ def counted(count: float, noun: str) -> str:
 def as_cell(text: str) -> str:
     """Return `text` for a CSV file, after an apostrophe if a spreadsheet would run it."""
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def number_or_word(text: str) -> int | float | str:
+    """Return a value as it was typed: a whole number, a number or a word."""
+    for kind in (int, float):
+        try:
+            return kind(text)
+        except ValueError:
+            continue
+    return text

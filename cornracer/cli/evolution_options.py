@@ -3,6 +3,7 @@
 import argparse
 from typing import Any, get_args
 
+from cornracer.base.text import number_or_word
 from cornracer.cli import options
 from cornracer.evolve.fitness.table import FITNESSES
 from cornracer.evolve.fitness.terms import TERMS
@@ -80,16 +81,6 @@ def given_settings(args: argparse.Namespace) -> dict[str, Any]:
     if args.weights:
         values["weights"] = dict(args.weights)
     return {**values, "conditions": options.conditions_of(args)}
-
-
-def number_or_word(text: str) -> int | float | str:
-    """Return a value as it was typed on the command line: a whole number, a number or a word."""
-    for kind in (int, float):
-        try:
-            return kind(text)
-        except ValueError:
-            continue
-    return text
 
 
 def parse_weight(text: str) -> tuple[str, float]:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.outputs import check_output
+from cornracer.base.text import number_or_word
 from cornracer.cli import options, window
 from cornracer.cli.evolution_options import (
     CONDITION_OPTIONS,
     SETTING_OPTIONS,
     add_settings,
     given_settings,
-    number_or_word,
     parse_change,
     parse_weight,
 )
@@ -84,17 +84,17 @@ def _experiment(args: argparse.Namespace) -> Report | None:
     before = len(experiment.runs) if experiment else 0
     if not args.headless:
         shown = window.open_experiment(args, experiment, will_run, measures[0], against)
-        if not (shown and shown.runs) and not args.json:
+        if shown and shown is not experiment:  # the user set up or opened another
+            experiment, path, before = shown, None, 0
+        if not (experiment and (experiment.runs or args.json)):
             return None
-        experiment = shown or experiment
     assert experiment
     try:
         if args.headless and will_run:
             _run_headless(experiment, args.workers)
     finally:  # a fitness that fails in the last run loses none of the others
-        path = (
-            _save(args, experiment, is_new=args.headless and len(experiment.runs) > before) or path
-        )
+        was_asked = not (args.headless or args.json)  # by the window, whether to save
+        path = _save(args, experiment, len(experiment.runs) > before and not was_asked) or path
     kept = _export(args, experiment, measures, against)
     return _report(experiment, path, kept)
 
@@ -122,7 +122,7 @@ def _new_experiment(args: argparse.Namespace) -> "Experiment":
     plan = make_plan(
         args.tracks,
         _varied(args.vary or []),
-        given_settings(args),
+        _fixed(args),
         seeds=args.seeds or DEFAULT_SEEDS,
         generations=args.generations,
         seconds=args.seconds,
@@ -139,6 +139,13 @@ def _new_experiment(args: argparse.Namespace) -> "Experiment":
         for track in (*experiment.tracks, *experiment.test_tracks):
             report_tractors(track, car_named(car), conditions, plan.first_seed)
     return experiment
+
+
+def _fixed(args: argparse.Namespace) -> dict[str, Any]:
+    """Return the options for every arm. Each condition is named singly, since one may be varied."""
+    values = given_settings(args)
+    del values["conditions"]
+    return values | options.given(args, CONDITION_OPTIONS)
 
 
 def _varied(texts: list[str]) -> dict[str, list[Any]]:

@@ -13,6 +13,7 @@ SCREENS = {
     "replay": "2",
     "genes": "2g",
     "evolve": "3",
+    "experiment": "x",
     "garage": "g",
     "settings": "s",
 }

@@ -23,7 +23,7 @@ from cornracer.model.car import Car
 from cornracer.model.car_file import optional_car
 from cornracer.model.conditions import Conditions
 from cornracer.track.model import Track
-from cornracer.track.stored import StoredTrack, to_stored
+from cornracer.track.stored import StoredTrack, from_stored, to_stored
 
 DEFAULT_SEEDS, FIRST_SEED = 10, 1
 MOST_SEEDS, MOST_ARMS, MOST_VARIED = 1000, 24, 2
@@ -142,6 +142,33 @@ def make_plan(
         tracks=[to_stored(track, track.name) for track in training],
         test_tracks=[to_stored(track, track.name) for track in unseen],
     )
+
+
+def fixed_options(plan: Plan) -> dict[str, Any]:
+    """Return the few options that, beside each arm's own values, give that arm's settings."""
+    tracks = [from_stored(track) for track in plan.tracks[:1]]
+    wanted = [flat_settings(arm.settings) for arm in plan.arms]
+
+    def suffice(options: dict[str, Any]) -> bool:
+        try:
+            made = [_settings(options | arm.values, None) for arm in plan.arms]
+            return [
+                flat_settings(with_defaults(one, tracks, plan.origin)) for one in made
+            ] == wanted
+        except CornRacerError:
+            return False
+
+    fixed = {
+        name: value
+        for settings in wanted
+        for name, value in settings.items()
+        if name not in plan.varied and all(other.get(name, value) == value for other in wanted)
+    }
+    for name in reversed(OPTIONS):  # the earlier ones decide the defaults of the later
+        fewer = {other: value for other, value in fixed.items() if other != name}
+        if name in fixed and suffice(fewer):
+            fixed = fewer
+    return fixed
 
 
 def option_named(word: str) -> str:
