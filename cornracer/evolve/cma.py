@@ -1,12 +1,13 @@
 """DEAP's CMA-ES (covariance matrix adaptation), as a search strategy."""
 
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from deap import cma
+from threadpoolctl import ThreadpoolController
 
-from cornracer.evolve.blas import one_blas_thread
 from cornracer.evolve.operators.differential import Rows
 from cornracer.evolve.scores import Scores
 from cornracer.model.autopilot import LARGEST_GENE
@@ -33,6 +34,10 @@ class CmaParams(NamedTuple):
 # too few cars to keep the centre away from the walls.
 NOISY = CmaParams(parents=0.5, learning=1.0, last_limit=0.07)
 REPEATABLE = CmaParams(parents=0.15, learning=4.0, last_limit=REFINING_SIGMA)
+
+# More threads would fight the rollouts for cores, and make sums depend on their number. The limit
+# is the whole process's, so whoever runs searches on several threads must hold it around them all.
+one_blas_thread = partial(ThreadpoolController().limit, limits=1)
 
 
 class CmaState(msgspec.Struct, tag="cma"):

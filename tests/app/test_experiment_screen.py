@@ -11,6 +11,7 @@ from cornracer import api
 from cornracer.app.features.experiment.options import OFFERS
 from cornracer.app.ui.dialogs import LeaveDialog, Menu
 from cornracer.app.ui.widgets import Tile
+from cornracer.base.files import encode_json
 from cornracer.cli import main
 from cornracer.evolve.experiment.plan import make_plan
 from cornracer.evolve.experiment.statistics import AXES, MEASURES
@@ -77,7 +78,7 @@ def test_two_options_and_a_test_track_are_chosen_by_mouse(window, screen):
 
 @pytest.mark.parametrize("option", OFFERS)
 def test_every_offered_value_can_be_compared(option):
-    values = OFFERS[option].values
+    values = list(OFFERS[option].values)
     assert len(make_plan([api.load_track("oval")], {option: values}, {}).arms) == len(values)
 
 
@@ -120,7 +121,7 @@ def test_a_dropped_file_shows_its_results_and_exports_them(window, home):
     drop(window, SAMPLE)
     screen = window.screen
     assert (screen.form.vary, screen.form.fixed) == ({"mutation": [0, 0.5]}, {"population": 12})
-    assert screen.form.plan() == screen.experiment.plan
+    assert encode_json(screen.form.plan()) == encode_json(screen.experiment.plan)
     for title in ("Curves as CSV", "Keep the best champions"):
         window.click("Export")
         pick(window, title)

@@ -5,18 +5,16 @@ import json
 import signal
 import subprocess
 import sys
-import threading
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from msgspec.structs import replace
 from PIL import Image
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 from cornracer import api
 from cornracer.cli import main
-from cornracer.evolve.blas import one_blas_thread
 from cornracer.evolve.experiment.plan import fixed_options, flag_of, flat_settings, make_plan
 from cornracer.evolve.experiment.runner import Runner
 
@@ -281,23 +279,11 @@ def test_a_plan_tells_the_options_that_it_was_made_with(vary, options):
     assert fixed_options(make_plan([api.load_track("oval")], vary, options)) == options
 
 
-def test_the_blas_limit_lasts_until_its_last_user_leaves():
+def test_blas_stays_on_one_thread_while_runs_go_side_by_side():
     def threads():
-        return min(library["num_threads"] for library in threadpool_info())
+        return min((library["num_threads"] for library in threadpool_info()), default=1)
 
-    inside, leave = threading.Event(), threading.Event()
-
-    def other():
-        with one_blas_thread():
-            inside.set()
-            leave.wait()
-
-    with threadpool_limits(2):
-        usual, thread = threads(), threading.Thread(target=other)
-        thread.start()
-        inside.wait()
-        with one_blas_thread():
-            leave.set()
-            thread.join()
-            assert threads() == 1
-        assert threads() == usual
+    usual, seen = threads(), set()
+    watch = {"progress": lambda _: seen.add(threads()), "workers": 2}
+    api.experiment("oval", seeds=2, pilot="net", **watch, **SMALL)
+    assert (seen, threads()) == ({1}, usual)

@@ -1,6 +1,7 @@
 """What an experiment will run: its arms, seeds and tracks, all checked before any run starts."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Annotated, Any
 
@@ -149,14 +150,14 @@ def fixed_options(plan: Plan) -> dict[str, Any]:
     tracks = [from_stored(track) for track in plan.tracks[:1]]
     wanted = [flat_settings(arm.settings) for arm in plan.arms]
 
-    def suffice(options: dict[str, Any]) -> bool:
+    def differences(options: dict[str, Any]) -> float:
         try:
             made = [_settings(options | arm.values, None) for arm in plan.arms]
-            return [
-                flat_settings(with_defaults(one, tracks, plan.origin)) for one in made
-            ] == wanted
         except CornRacerError:
-            return False
+            return math.inf
+        got = [flat_settings(with_defaults(one, tracks, plan.origin)) for one in made]
+        pairs = zip(got, wanted, strict=True)
+        return sum(one.get(name) != value for one, other in pairs for name, value in other.items())
 
     fixed = {
         name: value
@@ -166,7 +167,7 @@ def fixed_options(plan: Plan) -> dict[str, Any]:
     }
     for name in reversed(OPTIONS):  # the earlier ones decide the defaults of the later
         fewer = {other: value for other, value in fixed.items() if other != name}
-        if name in fixed and suffice(fewer):
+        if name in fixed and differences(fewer) <= differences(fixed) < math.inf:
             fixed = fewer
     return fixed
 

@@ -14,6 +14,7 @@ from cornracer.base.checks import Count, checked
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import FORMAT, encode_json, errors_naming
 from cornracer.evolve.beginning import first_checkpoint, fitness_for, set_limits
+from cornracer.evolve.cma import one_blas_thread
 from cornracer.evolve.evolution import Evolution
 from cornracer.evolve.experiment.plan import Plan
 from cornracer.evolve.experiment.saved import (
@@ -108,7 +109,7 @@ class Runner:
         self._stop.clear()
         threads, began = min(workers, len(missing)), time.perf_counter()
         try:
-            with ThreadPoolExecutor(threads, "experiment") as pool:
+            with one_blas_thread(), ThreadPoolExecutor(threads, "experiment") as pool:
                 try:
                     waiting = {pool.submit(self._run_one, k, workers // threads) for k in missing}
                     while waiting:
