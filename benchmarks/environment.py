@@ -35,7 +35,7 @@ def single_rate(track: api.Track, steps: int = 20_000) -> float:
 
 def vector_rate(track: api.Track, steps: int, cars: int = CARS, **arguments: Any) -> float:
     """Return the car steps a second. A call that only resets a car does not count as its step."""
-    envs = gymnasium.make_vec(ID, cars, track=track, random_starts=True, **arguments)
+    envs = gymnasium.make_vec(ID, cars, track=track, **{"random_starts": True, **arguments})
     actions, ended = _random_actions(steps, cars), []
     envs.reset(seed=0)
 
@@ -63,6 +63,9 @@ def rows(outside: Path | None, peer: Path | None = None) -> Iterator[Row]:
     yield Row("1,024 cars, 1,080 rays, two workers", "Gymnasium", track.name, gain, "one worker, ×")
     mixed = vector_rate(track, 500, generated=15)
     yield Row("1,024 cars, 20 rays", "Gymnasium", "16 tracks", mixed / 1e6, "M steps/s")
+    usual = vector_rate(api.load_track("oval"), 500, random_starts=False)
+    about["usual"] = "1,024 cars, default arguments", "Gymnasium", "oval"
+    yield Row(*about["usual"], usual / 1e6, "M steps/s")
     if not peer:
         return
 
@@ -74,6 +77,7 @@ def rows(outside: Path | None, peer: Path | None = None) -> Iterator[Row]:
     yield Row("f1tenth_gym's laser", "Python", "20 beams", laser / 1e6, "M scans/s")
     yield Row("f1tenth_gym's step", "Python", "20 beams", step / 1e6, "M steps/s")
     yield Row("f1tenth_gym's step", "Python", "1,080 beams", wide_step / 1e6, "M steps/s")
+    yield Row(*about["usual"], usual / laser, "the peer's laser, ×", 10)
     yield Row(*about["many"], many / laser, "the peer's laser, ×", 10)
     yield Row(*about["one"], one / step, "the peer's step, ×", 3)
     yield Row(*about["wide"], wide / wide_step, "the peer's step, ×", 20)
