@@ -48,7 +48,7 @@ class Screen(BaseScreen):
             self, bar.left(90, gap=4), "Back", self.back, icon="back", key="escape", tip="Go back"
         )
         large_text_button(self, bar.left(38, gap=10))
-        words = self.space(bar.left(236).inflate(0, self.px(10)), gap=0)
+        words = self.space(bar.left(256).inflate(0, self.px(10)), gap=0)
         Label(self, words.top(30) if subtitle else words.rect, title, 20, bold=True)
         Label(self, words.rect, subtitle, 13, theme.MUTED)
         return bar, body

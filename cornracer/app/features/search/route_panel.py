@@ -60,7 +60,7 @@ def _add_table(screen: RouteState, side: Space) -> None:
     head = side.top(18, gap=4)
     for title, share in _COLUMNS.items():
         box = Rect(head.topleft, (head.width * share, head.height))
-        caption(screen, screen.space(box).right(58), title, "midright")
+        caption(screen, screen.space(box).right(68), title, "midright")
     for number, method in enumerate(METHODS, 1):
         choose = screen.shortcuts[str(number)] = partial(screen.set_method, method)
         paint = partial(_paint_row, screen, method)
