@@ -60,7 +60,7 @@ def test_a_number_opens_its_mode_and_escape_comes_back(window, key, screen):
 
 def test_a_random_track_is_saved_and_chosen(window):
     window.press("r")
-    window.click(window.screen.widgets[-1].rect.center)
+    window.click(window.screen.widgets[-2].rect.center)
     window.settle()
     assert window.screen.track().car.name == "f1tenth"
     assert not window.screen.chosen.shipped
