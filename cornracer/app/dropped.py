@@ -8,6 +8,7 @@ from cornracer.app.core.host import Host
 from cornracer.app.ui.dialogs import Dialog
 from cornracer.app.ui.screen import Screen
 from cornracer.base.files import head
+from cornracer.model.car_file import is_car_file
 
 
 def open_dropped(host: Host, path: Path) -> None:
@@ -41,6 +42,10 @@ def open_dropped(host: Host, path: Path) -> None:
         from cornracer.app.features.search.grid_race_state import read_problems
 
         show(GridRaceScreen(host, read_problems(path)))
+    elif is_car_file(path):
+        from cornracer.app.features.cars.screen import CarsScreen
+
+        show(CarsScreen(host, offered=path))
     else:
         show(ImportScreen(host, path))
 

@@ -12,6 +12,7 @@ ROUTES = (
     Route("home", "home.screen:HomeScreen"),
     Route("challenges", "home.menus:ChallengesMenu"),
     Route("garage", "garage.screen:GarageScreen"),
+    Route("cars", "cars.screen:CarsScreen"),
     Route("rescue drawing", "editor.rescue:RescueDialog"),
     Route("run settings", "evolve.setup.new_run:RunSettingsDialog"),
     Route("drive", "drive.screen:DriveScreen", spinner="Off to the start", needs_simulator=True),

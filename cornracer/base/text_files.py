@@ -52,9 +52,18 @@ def read_yaml_fields(path: Path, kind: str) -> dict[str, Any]:
     YAML's own types would take `1e-3` for text and `no` for a boolean, wherever they stand.
     `kind` names what the file should be, such as "a car".
     """
-    text = re.sub("[\t\xa0]", " ", read_text(path, MAX_YAML_BYTES))
+    return yaml_fields(read_text(path, MAX_YAML_BYTES), kind)
+
+
+def with_plain_spaces(text: str) -> str:
+    """Return text with a space for each tab and no-break space, which YAML would trip over."""
+    return re.sub("[\t\xa0]", " ", text)
+
+
+def yaml_fields(text: str, kind: str) -> dict[str, Any]:
+    """Return the top-level fields of YAML text, as `read_yaml_fields` does of a file."""
     try:
-        fields = yaml.load(text, _TextLoader)
+        fields = yaml.load(with_plain_spaces(text), _TextLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise CornRacerError(f"This is not {kind}: {' '.join(str(error).split())}.") from error
     if not isinstance(fields, dict):

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def read_car(path: Path) -> Car:
 
 def car_from_text(name: str, fields: dict[str, Any]) -> Car:
     """Return the car with these keys, in any letter case, and their values as they were typed."""
-    keys = {key: _value(key, text) for key, text in ((_key(k), v) for k, v in fields.items())}
+    keys = {key: _value(key, text) for key, text in ((key_named(k), v) for k, v in fields.items())}
     base = keys.pop("base", F1TENTH.name)  # whose keys are the ones that people paste in
     if base not in CARS:
         raise CornRacerError(f"The base must be {' or '.join(CARS)}, not {base}.")
@@ -60,8 +61,22 @@ def encode_car(car: Car) -> bytes:
     return yaml.safe_dump({"base": car.base, **own}, sort_keys=False, allow_unicode=True).encode()
 
 
-def _key(typed: str) -> str:
-    plain = re.sub("[ -]", "_", typed.strip().lower())
+def is_car_file(path: Path) -> bool:
+    """Return whether a file is meant as a car, sound or not: half of its keys are a car's."""
+    with suppress(CornRacerError, OSError):
+        if path.suffix.lower() in SUFFIXES:
+            keys = [_plain(key) for key in read_yaml_fields(path, "a car")]
+            return 2 * sum(key in _KEY_OF for key in keys) >= len(keys)
+    return False
+
+
+def _plain(typed: str) -> str:
+    return re.sub("[ -]", "_", typed.strip().lower())
+
+
+def key_named(typed: str) -> str:
+    """Return the key that a user means, however it is spaced and in any letter case."""
+    plain = _plain(typed)
     if plain in _KEY_OF:
         return _KEY_OF[plain]
     near = difflib.get_close_matches(plain, _KEY_OF, 1)

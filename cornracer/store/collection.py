@@ -126,11 +126,11 @@ class FileCollection(Generic[T]):
     def delete(self, path: Path) -> Path:
         """Move a file to the trash folder, and return its path there."""
         self._refuse_shipped(path)
-        return _move(path, self.folder / "trash")
+        return move_into(path, self.folder / "trash")
 
     def restore(self, trashed: Path) -> Path:
         """Move a file back from the trash folder, and return its path."""
-        return _move(trashed, self.folder)
+        return move_into(trashed, self.folder)
 
     def path_of(self, name: str) -> Path:
         """Return the path that an item of this name has, or would have."""
@@ -153,7 +153,8 @@ def tidy_name(name: str) -> str:
     return " ".join(kept.split())[:LONGEST_NAME].strip()
 
 
-def _move(path: Path, folder: Path) -> Path:
+def move_into(path: Path, folder: Path) -> Path:
+    """Move a file into a folder, numbered if its name is taken, and return its new path."""
     with errors_naming(path):
         target = write_numbered(folder / path.name, path.read_bytes())
         copy_permissions(path, target)

@@ -15,6 +15,7 @@ from cornracer.track.line import Array, as_path, distances_along, tangents
 from cornracer.track.road import polygons_of, road_polygon
 
 BALE_RADIUS = 0.35  # car lengths
+NARROWEST_ROAD = 1.5  # car widths
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from PIL import Image
 
 from cornracer import api
 from cornracer.app.core import library
+from cornracer.model.car import ROAD
 
 
 @pytest.fixture
@@ -53,7 +54,7 @@ def test_a_lap_can_be_saved_as_a_small_gif(window, replay, home):
 
 def test_replay_prefers_what_was_evolved_on_the_track(home, mine):
     def chosen(track):
-        return library.best_autopilot(home, home.tracks.load(track)).name
+        return library.best_autopilot(home, home.tracks.load(track), ROAD).name
 
     assert chosen("clover") == "mine"
     assert chosen("hairpins") in home.autopilots.shipped
@@ -63,11 +64,11 @@ def test_a_lap_time_from_before_a_track_was_changed_is_not_its_record(home):
     path, _ = home.tracks.add(home.tracks.load("oval"), "mine")
     run = api.evolve("mine", generations=3, seed=3, population=40)
     track, pilots = home.tracks.load(path), home.autopilots.entries()
-    assert run.files.autopilot in [entry.path for entry in library.evolved_on(track, pilots)]
+    assert [pilot.name for pilot in library.evolved_on(track, ROAD, pilots)] == [run.champion.name]
     home.tracks.update(path, track.reversed(), "mine")
     track = home.tracks.load(path)
-    assert library.evolved_on(track, pilots) == []
-    assert library.best_autopilot(home, track).name == run.champion.name
+    assert library.evolved_on(track, ROAD, pilots) == []
+    assert library.best_autopilot(home, track, ROAD).name == run.champion.name
 
 
 def test_an_autopilot_can_be_renamed_deleted_and_brought_back(window, home, mine):

@@ -7,7 +7,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from cornracer.app.core.profile import Profile
+from cornracer.base.errors import CornRacerError
 from cornracer.model.autopilot import Autopilot
+from cornracer.model.car import Car
+from cornracer.store.cars import fingerprint_of
 from cornracer.store.collection import Entry, FileCollection
 from cornracer.store.home import Home
 from cornracer.track.model import Track
@@ -67,23 +70,39 @@ def home_track_of(home: Home, autopilot: Autopilot) -> Track | None:
     return next(iter(same + [track for track in tracks if track.name == autopilot.track]), None)
 
 
-def evolved_on(track: Track, pilots: list[Entry[Autopilot]]) -> list[Entry[Autopilot]]:
-    """Return the autopilots that evolved on the track as it is now, the quickest first."""
-    current = [e for e in pilots if e.item and e.item.track_fingerprint == track.fingerprint]
-    return sorted(current, key=lambda entry: (entry.item and entry.item.lap_s) or math.inf)
+def evolved_on(track: Track, car: Car, pilots: list[Entry[Autopilot]]) -> list[Autopilot]:
+    """Return the autopilots that evolved on the track and in the car as both are now.
 
-
-def best_autopilot(home: Home, track: Track) -> Autopilot | None:
-    """Return the autopilot to replay on a track.
-
-    That is the user's quickest on it, else one for an earlier shape of it, else the best shipped.
+    The quickest comes first.
     """
-    pilots = [e for e in autopilot_entries(home) if e.item and e.item.vehicle == track.car]
-    own = [entry for entry in pilots if not entry.shipped]
-    earlier = [entry for entry in own if entry.item and entry.item.track == track.name]
-    shipped = [entry for entry in pilots if entry.shipped]
-    shipped.sort(key=lambda entry: -len(entry.item.genes) if entry.item else 0)
-    return next((entry.item for entry in evolved_on(track, own) + earlier + shipped), None)
+    here = [e.item for e in pilots if e.item and e.item.track_fingerprint == track.fingerprint]
+    current = [pilot for pilot in here if fingerprint_of(pilot.vehicle) == fingerprint_of(car)]
+    return sorted(current, key=lambda pilot: pilot.lap_s or math.inf)
+
+
+def can_drive(autopilot: Autopilot, car: Car | None) -> bool:
+    """Return whether an autopilot can be put in a car."""
+    try:
+        autopilot.in_car(car)
+    except CornRacerError:
+        return False
+    return True
+
+
+def best_autopilot(home: Home, track: Track, car: Car) -> Autopilot | None:
+    """Return the autopilot to replay on a track, put in the car.
+
+    That is the user's quickest there, else one for an earlier version of the track or the car,
+    else the best shipped, else one of the user's for a related car on this track.
+    """
+    able = [e for e in autopilot_entries(home) if e.item and can_drive(e.item, car)]
+    own = [entry for entry in able if not entry.shipped]
+    related = [entry.item for entry in own if entry.item and entry.item.track == track.name]
+    earlier = [pilot for pilot in related if pilot.car == car.name]
+    shipped = [entry.item for entry in able if entry.item and entry.shipped]
+    shipped.sort(key=lambda pilot: -len(pilot.genes))
+    ranked = evolved_on(track, car, own) + earlier + shipped + related
+    return ranked[0].in_car(car) if ranked else None
 
 
 def version_of(path: Path) -> tuple[int, ...]:

@@ -10,6 +10,7 @@ import numpy as np
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import FORMAT, encode_json, read_json, write_atomically
 from cornracer.model.car import Car
+from cornracer.store.cars import fingerprint_of
 from cornracer.store.home import Home
 from cornracer.track.model import Track
 
@@ -22,6 +23,7 @@ class Preferences(msgspec.Struct, frozen=True):
     muted: bool = False
     chase: bool = True
     large_text: bool = False
+    cars: dict[str, str] = {}  # the name of the car that is chosen for each track's fingerprint
 
 
 class BestLap(msgspec.Struct, frozen=True):
@@ -71,7 +73,7 @@ class Profile:
 
     def _lap_path(self, track: Track, car: Car, flying: bool) -> Path:
         start = "flying" if flying else "standing"
-        return self._folder / "laps" / f"{track.fingerprint}-{car}-{start}.json"
+        return self._folder / "laps" / f"{track.fingerprint}-{fingerprint_of(car)}-{start}.json"
 
 
 def best_time(laps: dict[bool, BestLap]) -> float | None:

@@ -8,7 +8,7 @@ from pygame import Event
 
 from cornracer.app.core import theme
 from cornracer.app.core.host import Host
-from cornracer.app.core.library import autopilot_entries, track_entries
+from cornracer.app.core.library import autopilot_entries, can_drive, track_entries
 from cornracer.app.core.painter import lap_time
 from cornracer.app.ui.cards import paint_track_card
 from cornracer.app.ui.dialogs import Dialog, Menu, Option
@@ -24,7 +24,7 @@ from cornracer.track.model import Track
 
 
 class TrackPicker(Dialog):
-    """A dialog with the presets and the user's tracks; with `car`, only those for it."""
+    """A dialog with the presets and the user's tracks; with `car`, only those of its scale."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class TrackPicker(Dialog):
         super().__init__(host)
         self._title, self._done, self._pager = title, done, Pager(self)
         tracks = (entry.item for entry in track_entries(host.home))
-        self._tracks = [track for track in tracks if track and car in (None, track.car)]
+        self._tracks = [track for track in tracks if track and _suits(track, car)]
 
     def layout(self) -> None:
         rows, paged = 1 if len(self._tracks) <= 4 else 2, len(self._tracks) > 8
@@ -53,6 +53,10 @@ class TrackPicker(Dialog):
         self._pager.handle(event)
 
 
+def _suits(track: Track, car: Car | None) -> bool:
+    return car is None or car.base == track.car.base
+
+
 def autopilot_picker(
     host: Host,
     done: Callable[[Autopilot], object],
@@ -60,12 +64,12 @@ def autopilot_picker(
     car: Car | None = None,
     first: Sequence[Option] = (),
 ) -> Menu:
-    """Return a menu of the saved autopilots, after the options in `first`."""
+    """Return a menu of the saved autopilots that can drive `car`, after the options in `first`."""
     pilots = (entry.item for entry in autopilot_entries(host.home))
     options = [
-        Option(pilot.name, partial(done, pilot), describe(pilot), "wheel")
+        Option(pilot.name, partial(done, pilot.in_car(car)), describe(pilot), "wheel")
         for pilot in pilots
-        if pilot and car in (None, pilot.vehicle)
+        if pilot and can_drive(pilot, car)
     ]
     return Menu(host, title, [*first, *options])
 
@@ -79,7 +83,7 @@ def describe(autopilot: Autopilot) -> str:
 
 def kind_of(autopilot: Autopilot) -> str:
     """Return an autopilot's control law and car, such as "Classic · road car"."""
-    return f"{autopilot.pilot.capitalize()} · {autopilot.car.replace('f1tenth', 'F1TENTH')} car"
+    return f"{autopilot.pilot.capitalize()} · {autopilot.vehicle.title}"
 
 
 class FilePicker(Menu):

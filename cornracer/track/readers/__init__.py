@@ -12,7 +12,7 @@ from cornracer.base.files import errors_naming, head
 from cornracer.base.text_files import MAX_YAML_BYTES, read_text
 from cornracer.model.car import Car
 from cornracer.model.car_file import CarLike, optional_car
-from cornracer.track.model import Track
+from cornracer.track.model import NARROWEST_ROAD, Track
 from cornracer.track.readers.reading import Reading, ReadOptions, UnclearRoad
 from cornracer.track.stored import read_stored_track
 from cornracer.track.stroke import check_size, check_values
@@ -31,7 +31,6 @@ FORMATS = (
 FORMAT_NAMES = [name for name, _, _ in FORMATS]
 READER_OF = {suffix: module for _, module, suffixes in FORMATS for suffix in suffixes.split()}
 READER_OF[""] = "csv_line"
-NARROWEST_ROAD = 1.5  # car widths
 
 
 def read_track(

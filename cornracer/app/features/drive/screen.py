@@ -19,6 +19,7 @@ from cornracer.app.ui import controls
 from cornracer.app.ui.conditions import describe_conditions
 from cornracer.app.ui.dialogs import Option
 from cornracer.app.ui.gauges import draw_board, draw_result, draw_speedometer
+from cornracer.app.ui.modes import open_mode
 from cornracer.app.ui.on_track import OnTrackScreen
 from cornracer.app.ui.pickers import autopilot_picker
 from cornracer.app.ui.playback_controls import pause_button, sound_button
@@ -62,16 +63,21 @@ class DriveScreen(OnTrackScreen):
         return f"Drive {self.track.name}"
 
     def layout(self) -> None:
-        subtitle = describe_conditions(self.conditions) or "Drive"
+        subtitle = describe_conditions(self.conditions) or f"Drive the {self.world.car.title}"
         bar, body = self.header(self.track.name, subtitle)
         self._lay_out_actions(bar)
         self.shortcuts |= {
             "space": self.restart,
             "return": self.restart,
             "2": partial(
-                self.host.open, "replay", self.track, self.session.rival_pilot, instead=True
+                self.host.open,
+                "replay",
+                self.track,
+                self.session.rival_pilot,
+                car=self.world.car,
+                instead=True,
             ),
-            "3": partial(self.host.open, "evolve", self.track, instead=True),
+            "3": partial(open_mode, self.host, "evolve", self.track, self.world.car, instead=True),
         }
         self.show_track(body.rect)
         corners = self.space(self.space(body.rect, pad=16).bottom(160))

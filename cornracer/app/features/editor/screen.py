@@ -1,23 +1,26 @@
 """The editor: draw a road, reshape it, drop bales on it, and take it to any mode."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from pygame import Event, Rect, Surface
 
+from cornracer.app.core.car_choice import car_called, choose_car, chosen_name
 from cornracer.app.core.host import Host
 from cornracer.app.core.layout import Space
 from cornracer.app.features.editor import edits
 from cornracer.app.features.editor.canvas import DRAW, RESHAPE, TOOLS, Canvas, Tool
 from cornracer.app.features.editor.document import Document
 from cornracer.app.ui import modes
+from cornracer.app.ui.car_picker import CarPicker
 from cornracer.app.ui.cards import summary
 from cornracer.app.ui.dialogs import Prompt
 from cornracer.app.ui.screen import Screen
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import stepper
 from cornracer.base.errors import CornRacerError
-from cornracer.model.car import ROAD
+from cornracer.model.car import ROAD, Car
 from cornracer.track.model import Track
 
 WIDTHS_M = (2, 3, 4, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 40)  # for the road car
@@ -31,6 +34,7 @@ class EditorScreen(Screen):
         super().__init__(host)
         self.document = Document(host.home.tracks, host.backup, track, path)
         self.canvas = Canvas(self, self.document, DRAW if track is None else RESHAPE)
+        self._car_name = chosen_name(host, track) if track else ""  # "" is the track's own
 
     def window_title(self) -> str:
         return "Editor"
@@ -45,12 +49,13 @@ class EditorScreen(Screen):
 
     def _lay_out_actions(self, bar: Space) -> None:
         boxes = [bar.right(140, gap=4) for _ in range(3)][::-1]
-        modes.mode_buttons(self, boxes, self._finished_track, self._has_track)
+        modes.mode_buttons(self, boxes, self._finished_track, self._has_track, car=self._car)
         tools = Toolbar(self, bar)
         tools.gap()
         add = partial(tools.add, enabled=self._has_track)
         add("Save", "save", "ctrl+s", self._ask_name, "Name it and keep it with your tracks")
         add("New", "", "n", self._clear, "Start on a bare field")
+        add("", "car", "", self._pick_car, "Choose the car for this track")
 
     def _lay_out_tools(self, bar: Space) -> None:
         tools = Toolbar(self, bar, left=True)
@@ -111,7 +116,22 @@ class EditorScreen(Screen):
         track = self.document.save(name)
         if path := self.document.drawing.path:
             self.host.profile.prefer(track=path.name)
+            choose_car(self.host, track, self._car_name)
         return track
+
+    def _car(self, track: Track) -> Car:
+        return car_called(self.host, self._car_name, track)
+
+    def _pick_car(self) -> None:
+        def choose(car: Car, name: str) -> None:
+            self._car_name = name
+            self.host.toast(f"Drive, Replay and Evolve will use the {car.title}.")
+
+        track, current = self.document.track, None
+        assert track
+        with suppress(CornRacerError):  # the menu says what is wrong with a damaged car
+            current = self._car(track)
+        self.host.push(CarPicker(self.host, choose, current, [track]))
 
     def _ask_name(self) -> None:
         def save(name: str) -> None:
@@ -129,6 +149,7 @@ class EditorScreen(Screen):
             self.canvas.change(edits.checked(self.document.track.reversed()))
 
     def _clear(self) -> None:
+        self._car_name = ""
         self.canvas.change(None, fresh=True)
         self.canvas.fit()
 

@@ -2,10 +2,11 @@
 
 from functools import partial
 
+from cornracer.app.core.car_choice import choose_car, name_in_preferences
 from cornracer.app.core.host import Host
 from cornracer.app.core.route import Card
 from cornracer.app.ui.dialogs import Menu, Option
-from cornracer.model.car import CARS, Car
+from cornracer.model.car import Car
 from cornracer.track.model import Track
 
 
@@ -34,15 +35,16 @@ class RandomTrackMenu(Menu):
         options = [
             Option(
                 f"For the {car.title}",
-                partial(self._generate, car),
+                partial(self._generate, car, name_in_preferences(entry)),
                 f"A road about {car.road_width:g} m wide",
                 "dice",
             )
-            for car in CARS.values()
+            for entry in host.home.cars.entries()
+            if (car := entry.item)
         ]
         super().__init__(host, "A random track", options)
 
-    def _generate(self, car: Car) -> None:
+    def _generate(self, car: Car, name: str) -> None:
         def generate() -> Track:
             from cornracer.evolve.settings import random_seed
             from cornracer.track.generator import generate_track
@@ -50,7 +52,8 @@ class RandomTrackMenu(Menu):
             return generate_track(random_seed(), car)
 
         def keep(track: Track) -> None:
-            self.host.home.tracks.add(track, track.name)
+            path, _ = self.host.home.tracks.add(track, track.name)
+            choose_car(self.host, self.host.home.tracks.read(path), name)
             self.host.screens[-1].resume()  # so that the home screen lists it
 
         self.host.load("Cutting a road", generate, keep, needs_simulator=False)

@@ -6,6 +6,7 @@ from pathlib import Path
 from pygame import Event, Rect, Surface
 
 from cornracer.app.core import library, theme
+from cornracer.app.core.car_choice import choose_car, chosen_car
 from cornracer.app.core.host import Host
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter, lap_time
@@ -15,6 +16,7 @@ from cornracer.app.core.warmup import start_warming
 from cornracer.app.features.home.banner import draw_banner
 from cornracer.app.features.home.menus import cards_in
 from cornracer.app.ui import modes
+from cornracer.app.ui.car_picker import CarPicker, heading_of
 from cornracer.app.ui.cards import paint_action_card, paint_times, paint_track_card, summary
 from cornracer.app.ui.dialogs import Option, Prompt
 from cornracer.app.ui.pager import Pager
@@ -23,6 +25,7 @@ from cornracer.app.ui.toolbar import Toolbar
 from cornracer.app.ui.widgets import Button, Label, Tile, large_text_button
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import is_file
+from cornracer.model.car import Car
 from cornracer.store.collection import Entry
 from cornracer.track.model import Track
 
@@ -132,6 +135,7 @@ class HomeScreen(Screen):
         self._lay_out_file_buttons(self.space(side.top(34, gap=16), gap=6), entry)
         self._lay_out_modes(side, enabled=bool(track))
         if track:
+            self._lay_out_car(self.space(side.bottom(40), gap=6), track)
             self._add_record(side.top(26, gap=2), "Your best lap", self._personal_best(track))
             self._add_record(side.top(26, gap=2), "Best evolved lap", self._evolved_best(track))
         else:
@@ -145,6 +149,14 @@ class HomeScreen(Screen):
         Button(self, edit, "Edit", self._edit, key="e", enabled=sound, size=13, tip=tip)
         Button(self, rename, "Rename", self._rename, enabled=own and sound, size=13)
         Button(self, delete, "Delete", self._delete, enabled=own, size=13)
+
+    def _lay_out_car(self, row: Space, track: Track) -> None:
+        car = self._sound_car(track)
+        manage, tip = partial(self.host.open, "cars", track), "Look at, copy and edit cars"
+        Button(self, row.right(62), "Cars", manage, tip=tip, size=13)
+        words, icon = (heading_of(car), "car") if car else ("Damaged car file", "warning")
+        pick, tip = partial(self._pick_car, track, car), "Choose the car for this track"
+        Button(self, row.rect, words, pick, icon=icon, tip=tip, size=13)
 
     def _lay_out_modes(self, side: Space, enabled: bool) -> None:
         last, tip = self.space(side.bottom(58, gap=10)), "Evolve with your own settings"
@@ -178,11 +190,26 @@ class HomeScreen(Screen):
         """There is nothing behind home, and one Esc too many should not quit."""
 
     def _personal_best(self, track: Track) -> float | None:
-        return best_time(self.host.profile.best_laps(track, track.car))
+        car = self._sound_car(track)
+        return best_time(self.host.profile.best_laps(track, car)) if car else None
 
     def _evolved_best(self, track: Track) -> float | None:
-        pilots = library.evolved_on(track, self._autopilots)
-        return next((entry.item.lap_s for entry in pilots if entry.item), None)
+        car = self._sound_car(track)
+        pilots = library.evolved_on(track, car, self._autopilots) if car else []
+        return pilots[0].lap_s if pilots else None
+
+    def _sound_car(self, track: Track) -> Car | None:
+        """Return the car that is chosen for a track, or None if its file is damaged."""
+        try:
+            return chosen_car(self.host, track)
+        except CornRacerError:
+            return None
+
+    def _pick_car(self, track: Track, current: Car | None) -> None:
+        def choose(_: Car, name: str) -> None:
+            choose_car(self.host, track, name)
+
+        self.host.push(CarPicker(self.host, choose, current, [track]))
 
     def _choose(self, entry: Entry[Track]) -> None:
         self.host.profile.prefer(track=entry.path.name)
@@ -213,7 +240,7 @@ class HomeScreen(Screen):
         self.resume()
 
     def _set_up_run(self) -> None:
-        self.host.open("run settings", [self.track()])
+        self.host.open("run settings", [self.track()], car=chosen_car(self.host, self.track()))
 
     def _open_challenges(self) -> None:
         self.host.open("challenges")

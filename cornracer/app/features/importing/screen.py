@@ -9,16 +9,19 @@ import pygame
 from pygame import Event, Rect, Surface
 
 from cornracer.app.core import theme
+from cornracer.app.core.car_choice import choose_car
 from cornracer.app.core.host import Host, UnsavedWork
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter, distance
 from cornracer.app.core.typesetting import printable
 from cornracer.app.features.importing.draft import Choices, Draft, ImportResult, prepare
+from cornracer.app.ui.car_picker import CarPicker, heading_of
 from cornracer.app.ui.inputs import TextField
 from cornracer.app.ui.pickers import FilePicker
 from cornracer.app.ui.screen import Screen
-from cornracer.app.ui.widgets import Button, Label, caption, choice, stepper
-from cornracer.model.car import CARS, Car
+from cornracer.app.ui.widgets import Button, Label, caption, stepper
+from cornracer.model.car import Car
+from cornracer.model.car_file import is_car_file
 from cornracer.track.readers import FORMAT_NAMES, READER_OF
 
 SIDE_WIDTH = 340
@@ -40,6 +43,7 @@ class ImportScreen(Screen):
         self._last_read = self.choices  # to go back to when a choice spoils the file
         self._picture: Surface | None = None
         self.view = Rect()
+        self._car_names: dict[Car, str] = {}  # as in the preferences, of those picked here
         if path is not None:
             self.open(path)
 
@@ -78,8 +82,8 @@ class ImportScreen(Screen):
         heading("Name")
         TextField(self, side.top(40), self.name, partial(setattr, self, "name"), submit=self.save)
         heading("Car")
-        cars = {car: car.title[0].upper() + car.title[1:] for car in CARS.values()}
-        choice(self, side.top(38), cars, self._car, self._choose_car, enabled=self._has_track)
+        tip = "Choose the car that the track is for"
+        Button(self, side.top(38), self._car_words, self._pick_car, icon="car", tip=tip, size=14)
         heading("Scale")
         self._scale_stepper(side.top(38))
         if self.draft and self.draft.takes_width:
@@ -160,7 +164,15 @@ class ImportScreen(Screen):
         track = self.shown.track if self.shown else None
         return self.choices.car or (track.car if track else None)
 
-    def _choose_car(self, car: Car) -> None:
+    def _car_words(self) -> str:
+        car = self._car()
+        return heading_of(car) if car else "Choose a car"
+
+    def _pick_car(self) -> None:
+        self.host.push(CarPicker(self.host, self._choose_car, self._car()))
+
+    def _choose_car(self, car: Car, name: str) -> None:
+        self._car_names[car] = name
         self._choose(car=car, width=None, scale=1.0)
 
     def _choose(self, **changes: Any) -> None:
@@ -170,7 +182,10 @@ class ImportScreen(Screen):
         folder = self.draft.path.parent if self.draft else None
 
         def swap(path: Path) -> None:
-            self.host.confirm_leaving(partial(self.open, path))
+            if is_car_file(path):
+                self.host.open("cars", offered=path)
+            else:
+                self.host.confirm_leaving(partial(self.open, path))
 
         self.host.push(FilePicker(self.host, swap, set(READER_OF) - {""}, "Import", folder))
 
@@ -182,7 +197,9 @@ class ImportScreen(Screen):
 
     def _add_to_tracks(self) -> None:
         assert self.shown and self.shown.track
-        _, name = self.host.home.tracks.add(self.shown.track, self.name)
+        path, name = self.host.home.tracks.add(self.shown.track, self.name)
+        saved = self.host.home.tracks.read(path)
+        choose_car(self.host, saved, self._car_names.get(saved.car, ""))
         self.host.toast(f"Saved {name} with your tracks.")
 
     def unsaved_work(self) -> UnsavedWork | None:

@@ -5,11 +5,13 @@ from functools import partial
 from pygame import Rect
 
 from cornracer.app.core import library, theme
+from cornracer.app.core.car_choice import chosen_car
 from cornracer.app.core.host import Host
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter
 from cornracer.app.features.race_day.line_up import LineUpScreen
 from cornracer.app.features.race_day.race_live import start_race
+from cornracer.app.ui.car_picker import CarPicker, heading_of
 from cornracer.app.ui.cards import paint_track_card
 from cornracer.app.ui.conditions import ConditionsDialog, describe_conditions
 from cornracer.app.ui.dialogs import Option
@@ -19,6 +21,7 @@ from cornracer.app.ui.widgets import Button, Label, Tile, stepper
 from cornracer.challenges.entrants import HUMAN
 from cornracer.challenges.race import League
 from cornracer.challenges.race.entrant import DriverLike, Entrant, entrants_of, shared_car
+from cornracer.model.car import Car
 from cornracer.track.model import Track
 
 LAPS = (1, 2, 3, 5, 10, 20)
@@ -74,12 +77,28 @@ class RaceScreen(LineUpScreen):
         stepper(self, laps, LAPS, lambda: self.laps, partial(setattr, self, "laps"))
         words = describe_conditions(self.conditions) or "Ideal"
         Button(self, conditions, words, self._pick_conditions, icon="settings", key="c")
+        car = shared_car(self.entrants, self.car)
+        words = heading_of(car) if car else "Each track's own"
+        tip = "Choose the car that everyone drives"
+        Button(self, self.setting(bar, "Car", 280), words, self._pick_car, icon="car", tip=tip)
         words = "Start the league" if len(self.tracks) > 1 else "Start the race"
         self.start_button(bar, words, self._start, bool(self.entrants and self.tracks))
 
     def _pick_track(self) -> None:
         car = shared_car(self.entrants, self.car)
         self.host.push(TrackPicker(self.host, self.tracks.append, "Add a track", car))
+
+    def _pick_car(self) -> None:
+        car = shared_car(self.entrants, self.car)
+        self.host.push(CarPicker(self.host, lambda car, _: self._set_car(car), car, self.tracks))
+
+    def _set_car(self, car: Car) -> None:
+        self.car = car
+        out = [e for e in self.entrants if e.autopilot and not library.can_drive(e.autopilot, car)]
+        self.entrants = [entrant for entrant in self.entrants if entrant not in out]
+        if out:
+            names = ", ".join(entrant.name for entrant in out)
+            self.host.toast(f"Taken out, as unable to drive the {car.title}: {names}.")
 
     def _drop_track(self, index: int) -> None:
         del self.tracks[index]
@@ -95,13 +114,15 @@ class RaceScreen(LineUpScreen):
 
 
 def _race_on_chosen_track(host: Host) -> League:
-    """Return a race of the user, an autopilot for the track's car, and the built-in rival."""
+    """Return a race of the user, an autopilot for the chosen car, and the built-in rival."""
     home = host.home
     chosen = library.chosen_entry(library.track_entries(home), host.profile)
     track = chosen.item or home.tracks.load("oval")
     rookie = home.autopilots.load("rookie")
-    rival = rookie if rookie.vehicle == track.car else library.best_autopilot(home, track)
-    return League(entrants_of([HUMAN, *filter(None, [rival]), "gap"], home), [track])
+    car = chosen_car(host, track)
+    rival = rookie if rookie.vehicle == car else library.best_autopilot(home, track, car)
+    entrants = entrants_of([HUMAN, *filter(None, [rival]), "gap"], home)
+    return League(entrants, [track], car=None if car == track.car else car)
 
 
 def _paint_setup(index: int, track: Track, ui: Painter, box: Rect, hovered: bool) -> None:

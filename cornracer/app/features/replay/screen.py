@@ -19,12 +19,14 @@ from cornracer.app.scene.overlays import draw_ending, draw_main_car, draw_path
 from cornracer.app.ui.conditions import describe_place
 from cornracer.app.ui.dialogs import Option
 from cornracer.app.ui.inputs import Slider
+from cornracer.app.ui.modes import open_mode
 from cornracer.app.ui.on_track import OnTrackScreen
 from cornracer.app.ui.pickers import TrackPicker, autopilot_picker
 from cornracer.app.ui.playback_controls import pause_button
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.base.errors import CornRacerError
 from cornracer.model.autopilot import Autopilot
+from cornracer.model.car import Car
 from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.track.line import Array
 from cornracer.track.model import Track
@@ -51,13 +53,13 @@ class ReplayScreen(OnTrackScreen):
         conditions: Conditions = IDEAL,
         seed: int = 0,
         laps: int = 1,
+        car: Car | None = None,
     ) -> Callable[[], "ReplayScreen"]:
-        """Record the laps of `autopilot`, or else of the best one that there is for the track."""
-        driver = autopilot or library.best_autopilot(host.home, track)
+        """Record the laps of `autopilot`, or else of the best one for the track and `car`."""
+        car = car or track.car
+        driver = autopilot or library.best_autopilot(host.home, track, car)
         if driver is None:
-            raise CornRacerError(
-                f"No autopilot drives the {track.car} car yet. Press 3 to evolve one."
-            )
+            raise CornRacerError(f"No autopilot drives the {car.title} yet. Press 3 to evolve one.")
         return partial(cls, host, Playback(driver, track, laps, conditions, seed))
 
     def window_title(self) -> str:
@@ -83,7 +85,9 @@ class ReplayScreen(OnTrackScreen):
         self.conditions_button(tools, lambda conditions: self._reopen(conditions=conditions))
         tools.add("Track", "flag", "t", self._ask_track, "Try it on another track")
         tools.add("Autopilot", "garage", "a", self._ask_pilot, "Watch another autopilot")
-        self.shortcuts["3"] = partial(self.host.open, "evolve", self.track, instead=True)
+        self.shortcuts["3"] = partial(
+            open_mode, self.host, "evolve", self.track, self.world.car, instead=True
+        )
 
     def _lay_out_transport(self, row: Space) -> None:
         tools = Toolbar(self, row, left=True)

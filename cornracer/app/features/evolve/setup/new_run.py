@@ -10,9 +10,11 @@ from msgspec.structs import replace
 from cornracer.app.core import theme
 from cornracer.app.core.host import Host
 from cornracer.app.core.layout import Space
+from cornracer.app.core.library import can_drive
 from cornracer.app.features.evolve.charts.curves import RunCurves
 from cornracer.app.features.evolve.setup.controls import SettingsDialog, title_of
 from cornracer.app.features.evolve.setup.fitness_page import FitnessPage
+from cornracer.app.ui.car_picker import CarPicker, heading_of
 from cornracer.app.ui.conditions import condition_rows
 from cornracer.app.ui.dialogs import Option
 from cornracer.app.ui.inputs import TextField
@@ -30,6 +32,7 @@ from cornracer.evolve.settings import (
 )
 from cornracer.evolve.user_code import read_fitness_function
 from cornracer.model.autopilot import Autopilot, blank_autopilot
+from cornracer.model.car import Car
 from cornracer.model.car_file import car_named
 from cornracer.model.laser import DEFAULT_RAYS
 from cornracer.model.laws import DEFAULT_LAW, LAWS
@@ -53,6 +56,7 @@ class RunSettingsDialog(SettingsDialog):
         instead: bool = False,
         generations: int | None = None,
         earlier: Sequence[RunCurves] = (),
+        car: Car | None = None,
     ) -> None:
         """With `instead`, the new run takes the place of the screen below.
 
@@ -61,7 +65,7 @@ class RunSettingsDialog(SettingsDialog):
         usual = Settings(
             pilot=DEFAULT_LAW.name, search=DEFAULT_LAW.default_search, rays=DEFAULT_RAYS
         )
-        super().__init__(host, settings or usual)
+        super().__init__(host, settings or replace(usual, car=car and car.stored))
         self.tracks, self._instead, self._earlier = list(tracks), instead, earlier
         self.origin: Autopilot | None = None
         self._seed, self._limit = str(self.settings.seed), generations or NO_LIMIT
@@ -97,6 +101,8 @@ class RunSettingsDialog(SettingsDialog):
         choice(self, box, pilots, lambda: self.settings.pilot, self._set_pilot, tip)
         self.control(left, "population")
         self.control(left, "mutation")
+        tip = "The car to evolve a driver for"
+        Button(self, self.row(right, "Car"), heading_of(self._car), self._ask_car, tip=tip, size=14)
         tip = "The run stops by itself after this many generations"
         stepper(
             self,
@@ -169,8 +175,7 @@ class RunSettingsDialog(SettingsDialog):
         from cornracer.evolve.sampler import trial_varies  # it brings the simulator, which is slow
 
         settings = self.settings
-        car = car_named(settings.car or self.tracks[0].car)
-        autopilot = blank_autopilot(settings.pilot or DEFAULT_LAW.name, car)
+        autopilot = blank_autopilot(settings.pilot or DEFAULT_LAW.name, self._car)
         return trial_varies(len(self.tracks) + settings.generated, settings, autopilot)
 
     def _set_pilot(self, pilot: str) -> None:
@@ -195,8 +200,21 @@ class RunSettingsDialog(SettingsDialog):
         blank = Option(
             "Random genes", partial(self._set_origin, None), "Learn from nothing", "dice"
         )
-        car = car_named(self.settings.car or self.tracks[0].car)
-        self.host.push(autopilot_picker(self.host, self._set_origin, "Start from", car, [blank]))
+        self.host.push(
+            autopilot_picker(self.host, self._set_origin, "Start from", self._car, [blank])
+        )
+
+    @property
+    def _car(self) -> Car:
+        return car_named(self.settings.car or self.tracks[0].car)
+
+    def _ask_car(self) -> None:
+        def choose(car: Car, _: str) -> None:
+            self.set("car", car.stored)
+            if self.origin and not can_drive(self.origin, car):
+                self._set_origin(None)
+
+        self.host.push(CarPicker(self.host, choose, self._car, self.tracks))
 
     def _ask_track(self) -> None:
         def add(track: Track) -> None:

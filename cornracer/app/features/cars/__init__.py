@@ -1,0 +1,1 @@
+"""The screens on which cars are listed, copied and edited."""
