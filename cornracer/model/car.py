@@ -5,6 +5,7 @@ some fields have a plain name in Python and a short one in files.
 """
 
 import math
+import re
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -227,14 +228,26 @@ FILE_KEYS = [key.encode_name for key in msgspec.structs.fields(Car) if key.name 
 def car_from_keys(name: str, keys: dict[str, Any], base: Car | None) -> Car:
     """Return the checked car with these keys of a file, and those of `base` for any others."""
     usual = msgspec.to_builtins(base) if base else {}
-    fields = {**usual, "title": f"{name} car", "base": base.name if base else name, **keys}
+    fields = {**usual, "title": _usual_title(name), "base": base.name if base else name, **keys}
     try:
         car = msgspec.convert({**fields, "name": name}, Car, strict=False)
     except msgspec.ValidationError as error:
         problem, _, key = str(error).removesuffix("`").partition(" - at `$.")
-        raise CornRacerError(f"Bad {key} ({fields.get(key)}): {problem}.") from error
+        raise CornRacerError(f"Bad {key} ({fields.get(key)}): {_in_words(problem)}.") from error
     car.check()
     return car
+
+
+def _usual_title(name: str) -> str:
+    words = name.replace("_", " ")
+    return words if words.lower().endswith((" car", "-car")) else f"{words} car"
+
+
+def _in_words(problem: str) -> str:
+    """Return msgspec's complaint without the names of Python's types."""
+    if re.match("Expected `float.*, got", problem):
+        return "Expected a number such as 0.25, with no comma and no unit"
+    return problem.replace("`float`", "a number").replace("`int`", "a whole number")
 
 
 @cache

@@ -54,7 +54,7 @@ class CarPicker(Menu):
 
     def _offer(self, car: Car, name: str, source: str) -> Option:
         choose = partial(self.finish, partial(self._done, car, name))
-        detail = f"{source} · {car.length:g} m long · up to {car.top_speed:g} m/s"
+        detail = f"{source} · {car.length:g} m long · {car.mass:,g} kg"
         return Option(heading_of(car), choose, detail, "check" if car == self._current else "car")
 
 

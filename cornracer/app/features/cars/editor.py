@@ -21,8 +21,6 @@ from cornracer.model.car import CARS
 from cornracer.model.car_text import parse_car, typed_values, with_values
 from cornracer.store.cars import text_of
 
-ROWS = 8
-
 
 class CarEditorScreen(Screen):
     """A field for each key of a car file, beside a drawing that follows what is typed."""
@@ -42,12 +40,12 @@ class CarEditorScreen(Screen):
         Button(self, bar.right(170), "Save", self._save, icon="save", key="ctrl+s", style="primary")
         page = self.space(body.rect, pad=20, gap=16)
         side, form = self.panel(page.right(400), pad=18), self.panel(page.rect, pad=20)
-        self._figures = self.space(side.bottom(220)).grid(2, 4)
+        self._figures = self.space(side.bottom(240), gap=16).grid(2, 4)
         self._plan = side.rect.inflate(0, -self.px(8)).move(0, -self.px(4))
         names = {name: name for name in PAGES}
         choice(self, form.top(38, gap=18), names, lambda: self._page, self._turn_to)
         Label(self, form.bottom(52), self._status, 15, self._status_colour, wrap=True)
-        rows = max(ROWS, -(-len(PAGES[self._page]) // 2))
+        rows = -(-max(map(len, PAGES.values())) // 2)
         cells = self.space(form.rect, gap=10).grid(2, rows)
         for field, cell in zip(PAGES[self._page], cells, strict=False):
             self._add_field(field, cell)
@@ -58,12 +56,12 @@ class CarEditorScreen(Screen):
             return theme.RED if blamed else theme.GOLD if field.key in self._changes else theme.TEXT
 
         usual = f"The {CARS[self.car.base].title} has {self._usual[field.key]}"
-        tip, row = ". ".join(filter(None, [field.tip, usual])), self.space(cell)
+        tip = ". ".join(filter(None, [field.tip, usual]))
+        row = self.space(self.space(cell).top(44))
         Label(self, row.right(66), field.unit, 14, theme.MUTED)
-        box = row.right(130)
-        box = box.inflate(0, min(self.px(40) - box.height, 0))
+        box = row.right(130).inflate(0, -self.px(4))
         TextField(self, box, self.typed[field.key], partial(self._type, field.key), tip=tip)
-        Label(self, row.top(30, gap=0), field.label, 15, colour, bold=True)
+        Label(self, row.top(26, gap=0), field.label, 15, colour, bold=True)
         Label(self, row.top(18), field.key, 12, theme.MUTED)
 
     def draw_hud(self, ui: Painter) -> None:

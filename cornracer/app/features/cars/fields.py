@@ -23,7 +23,7 @@ PAGES = {
         Field("s_max", "Left lock", "rad", "The most that the wheels steer to the left"),
         Field("s_min", "Right lock", "rad", "The most that they steer to the right; negative"),
         Field("a_max", "Strongest drive", "m/s²"),
-        Field("v_top", "Top speed", "m/s", "The most that a driver may ask for"),
+        Field("v_top", "Speed limit", "m/s", "The most that a driver may ask for"),
         Field("latency", "Latency", "s", "From a scan to the wheels, beyond the servo's delay"),
         Field("rate", "Decisions", "Hz", "How often the driver decides"),
         Field("laser_offset", "Laser's place", "m", "How far it sits ahead of the body's centre"),

@@ -92,7 +92,7 @@ class CarsScreen(Screen):
             problem = library.cause(entry.problem, entry.path)[:600]
             words = f"{problem}\n\nMend the file in a text editor, and the car will show here."
             Label(self, room.rect, words, 17, theme.RED, wrap=True)
-        self._figures = self.space(room.bottom(104, gap=14)).grid(4, 2)
+        self._figures = self.space(room.bottom(112, gap=14), gap=16).grid(4, 2)
         self._plan = room.rect
 
     def _lay_out_buttons(self, row: Space, entry: Entry[Car]) -> None:
