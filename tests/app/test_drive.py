@@ -85,11 +85,15 @@ def test_a_gamepad_drives_with_its_stick_and_trigger(window):
 
 
 @pytest.mark.parametrize("pedal", [pygame.K_UP, pygame.K_DOWN, None])
-@pytest.mark.parametrize(("car", "scale"), [("road", 1), ("f1tenth", 0.13)])
+@pytest.mark.parametrize(
+    ("car", "scale"), [("road", 1), ("f1tenth", 0.13), ("formula-student", 0.4)]
+)
+@pytest.mark.parametrize("latency", [0.0, 0.2])
 @pytest.mark.parametrize("speed", [30, 55])
-def test_no_way_of_holding_the_keys_spins_the_car(speed, car, scale, pedal):
+def test_no_way_of_holding_the_keys_spins_the_car(speed, latency, car, scale, pedal):
+    late = CARS[car].changed(latency=latency)
     app = SimpleNamespace(held=set(), gamepads={})
-    simulator, controls = Simulator(World(APRON.scaled(scale), CARS[car])), Controls(app)
+    simulator, controls = Simulator(World(APRON.scaled(scale), late)), Controls(app)
     while simulator["speed"][0] < speed * scale:
         simulator.command(0, 100)
         simulator.step()

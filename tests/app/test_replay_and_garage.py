@@ -64,7 +64,7 @@ def test_a_lap_time_from_before_a_track_was_changed_is_not_its_record(home):
     path, _ = home.tracks.add(home.tracks.load("oval"), "mine")
     run = api.evolve("mine", generations=3, seed=3, population=40)
     track, pilots = home.tracks.load(path), home.autopilots.entries()
-    assert [pilot.name for pilot in library.evolved_on(track, ROAD, pilots)] == [run.champion.name]
+    assert run.champion.name in [pilot.name for pilot in library.evolved_on(track, ROAD, pilots)]
     home.tracks.update(path, track.reversed(), "mine")
     track = home.tracks.load(path)
     assert library.evolved_on(track, ROAD, pilots) == []

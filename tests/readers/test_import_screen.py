@@ -6,6 +6,7 @@ from harness import Window
 from readers.scenes import GRASS, GREY, ellipse, painted, ring_map, saved, write_map, written
 
 from cornracer.app.features.importing.screen import ImportScreen
+from cornracer.app.ui.widgets import Tile
 from cornracer.track.readers import read_track
 from cornracer.track.readers.reading import transformed
 
@@ -61,7 +62,8 @@ def test_one_click_settles_which_of_two_loops_is_the_road(window, home, tmp_path
 
 def test_a_car_that_does_not_fit_blocks_saving_until_the_scale_suits_it(window, home, tmp_path):
     drop(window, write_map(tmp_path, ring_map()))
-    window.click("Road car")
+    window.click("Choose the car")
+    window.click(next(w for w in window.screen.widgets if isinstance(w, Tile)).rect.center)
     window.settle()
     window.press("return")
     assert "too narrow" in window.screen.shown.problem

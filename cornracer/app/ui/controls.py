@@ -19,6 +19,8 @@ TURN_IN, CENTRING = 5.0, 9.0  # full locks a second that a key steers by
 COASTING = 0.12  # share of the brakes that a lifted throttle is worth
 FREE_SLIP = 0.08  # rad of slide that is left to the driver
 DEAD_ZONE = 0.15
+HALF_ASSIST_LATENCY = 0.05  # s; a car that is this late gets half of the steering corrections
+LATE_GRIP = 0.8  # share of the grip that full wheel asks for when there are no corrections
 
 _LEFT, _RIGHT = {pygame.K_LEFT, pygame.K_a}, {pygame.K_RIGHT, pygame.K_d}
 _GO, _BRAKE = {pygame.K_UP, pygame.K_w}, {pygame.K_DOWN, pygame.K_s}
@@ -34,8 +36,14 @@ class Assist(NamedTuple):
 
 
 def _assist(car: Car) -> Assist:
-    """A car that pitches takes the load off its rear tyres when it brakes, and spins easily."""
-    return Assist(0.8, 0.05, 1.5, 0.4) if car.mass_height else Assist(1.15, 0.25, 0.6, 1.0)
+    """A car that pitches takes the load off its rear tyres when it brakes, and spins easily.
+
+    Corrections that arrive late make a car weave, so they fade as its latency grows.
+    """
+    usual = Assist(0.8, 0.05, 1.5, 0.4) if car.mass_height else Assist(1.15, 0.25, 0.6, 1.0)
+    kept = 1 / (1 + (car.latency / HALF_ASSIST_LATENCY) ** 2)
+    grip = usual.grip + (1 - kept) * (LATE_GRIP - usual.grip)
+    return Assist(grip, kept * usual.yaw_gain, kept * usual.catch, usual.brakes)
 
 
 class Controls:
@@ -119,9 +127,12 @@ def _steering_angle(
 
 
 def _target_speed(car: Car, speed: float, pedal: float) -> float:
-    """The brake turns into reverse once the car has stopped."""
+    """The brake turns into reverse once the car has stopped.
+
+    The throttle allows for the speed that the car gains before a late command arrives.
+    """
     if pedal > 0:
-        return speed + pedal * car.drive / car.drive_gain
+        return speed + pedal * car.drive * (1 / car.drive_gain + car.latency)
     if pedal < 0:
         return speed + pedal * _assist(car).brakes * car.brake / car.brake_gain
     return _beyond(speed, COASTING * car.brake / car.brake_gain)

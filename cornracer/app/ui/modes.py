@@ -8,7 +8,6 @@ from pygame import Rect
 from cornracer.app.core.car_choice import chosen_car
 from cornracer.app.core.host import BaseScreen, Host, Live
 from cornracer.app.ui.widgets import Button
-from cornracer.evolve.settings import Settings
 from cornracer.model.car import Car
 from cornracer.track.model import Track
 
@@ -22,6 +21,8 @@ _MODES = (  # the route, its icon and its tooltip
 def open_mode(host: Host, mode: str, track: Track, car: Car, instead: bool = False) -> None:
     """Open "drive", "replay" or "evolve" on a track, with this car."""
     if mode == "evolve":
+        from cornracer.evolve.settings import Settings  # it brings DEAP, which is slow to import
+
         host.open(mode, track, Settings(car=car.stored), instead=instead)
     else:
         host.open(mode, track, car=car, instead=instead)
