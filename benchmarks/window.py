@@ -58,6 +58,7 @@ def _rows(long_track: Track) -> Iterator[Row]:
             window.app.load("Warming up", lambda: None, lambda _: None)
             window.settle()
             yield from _editor_rows(window)
+            yield _experiment_row(window)
             yield from _gene_editor_rows(window)
             yield from _garage_rows(window)
             for track in (window.app.home.tracks.load("grand-prix"), long_track):
@@ -125,6 +126,17 @@ def _garage_rows(window: Window) -> Iterator[Row]:
     for path in paths:
         path.unlink()
     window.press("escape")
+
+
+def _experiment_row(window: Window) -> Row:
+    window.app.open("experiment")
+    window.settle()
+    window.screen.form.seeds = 200  # so that it outlasts the frames
+    window.click("Run")
+    row = _frame_row("running an experiment", "3 arms", lambda _: window.frames(), 33)
+    window.app.pop()
+    window.settle()
+    return row
 
 
 def _track_rows(window: Window, track: Track) -> Iterator[Row]:

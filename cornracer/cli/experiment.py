@@ -70,6 +70,8 @@ def _experiment(args: argparse.Namespace) -> Report | None:
     path = next((path for path in (args.open, args.resume, args.repeat) if path is not None), None)
     if args.trust and args.resume is None and args.repeat is None:
         raise CornRacerError("--trust does not apply here: it is for --resume and --repeat.")
+    if args.open is not None and args.headless:
+        options.refuse(args, ["workers"], "--open runs nothing")
     if path is not None:
         experiment = _saved_experiment(args, path)
     elif args.headless or args.tracks or args.json or _describes_a_plan(args) or _outputs(args):
@@ -172,9 +174,7 @@ def _value(option: str, word: str) -> Any:
         return {} if word == "none" else dict([parse_weight(word)])
     if option == "changes":
         return [] if word == "none" else [parse_change(word)]
-    if option in ("both_directions", "control_error"):
-        return _WORDS.get(word.lower(), word)
-    return number_or_word(word)
+    return _WORDS.get(word.lower(), number_or_word(word))
 
 
 def _outputs(args: argparse.Namespace) -> list[Path]:

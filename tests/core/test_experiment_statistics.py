@@ -67,5 +67,5 @@ def test_a_lap_curve_begins_when_most_runs_have_a_lap():
 def test_against_evaluations_each_run_gives_its_latest_finished_generation():
     runs = [history([90, 80, 70]), history([60, 50, 40, 30], memo_hits=4)]  # 10 and 6 a generation
     laps = curve(runs, 10, MEASURES["lap"], "evaluations")
-    assert laps.x.tolist() == [10, 12, 18, 20, 24]
-    assert laps.middle.tolist() == [75, 70, 65, 60, 55]
+    assert laps.x.tolist() == [10, 11, 12, 17, 18, 19, 20, 23, 24]
+    assert laps.middle.tolist() == [75, 75, 70, 70, 65, 65, 60, 60, 55]

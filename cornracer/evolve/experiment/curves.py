@@ -23,6 +23,11 @@ def arm_curves(plan: Plan, runs: Sequence[RunResult], measure: str, axis: str) -
     }
 
 
+def band_opacity(arms: int) -> float:
+    """Return how strongly to fill each quartile band, so that many together hide no line."""
+    return min(0.18, 0.6 / arms)
+
+
 def value_range(curves: Sequence[Curve], measure: str) -> tuple[float, float] | None:
     """Return the ends of a value axis for these curves, or None if they have nothing to show.
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from cornracer.base.errors import CornRacerError
 from cornracer.base.text import counted, on_one_line
-from cornracer.evolve.experiment.curves import COLOURS, arm_curves, value_range
+from cornracer.evolve.experiment.curves import COLOURS, arm_curves, band_opacity, value_range
 from cornracer.evolve.experiment.plan import Plan, flag_of, flat_settings, value_text
 from cornracer.evolve.experiment.saved import RunResult
 from cornracer.evolve.experiment.statistics import AXES, MEASURES
@@ -94,7 +94,10 @@ def caption(
     if axis == "evaluations" or plan.seconds:
         shown.append("A curve ends with its shortest run.")
     if plan.test_tracks:
-        shown.append("Test tracks: a dot for each champion, and the median with its 95 % interval.")
+        shown.append(
+            "Test tracks show the arms in the legend's order: a dot for each champion that laps, "
+            "and if most do, the median with its 95 % interval."
+        )
     each = [flat_settings(arm.settings) for arm in plan.arms]
     shared = {n: v for n, v in each[0].items() if all(n in one and one[n] == v for one in each)}
     if "fitness" in measures and not {"fitness", "weights"} <= shared.keys():
@@ -105,10 +108,12 @@ def caption(
         " ".join(shown),
         f"Corn Racer {version}. Training tracks: {tracks}.{origin} Settings: {_listed(shared)}.",
     ]
+    others: dict[str, list[str]] = {}  # the arms that have each list of further settings
     for arm, settings in zip(plan.arms, each, strict=True):
         own = {n: v for n, v in settings.items() if n not in shared and n not in arm.values}
         if own:
-            paragraphs.append(f"With {arm.label}: {_listed(own)}.")
+            others.setdefault(_listed(own), []).append(arm.label)
+    paragraphs += [f"With {' or '.join(arms)}: {listed}." for listed, arms in others.items()]
     return [on_one_line(paragraph) for paragraph in paragraphs]
 
 
@@ -181,7 +186,9 @@ def _draw_curves(
     panel.set_ylim(*ends)
     for at, (x, low, middle, high) in curves.items():
         style, top = _line_style(at), np.minimum(high, 2 * ends[1] - ends[0])
-        panel.fill_between(x, low, top, color=style["color"], alpha=0.17, linewidth=0)
+        panel.fill_between(
+            x, low, top, color=style["color"], alpha=band_opacity(len(curves)), linewidth=0
+        )
         is_point = np.isfinite(middle).sum() == 1
         panel.plot(x, middle, **style, marker="o" if is_point else None, clip_on=not is_point)
 
@@ -205,7 +212,7 @@ def _draw_test(panel: "Axes", plan: Plan, runs: Sequence[RunResult], track: int)
             panel.plot([place, place], [low, min(high, top)], color="black", linewidth=1)
     panel.set(xlim=(-0.6, len(arms) - 0.4), ylim=(bottom, top))
     shares = [f"{test.lapped}/{len(own)}" for test, (_, own) in zip(tests, arms, strict=True)]
-    panel.set_xticks(range(len(arms)), shares, rotation=90 if len(arms) > 7 else 0)
+    panel.set_xticks(range(len(arms)), shares, rotation=90 if len(arms) > 6 else 0)
     for label, (at, _) in zip(panel.get_xticklabels(), arms, strict=True):
         label.set(color=_line_style(at)["color"], weight="bold")
     if not any(test.lapped for test in tests):

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
@@ -101,7 +102,7 @@ class Runner:
         done = set(map(_key, self.runs))
         # Seed by seed, so that the arms of a stopped experiment have nearly the same seeds.
         keys = [(arm, seed) for seed in self.plan.seeds for arm in range(len(self.plan.arms))]
-        missing = [key for key in keys if key not in done]
+        missing = deque(key for key in keys if key not in done)
         workers = checked("workers", workers, Count | None) or all_cores()
         if not missing:
             return self
@@ -111,7 +112,8 @@ class Runner:
         try:
             with one_blas_thread(), ThreadPoolExecutor(threads, "experiment") as pool:
                 try:
-                    waiting = {pool.submit(self._run_one, k, workers // threads) for k in missing}
+                    each = workers // threads  # more than one where there are cores to spare
+                    waiting = {pool.submit(self._work, missing, each) for _ in range(threads)}
                     while waiting:
                         ended, waiting = wait(waiting, POLL_S, FIRST_EXCEPTION)
                         for future in ended:
@@ -148,11 +150,16 @@ class Runner:
         """The number of decisions that the finished runs simulated."""
         return sum(run.car_steps for run in self.runs)
 
-    def _run_one(self, key: RunKey, workers: int) -> None:
-        with self._beginning_lock:
-            if self._stop.is_set():
-                return
-            evolution = self._begin(key, workers)
+    def _work(self, missing: deque[RunKey], workers: int) -> None:
+        while True:
+            with self._beginning_lock:
+                if self._stop.is_set() or not missing:
+                    return
+                key = missing.popleft()
+                evolution = self._begin(key, workers)
+            self._finish(key, evolution)
+
+    def _finish(self, key: RunKey, evolution: Evolution) -> None:
         with self._results_lock:
             self.active = {**self.active, key: evolution}
         finished = []
@@ -160,9 +167,6 @@ class Runner:
             evolution.finish(lambda: not self._stop.is_set())
             if evolution.share_done >= 1:
                 finished.append(self._result(key, evolution))
-        except BaseException:
-            self.stop()  # before this thread takes up the next run
-            raise
         finally:
             with self._results_lock:
                 self.runs = sorted([*self.runs, *finished], key=_key)

@@ -108,7 +108,8 @@ def curve(
     else:
         counts = [evaluations(history, population) for history in histories]
         first, last = max(row[0] for row in counts), min(row[-1] for row in counts)
-        x = np.unique(np.concatenate(counts))
+        ends = np.concatenate(counts)
+        x = np.union1d(ends, ends - 1)  # so that a value holds until the next generation ends
         x = x[(first <= x) & (x <= last)]
         if len(x) > _MOST_POINTS:
             x = x[np.linspace(0, len(x) - 1, _MOST_POINTS).round().astype(int)]

@@ -144,7 +144,7 @@ def _median_text(estimate: Estimate, shape: str) -> str:
         for number in estimate
         if number is not None
     )
-    return f"{value} [{', '.join(ends)}]" if ends else value
+    return f"{value} [{', '.join(ends)}]" if set(ends) - {"none"} else value
 
 
 def _success_text(laps: Laps, runs: int) -> str:

@@ -11,12 +11,11 @@ from cornracer.app.core import theme
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter
 from cornracer.app.features.experiment.snapshot import Snapshot
-from cornracer.evolve.experiment.curves import COLOURS, value_range
+from cornracer.evolve.experiment.curves import COLOURS, band_opacity, value_range
 from cornracer.evolve.experiment.statistics import AXES, MEASURES, Curve
 from cornracer.track.line import Array
 
 MOST_POINTS = 120  # of a line
-BAND_ALPHA = 46
 
 
 def arm_colour(arm: int) -> theme.Colour:
@@ -55,7 +54,7 @@ class Chart:
         self.picture.set_clip(self._plot.inflate(ui.px(8), 0))
         for arm, one in shown.curves.items():
             if only in (None, arm):
-                self._draw_band(one, arm_colour(arm))
+                self._draw_band(one, arm_colour(arm), len(medians) if only is None else 1)
         for arm, one in shown.under_way:
             self._draw_line(one, theme.mix(arm_colour(arm), theme.NIGHT, 0.3), 1)
         for arm, one in sorted(shown.curves.items(), key=lambda item: item[0] == only):
@@ -65,7 +64,7 @@ class Chart:
 
     def _draw_grid(self) -> None:
         ui, plot = self._ui, self._plot
-        for value in _ticks(self._bottom, self._top, 6):
+        for value in _ticks(self._bottom, self._top, 8):
             y = float(self._y(np.array(value)))
             pygame.draw.line(self.picture, theme.RAISED, (plot.left, y), (plot.right, y))
             at, width = (plot.left - ui.px(8), y), ui.px(60)
@@ -85,12 +84,12 @@ class Chart:
         columns = self._plot.left + self._plot.width * x[picks] / self._last
         return np.column_stack([columns, self._y(values[picks])]).tolist()
 
-    def _draw_band(self, curve: Curve, colour: theme.Colour) -> None:
+    def _draw_band(self, curve: Curve, colour: theme.Colour, bands: int) -> None:
         x, low, _, high = (line[np.isfinite(curve.low)] for line in curve)
         if len(x) > 1:
             layer = Surface(self.picture.size, pygame.SRCALPHA)
             outline = self._points(x, low) + self._points(x, high)[::-1]
-            drawn = pygame.draw.polygon(layer, (*colour, BAND_ALPHA), outline)
+            drawn = pygame.draw.polygon(layer, (*colour, round(255 * band_opacity(bands))), outline)
             self.picture.blit(layer, drawn, drawn)
 
     def _draw_line(self, curve: Curve, colour: theme.Colour, width: int) -> None:

@@ -10,14 +10,15 @@ from cornracer.app.core import theme
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter
 from cornracer.app.features.experiment.chart import Chart, arm_colour
+from cornracer.app.features.experiment.options import offer_for
 from cornracer.app.features.experiment.snapshot import Snapshot, View
 from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.screen import Screen
 from cornracer.app.ui.widgets import Label, choice, stepper
-from cornracer.evolve.experiment.plan import Plan
+from cornracer.evolve.experiment.plan import Arm, Plan, value_text
 from cornracer.evolve.experiment.statistics import AXES, MEASURES
 
-ROWS, ROW_HEIGHT = 6, 30
+ROWS, ROW_HEIGHT, TEXT_SIZE = 6, 30, 14
 TRAINING_COLUMNS, TEST_COLUMNS = 4, 2
 WELCOME = "Choose what to vary and click Run. Each value is tried with every seed."
 
@@ -88,19 +89,26 @@ class Results:
     def _draw_table(self, ui: Painter, shown: Snapshot, only: int | None) -> None:
         first = TRAINING_COLUMNS + TEST_COLUMNS * self._test_track
         headings, *rows = (r[:TRAINING_COLUMNS] + r[first:][:TEST_COLUMNS] for r in shown.rows)
-        headings[2] = "First lap (gen.)"
-        by_arm, arms = dict(zip(shown.curves, rows, strict=True)), shown.experiment.plan.arms
-        rows = [
-            by_arm.get(arm) or [arms[arm].label] + ["–"] * (len(headings) - 1) for arm in self._rows
+        plan, by_arm = shown.experiment.plan, dict(zip(shown.curves, rows, strict=True))
+        # The options are named once, in the heading, which leaves more room for the figures.
+        headings[0] = ", ".join(offer_for(option).title for option in plan.varied) or headings[0]
+        headings[2], waiting = "First lap", ["–"] * len(headings)
+        rows = [[_values(plan.arms[arm]), *by_arm.get(arm, waiting)[1:]] for arm in self._rows]
+        shares = [
+            min(max(ui.normal.text_width(cell, TEXT_SIZE) for cell in column), ui.px(220))
+            + ui.px(14)
+            for column in zip(headings, *rows, strict=True)
         ]
-        letters = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
-        shares = [min(count, 36 if at == 0 else 22) + 2 for at, count in enumerate(letters)]
         _draw_cells(ui, self._headings, shares, headings, theme.MUTED)
         for (arm, box), row in zip(self._rows.items(), rows, strict=True):
             ui.panel(box, theme.HOVER if arm == only else theme.RAISED, 6)
             dot = box.x + ui.px(16), box.centery
             pygame.draw.aacircle(ui.surface, arm_colour(arm), dot, ui.px(7))
             _draw_cells(ui, box, shares, row, theme.TEXT)
+
+
+def _values(arm: Arm) -> str:
+    return ", ".join(map(value_text, arm.values.values())) or arm.label
 
 
 def _draw_cells(
@@ -110,5 +118,5 @@ def _draw_cells(
     unit = (box.right - x) / sum(shares)
     for share, cell in zip(shares, cells, strict=True):
         width = int(share * unit)
-        ui.text(cell, (x, box.centery), 14, colour, anchor="midleft", width=width - ui.px(6))
+        ui.text(cell, (x, box.centery), TEXT_SIZE, colour, anchor="midleft", width=width - ui.px(6))
         x += width
