@@ -213,6 +213,7 @@ def experiment(
         test=_several(test),
         toolbox=toolbox,
         load=lambda track, car: load_track(track, home, car=car),
+        load_car=lambda car: load_car(car, home),
     )
     fitness = settings.get("fitness")
     made = Experiment(plan, UserCode(fitness if callable(fitness) else None, toolbox))

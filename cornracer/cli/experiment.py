@@ -131,6 +131,7 @@ def _new_experiment(args: argparse.Namespace) -> "Experiment":
         origin=None if args.origin is None else home.autopilots.load(args.origin),
         test=args.test or (),
         load=loader.load,
+        load_car=home.cars.load,
     )
     loader.refuse_unused()
     experiment = Experiment(plan)
@@ -174,7 +175,7 @@ def _value(option: str, word: str) -> Any:
         return {} if word == "none" else dict([parse_weight(word)])
     if option == "changes":
         return [] if word == "none" else [parse_change(word)]
-    return _WORDS.get(word.lower(), number_or_word(word))
+    return word if option == "car" else _WORDS.get(word.lower(), number_or_word(word))
 
 
 def _outputs(args: argparse.Namespace) -> list[Path]:

@@ -79,6 +79,20 @@ def test_an_option_means_what_it_does_for_evolve(command, vary, options):
         assert run["tests"][0].items() <= alone["tests"][0].items()
 
 
+def test_a_car_of_the_user_s_own_is_compared_by_name_and_saved_in_full(command, home):
+    (car := home.folder / "cars" / "heavy.yaml").parent.mkdir(parents=True)
+    car.write_text("base: road\nm: 2345\n")
+    first = command(f"experiment oval --vary car=road,heavy {TINY} --save e.json --plot f.svg")
+    assert [arm["settings"] for arm in first["arms"]] == [{"car": "road"}, {"car": "heavy"}]
+    alone = api.evolve("oval", car="heavy", seed=2, **SMALL)
+    assert first["arms"][1]["runs"][1]["car_steps"] == alone.car_steps
+    plan = api.experiment("oval", car="heavy", seeds=1, **SMALL).plan
+    assert fixed_options(plan) == {"car": api.load_car("heavy"), "population": 12}
+    assert "=2345" in Path("f.svg").read_text("utf-8")
+    car.unlink()
+    assert command("experiment --repeat e.json --headless")["arms"] == first["arms"]
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

@@ -110,7 +110,11 @@ def caption(
     ]
     others: dict[str, list[str]] = {}  # the arms that have each list of further settings
     for arm, settings in zip(plan.arms, each, strict=True):
-        own = {n: v for n, v in settings.items() if n not in shared and n not in arm.values}
+        own = {
+            n: v
+            for n, v in settings.items()
+            if n not in shared and (n, v) not in arm.values.items()
+        }
         if own:
             others.setdefault(_listed(own), []).append(arm.label)
     paragraphs += [f"With {' or '.join(arms)}: {listed}." for listed, arms in others.items()]

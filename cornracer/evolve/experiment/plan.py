@@ -21,7 +21,7 @@ from cornracer.evolve.settings import DEFAULT_GENERATIONS, Settings, make_settin
 from cornracer.evolve.user_code import FROM_PYTHON
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.car import Car
-from cornracer.model.car_file import optional_car
+from cornracer.model.car_file import car_named, optional_car
 from cornracer.model.conditions import Conditions
 from cornracer.track.model import Track
 from cornracer.track.stored import StoredTrack, from_stored, to_stored
@@ -108,11 +108,12 @@ def make_plan(
     test: Sequence[Any] = (),
     toolbox: Any = None,
     load: LoadTrack = lambda track, car: track,
+    load_car: Callable[[Any], Car] = car_named,
 ) -> Plan:
     """Return the plan that tries every combination of the values in `vary`.
 
     `options` hold for every arm: any of `OPTIONS`, and `seed` for the first seed. `load` turns each
-    of `tracks` and `test` into a `Track`.
+    of `tracks` and `test` into a `Track`, and `load_car` finds a car by its name.
     """
     if not 1 <= checked("seeds", seeds, int) <= MOST_SEEDS:
         raise CornRacerError(f"The number of seeds must be 1 to {MOST_SEEDS:,}, not {seeds}.")
@@ -121,6 +122,9 @@ def make_plan(
         conditions = asdict(checked("conditions", fixed.pop("conditions"), Conditions))
         fixed = {name: value for name, value in conditions.items() if value} | fixed
     combinations = _combinations(vary, fixed)
+    for values in (fixed, *combinations):
+        if values.get("car") is not None:
+            values["car"] = load_car(values["car"])
     chosen = [_settings(fixed | values, toolbox) for values in combinations]
     cars = [optional_car(one.car) or (origin.vehicle if origin else None) for one in chosen]
     training = _load_for_every_car(tracks, cars, load)
@@ -165,6 +169,8 @@ def fixed_options(plan: Plan) -> dict[str, Any]:
         for name, value in settings.items()
         if name not in plan.varied and all(other.get(name, value) == value for other in wanted)
     }
+    if "car" in fixed:
+        fixed["car"] = plan.arms[0].settings.car  # not as JSON
     for name in reversed(OPTIONS):  # the earlier ones decide the defaults of the later
         fewer = {other: value for other, value in fixed.items() if other != name}
         if name in fixed and differences(fewer) <= differences(fixed) < math.inf:
@@ -192,6 +198,8 @@ def value_text(value: Any) -> str:
     """Return an option's value in a few characters."""
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, Car):
+        return value.name
     if isinstance(value, float):
         return f"{value:.12g}"
     if isinstance(value, dict):
@@ -251,6 +259,8 @@ def _arm(values: dict[str, Any], settings: Settings) -> Arm:
     own = {name: used.get(name, value) for name, value in values.items()}
     if settings.has_fitness_file and "fitness" in values:
         own["fitness"] = as_text(str(values["fitness"]))  # shorter than the absolute path
+    if "car" in values and settings.car:
+        own["car"] = car_named(settings.car).name  # the settings may hold a whole car
     return Arm(own, settings)
 
 
@@ -281,3 +291,5 @@ def _refuse_useless(arms: list[Arm], fixed: dict[str, Any]) -> None:
     for one, other in itertools.combinations(arms, 2):
         if flat_settings(one.settings) == flat_settings(other.settings):
             raise CornRacerError(f"Two arms would run the same: {one.label}, and {other.label}.")
+        if one.label == other.label:
+            raise CornRacerError(f"Two arms would both be called {one.label}. Rename one's file.")

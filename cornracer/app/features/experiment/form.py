@@ -39,7 +39,8 @@ class Form:
         plan = experiment.plan
         vary: dict[str, list[Any]] = {option: [] for option in plan.varied}
         for arm in plan.arms:
-            for option, value in arm.values.items():
+            for option, name in arm.values.items():
+                value = arm.settings.car if option == "car" else name  # its file may be gone
                 if value not in vary[option]:
                     vary[option].append(value)
         return cls(
