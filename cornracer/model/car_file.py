@@ -90,4 +90,6 @@ def _value(key: str, text: Any) -> Any:
     if key == "title":
         return on_one_line(text)
     word = text.strip().lower()
+    if not word:
+        raise CornRacerError(f"{key} has no value.")
     return _WORDS[word] if word in _WORDS else number_or_text(word)

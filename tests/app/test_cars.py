@@ -208,6 +208,14 @@ def test_a_race_takes_the_chosen_car_and_drops_who_cannot_drive_another(window, 
     assert window.screen.world.car == F1TENTH
 
 
+def test_an_experiment_takes_the_chosen_car(window, ours):
+    choose_on_home(window, "Ours car")
+    window.app.open("experiment")
+    window.settle()
+    assert {arm.settings.car for arm in window.screen.form.plan().arms} == {read_car(ours)}
+    assert "ours" in words_on(window) + str([getattr(w, "text", "") for w in window.screen.widgets])
+
+
 def test_best_laps_belong_to_the_figures_of_a_car(window, home, ours):
     profile, track, car = window.app.profile, home.tracks.load("oval"), read_car(ours)
     lap = BestLap(2, 30.0, [(0, 0, 0, 0), (30, 0, 0, 0)])

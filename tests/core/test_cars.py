@@ -64,6 +64,8 @@ def test_a_file_reads_alike_however_it_was_saved(car_of, text, encoding):
         ("latncy: 0.1", "no key latncy. Did you mean latency"),
         ("mu: 0,7", "Bad mu"),
         ("mu: -1", "Bad mu"),
+        ("m: 4 kg", "Expected a number such as"),
+        ("laser_beams:", "laser_beams has no value"),
         ("mu: nan", "Bad mu"),
         ("m: [1, 2]", "m must have a single value"),
         ("mu: 1\nMU: 2", "Line 2 gives MU"),

@@ -104,7 +104,7 @@ class CarsScreen(Screen):
         own = not entry.shipped and is_file(entry.path)
         left.add("Copy", "plus", "c", self._ask_copy, enabled=sound)
         left.add("Edit", "pencil", "e", self._edit, enabled=own and sound)
-        left.add("Rename", "", "", self._ask_name, enabled=own and sound)
+        left.add("Rename", "text", "", self._ask_name, enabled=own and sound)
         left.add("Delete", "trash", "", self._delete, enabled=own)
         if track := self._track:
             tip = f"Drive, replay and evolve with it on {shortened(track.name)}"

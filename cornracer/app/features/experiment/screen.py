@@ -9,6 +9,7 @@ from typing import Any
 from pygame import Event, Rect
 
 from cornracer.app.core import library, theme
+from cornracer.app.core.car_choice import chosen_car
 from cornracer.app.core.host import Action, BaseScreen, Host, UnsavedWork
 from cornracer.app.core.painter import Painter
 from cornracer.app.features.experiment.exports import export_menu, show_figure
@@ -56,7 +57,9 @@ class ExperimentScreen(Screen):
             self._show(experiment, Form.of(experiment))
         else:
             chosen = library.chosen_entry(library.track_entries(host.home), host.profile)
-            self.form = Form([chosen.item or host.home.tracks.load("oval")])
+            track = chosen.item or host.home.tracks.load("oval")
+            car = chosen_car(host, track)
+            self.form = Form([track], fixed={} if car == track.car else {"car": car.stored})
             self.form.vary_instead(None, "mutation")
         if start and experiment:
             self._carry_on()
