@@ -6,6 +6,7 @@ Make one Driver per run, and call `plan` with each laser scan, about once every 
 from __future__ import annotations
 
 import math
+import numbers
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ MIN_READING_SHARE = 0.2  # of the beams that the rays span; with fewer readings 
 MIN_OPEN_ANGLE = math.radians(2)  # a narrower gap in the readings is always lost beams
 RARE = 1e-6  # a gap less likely than this to come from scattered losses is not put down to them
 MAX_SPEED_READING = 1000.0  # m/s; more is a fault of the odometry
+CRAWL = 0.3  # m/s; a slower car counts as this fast, or slow motion would freeze at a standstill
 
 
 # On export, the source of `Moment` and of the law's numpy twin replaces these three lines.
@@ -26,12 +28,17 @@ control_law: Any = None
 
 
 class Driver:
-    """The autopilot: a laser scan and the car's speed in, an Ackermann command out."""
+    """The autopilot: a laser scan and the car's speed in, an Ackermann command out.
 
-    def __init__(self) -> None:
+    With `max_speed` (m/s) it never asks for more, and drives its usual line in slow motion.
+    """
+
+    def __init__(self, max_speed: float | None = None) -> None:
         self.angles = np.array(AUTOPILOT["ray_angles"])
         self.autopilot = dict(AUTOPILOT, ray_angles=self.angles, genes=np.array(AUTOPILOT["genes"]))
-        self.steer = self.target = 0.0
+        self.limit = None if max_speed is None else SpeedLimit(max_speed)
+        self.steer = self.target = 0.0  # the law's last command, before any limit
+        self.is_blind = False  # whether the last call had no usable scan or speed
         self.reader: ScanReader | None = None
 
     def plan(
@@ -42,11 +49,15 @@ class Driver:
         Without a usable scan or speed it holds the steering and asks for speed 0.
         """
         rays = self.rays_from(np.asarray(ranges, float), angle_min, angle_increment)
-        if rays is not None and abs(speed) < MAX_SPEED_READING:  # which NaN is not
-            self.steer, self.target = self.command(rays, speed)
-        else:
+        self.is_blind = rays is None or not abs(speed) < MAX_SPEED_READING  # which NaN is not
+        if rays is None or self.is_blind:
             self.target = 0.0
-        return self.steer, self.target
+            return self.limit.steer if self.limit else self.steer, 0.0
+        if self.limit is None:
+            self.steer, self.target = self.command(rays, speed)
+            return self.steer, self.target
+        self.steer, self.target = self.command(rays, speed + self.limit.extra_speed)
+        return self.limit.follow(self.steer, self.target, speed)
 
     def rays_from(
         self, ranges: np.ndarray, angle_min: float, angle_increment: float
@@ -57,7 +68,7 @@ class Driver:
         layout = len(ranges), angle_min, angle_increment
         if self.reader is None or self.reader.layout != layout:
             self.reader = ScanReader(self.angles, *layout)
-        return self.reader.rays(ranges)
+        return self.reader.rays(ranges, self.limit.slip if self.limit else 0.0)
 
     def command(self, rays: np.ndarray, speed: float) -> tuple[float, float]:
         """Return the control law's steering angle (rad) and target speed (m/s)."""
@@ -72,6 +83,47 @@ class Driver:
         return float(np.clip(steer, right, left)), float(np.clip(target, 0, car["top_speed"]))
 
 
+class SpeedLimit:
+    """A speed limit, kept by following an imagined car that has none, in slow motion.
+
+    A law that learnt to race turns in early, because a fast car slides: its nose points into the
+    bend, and its path follows late. A slow car that steered so would hit the inner wall. So the law
+    is told the imagined car's speed and view, and the real car is steered along that car's path.
+    """
+
+    def __init__(self, max_speed: float) -> None:
+        is_number = isinstance(max_speed, numbers.Real) and not isinstance(max_speed, bool)
+        if not (is_number and 0 < max_speed < math.inf):
+            raise ValueError(f"max_speed must be a number of m/s above 0, not {max_speed!r}.")
+        self.max_speed = float(max_speed)
+        self.extra_speed = 0.0  # m/s by which the imagined car is faster
+        self.slip = 0.0  # rad by which its nose points further left
+        self.steer = 0.0  # rad, the real car's last command
+
+    def follow(self, steer: float, target: float, speed: float) -> tuple[float, float]:
+        """Return the real car's command (rad, m/s) for the law's, and move the imagined car on."""
+        car, period = AUTOPILOT["car"], AUTOPILOT["period"]
+        real = max(float(speed), CRAWL)
+        imagined, step = real + self.extra_speed, real * period  # m/s, and m to the next decision
+
+        # The single-track model: a steady bend needs (wheelbase + understeer * speed^2) * curvature
+        # of steering, and the path trails the nose by speed^2 / rear_cornering metres.
+        asked = steer / (car["wheelbase"] + car["understeer"] * imagined**2)
+        lag = (imagined**2 - real**2) / car["rear_cornering"]
+        curvature = (self.slip + asked * step) / (lag + step)
+        self.slip = curvature * lag
+        steer = curvature * (car["wheelbase"] + car["understeer"] * real**2)
+        self.steer = min(max(steer, car["right_lock"]), car["left_lock"])
+
+        denied = max(target - self.max_speed, 0.0)
+        error = denied - self.extra_speed
+        gain = min(car["drive_gain" if error > 0 else "brake_gain"], 1 / period)
+        self.extra_speed += min(max(error * gain, -car["brake"]), car["drive"]) * step / imagined
+        if not AUTOPILOT["reads_speed"]:  # such a law runs wide if it must wait for the brakes
+            self.extra_speed = min(self.extra_speed, denied)
+        return self.steer, min(target, self.max_speed)
+
+
 class ScanReader:
     """A converter from a laser's beams to the autopilot's rays, for scans of one layout.
 
@@ -81,6 +133,7 @@ class ScanReader:
 
     def __init__(self, ray_angles: np.ndarray, count: int, angle_min: float, increment: float):
         self.layout = count, angle_min, increment
+        self.increment = increment
         self.step = abs(increment)  # rad between beams
         angles = angle_min + increment * np.arange(count)
         misses = abs(_wrapped(angles - ray_angles[:, None]))
@@ -91,16 +144,23 @@ class ScanReader:
         self.spanned = abs(_wrapped(angles - (low + high) / 2)) <= (high - low) / 2 + self.step
         self.all_round = (count + 0.5) * self.step > 2 * np.pi
 
-    def rays(self, ranges: np.ndarray) -> np.ndarray | None:
-        """Return the range in m along each ray, or None if too few beams have a reading."""
+    def rays(self, ranges: np.ndarray, turn: float = 0.0) -> np.ndarray | None:
+        """Return the range in m along each ray, or None if too few beams have a reading.
+
+        All the rays are turned `turn` rad to the left, but no further than the scan reaches.
+        """
         with np.errstate(invalid="ignore"):  # an old numpy warns when it compares NaN
             is_code = (ranges > ERROR_CODES[0]) & (ranges < ERROR_CODES[1])
             valid = (ranges >= SHORTEST_READING) & (ranges < np.inf) & ~is_code
         if valid[self.spanned].mean() < MIN_READING_SHARE:
             return None
-        rays, missing = ranges[self.beams], ~valid[self.beams]
+        beams = self.beams
+        if turn:
+            beams = beams + round(turn / self.increment)
+            beams = beams % len(ranges) if self.all_round else beams.clip(0, len(ranges) - 1)
+        rays, missing = ranges[beams], ~valid[beams]
         if missing.any():
-            rays[missing] = self._filled(self.beams[missing], ranges, valid)
+            rays[missing] = self._filled(beams[missing], ranges, valid)
         return np.minimum(rays, AUTOPILOT["ray_range"])
 
     def _filled(self, beams: np.ndarray, ranges: np.ndarray, valid: np.ndarray) -> np.ndarray:

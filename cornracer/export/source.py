@@ -4,8 +4,10 @@ import inspect
 import pprint
 import re
 from importlib import resources
+from typing import Any
 
 from cornracer.model.autopilot import Autopilot
+from cornracer.model.car import Car
 from cornracer.model.laws.law import Law, Moment
 
 _DATA_SLOT = "AUTOPILOT: dict[str, Any] = {}"
@@ -13,6 +15,7 @@ _LAW_SLOT = re.compile(r"# On export.*\n.*\n.*")
 _CAR_FIELDS = (
     *("wheelbase", "grip", "lock", "lock_slack", "top_speed", "drive", "drive_gain"),
     *("classic_gain", "min_speed", "road_width", "width", "left_lock", "right_lock"),
+    *("brake", "brake_gain", "name", "real"),
 )
 
 
@@ -22,7 +25,8 @@ def driver_source(autopilot: Autopilot) -> str:
     data = {
         "name": autopilot.name,
         "period": car.period,
-        "car": {field: getattr(car, field) for field in _CAR_FIELDS},
+        "reads_speed": autopilot.law.hidden_units > 0,  # a network does, the classic law does not
+        "car": _car_data(car),
         "ray_range": autopilot.ray_range,
         "ray_angles": autopilot.ray_angles,
         "genes": autopilot.genes,
@@ -34,6 +38,17 @@ def driver_source(autopilot: Autopilot) -> str:
     source = source.replace(_DATA_SLOT, f"AUTOPILOT = {literal}")  # last: it holds the user's text
     # Escaped to ASCII, a name stays a string whatever encoding the file is later read in.
     return source.encode("ascii", "backslashreplace").decode()
+
+
+def _car_data(car: Car) -> dict[str, Any]:
+    """Return the car's fields that a driver reads, and two figures of how its tyres slip."""
+    understeer = (1 / car.front_stiffness - 1 / car.rear_stiffness) / car.grip
+    return {
+        **{field: getattr(car, field) for field in _CAR_FIELDS},
+        # rad per m/s^2. A car that oversteers counts as neutral: at speed it has no steady bend.
+        "understeer": max(understeer, 0.0),
+        "rear_cornering": car.rear_stiffness * car.grip,  # m/s^2 per rad of slip
+    }
 
 
 def _law_source(law: Law) -> str:
