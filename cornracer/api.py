@@ -6,6 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cornracer.base.checks import Count, Seed, checked
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import errors_naming
@@ -17,7 +19,8 @@ from cornracer.evolve.results import Results
 from cornracer.evolve.run import Run
 from cornracer.evolve.settings import Settings, make_settings
 from cornracer.evolve.user_code import UserCode
-from cornracer.export import source
+from cornracer.export import raceline as racelines
+from cornracer.export import ros_package, source
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.car import ROAD, Car
 from cornracer.model.car_file import CarLike
@@ -28,6 +31,7 @@ from cornracer.store.home import Home
 from cornracer.track import generator, reference
 from cornracer.track.model import Track
 from cornracer.track.readers import read_track
+from cornracer.track.start_pose import with_start
 from cornracer.track.stroke import track_from_line
 
 __all__ = [
@@ -46,10 +50,12 @@ __all__ = [
     "evaluate",
     "evolve",
     "experiment",
+    "export_ros",
     "generate_track",
     "load_autopilot",
     "load_car",
     "load_track",
+    "raceline",
     "reference_lap",
     "replay",
     "save_autopilot",
@@ -61,12 +67,21 @@ TrackLike = Track | str | Path
 AutopilotLike = Autopilot | str | Path
 
 
-def load_track(track: TrackLike, home: Home | None = None, **options: Any) -> Track:
+def load_track(
+    track: TrackLike,
+    home: Home | None = None,
+    *,
+    start: Sequence[float] | None = None,
+    **options: Any,
+) -> Track:
     """Return a preset, a saved track or the track in any file. `options` are `track import`'s."""
-    if isinstance(track, Track):
+    if not isinstance(track, Track):
+        options["car"] = _car(options.get("car"), home)
+        track = read_track((home or Home()).tracks.find(track), **options)
+    if start is None:
         return track
-    options["car"] = _car(options.get("car"), home)
-    return read_track((home or Home()).tracks.find(track), **options)
+    pose = checked("start", np.array(start, object).tolist(), tuple[float, float, float])
+    return with_start(track, pose)
 
 
 def generate_track(seed: int, car: CarLike = ROAD, name: str | None = None) -> Track:
@@ -118,6 +133,35 @@ def autopilot_from_genes(
 def driver_source(autopilot: AutopilotLike, home: Home | None = None) -> str:
     """Return the text of a Python file that drives as the autopilot does, with numpy alone."""
     return source.driver_source(load_autopilot(autopilot, home))
+
+
+def export_ros(
+    autopilot: AutopilotLike, folder: str | Path, home: Home | None = None
+) -> ros_package.RosPackage:
+    """Write the autopilot as a ROS 2 package. Files that you have edited there are never lost."""
+    return ros_package.write_ros_package(load_autopilot(autopilot, home), Path(folder))
+
+
+def raceline(
+    track: TrackLike,
+    autopilot: AutopilotLike | None = None,
+    *,
+    car: CarLike | None = None,
+    margin: float | None = None,
+    home: Home | None = None,
+) -> racelines.Raceline:
+    """Return an autopilot's lap as a race line, or else the racing line for `car`.
+
+    That one keeps `margin` metres between the car's side and the walls.
+    """
+    if autopilot is None:
+        vehicle, margin = _car(car, home), checked("margin", margin, float | None)
+        track = load_track(track, home, car=vehicle)
+        return racelines.reference_raceline(track, vehicle or track.car, margin)
+    if margin is not None:
+        raise CornRacerError("An autopilot keeps its own margin; leave that out.")
+    driver = load_autopilot(autopilot, home).in_car(_car(car, home))
+    return racelines.driven_raceline(load_track(track, home, car=driver.vehicle), driver)
 
 
 def evaluate(

@@ -73,7 +73,7 @@ def _evolve(args: argparse.Namespace) -> Report | None:
     home, loader = options.home_of(args), TrackLoader(args)
     is_new = args.resume is None and args.repeat is None
     plan = _plan_new_run(args, home, loader) if is_new else _plan_saved_run(args, home)
-    test_tracks = [loader.load(name, optional_car(plan.settings.car)) for name in args.test]
+    test_tracks = [loader.read(name, optional_car(plan.settings.car)) for name in args.test]
     with _tolerating_an_old_log(args):
         loader.refuse_unused()
     with _tolerating_an_old_log(args):

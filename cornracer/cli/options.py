@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from cornracer.store.home import Home
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
-_FLAGS = {"changes": "change"}  # an option that repeats is named in the singular
+_FLAGS = {"changes": "change", "start_pose": "start"}  # where a flag is not its value's name
 
 
 def ranged(kind: type, low: float, high: float = math.inf) -> Callable[[str], Any]:
@@ -60,8 +60,8 @@ def add_seed(parser: argparse.ArgumentParser, default: int | None = 0) -> None:
     )
 
 
-def add_track_options(parser: argparse.ArgumentParser) -> None:
-    """Add `--car`, `--width` and `--road-at`, which say how to read a track's file."""
+def add_track_options(parser: argparse.ArgumentParser, start: bool = True) -> None:
+    """Add `--car`, `--width` and `--road-at`, which say how to read a track, and `--start`."""
     add_car(parser, "by default, the one that the track is for")
     parser.add_argument(
         "--width", type=float, metavar="M", help="the road's width where the file has none"
@@ -69,6 +69,16 @@ def add_track_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--road-at", type=float, nargs=2, metavar=("X", "Y"), help="a point on the road"
     )
+    parser.set_defaults(start_pose=None)
+    if start:
+        parser.add_argument(
+            "--start",
+            dest="start_pose",
+            type=float,
+            nargs=3,
+            metavar=("X", "Y", "HEADING"),
+            help="where to start, in m, and which way to drive, in rad",
+        )
 
 
 def add_car(parser: argparse.ArgumentParser, about: str, default: str | None = None) -> None:

@@ -42,7 +42,7 @@ def add_commands(commands: options.Commands) -> None:
     parser.add_argument("--save-track", metavar="NAME", help="keep the route as a sprint track")
     _add_penalties(parser)
     options.add_output(parser)
-    options.add_track_options(parser)
+    options.add_track_options(parser, start=False)  # a route has --from
 
 
 def _add_penalties(parser: argparse.ArgumentParser) -> None:

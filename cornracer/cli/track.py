@@ -1,4 +1,4 @@
-"""The `track` commands: describe, import or generate a track."""
+"""The `track` commands: describe, import or generate a track, or write its race line."""
 
 import argparse
 import secrets
@@ -10,7 +10,7 @@ from cornracer.base.outputs import write_output
 from cornracer.cli import options
 from cornracer.cli.printing import Report
 from cornracer.cli.track_loader import TrackLoader
-from cornracer.model.car import ROAD
+from cornracer.model.car import ROAD, Car
 
 if TYPE_CHECKING:
     from cornracer.track.readers.reading import Reading
@@ -19,16 +19,19 @@ PNG_SIZE = (1600, 1200)
 
 
 def add_commands(commands: options.Commands) -> None:
-    """Add `track info`, `track import` and `track generate` to the command line."""
+    """Add `track info`, `import`, `generate` and `raceline` to the command line."""
     parser = commands.add_parser(
-        "track", help="inspect, import or generate a track", allow_abbrev=False
+        "track",
+        help="inspect, import or generate a track, or write a race line",
+        allow_abbrev=False,
     )
     actions = parser.add_subparsers(metavar="ACTION", required=True)
     info = options.add_command(actions, "info", _info, "describe a track")
     info.add_argument("track", metavar="TRACK", help="a name or a file")
     importer = options.add_command(actions, "import", _import, "save a file as one of your tracks")
     importer.add_argument("track", metavar="FILE", help="a track file, such as a CSV or a picture")
-    for reader in (info, importer):
+    raceline = _add_raceline(actions)
+    for reader in (info, importer, raceline):
         options.add_track_options(reader)
         _add_changes(reader)
     generate = options.add_command(actions, "generate", _generate, "make and save a random track")
@@ -41,19 +44,30 @@ def add_commands(commands: options.Commands) -> None:
         options.add_output(action, window=False)
 
 
+def _add_raceline(actions: options.Commands) -> argparse.ArgumentParser:
+    parser = options.add_command(actions, "raceline", _raceline, "write a race line as CSV")
+    parser.add_argument("track", metavar="TRACK", help="a name or a file")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.csv")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--margin", type=float, metavar="M", help="between the car and the walls")
+    source.add_argument("--autopilot", metavar="AUTOPILOT", help="write the lap that it drives")
+    options.add_output(parser, window=False)
+    return parser
+
+
 def _add_changes(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scale", type=float, default=1.0, metavar="K", help="multiply lengths")
     parser.add_argument("--reverse", action="store_true", help="drive it the other way")
 
 
 def _info(args: argparse.Namespace) -> Report:
-    reading = _read(args)
+    reading = _read(args, args.car)
     _draw(reading, args.png)
     return _report(reading)
 
 
 def _import(args: argparse.Namespace) -> Report:
-    return _save(_read(args), args)
+    return _save(_read(args, args.car), args)
 
 
 def _generate(args: argparse.Namespace) -> Report:
@@ -65,20 +79,51 @@ def _generate(args: argparse.Namespace) -> Report:
     return Report({**report.fields, "seed": seed}, f"{report.text}\nIts seed is {seed}.")
 
 
-def _read(args: argparse.Namespace) -> "Reading":
+def _raceline(args: argparse.Namespace) -> Report:
+    from cornracer.export.raceline import driven_raceline, reference_raceline
+
+    if args.autopilot is None:
+        reading = _read(args, args.car)
+        line = reference_raceline(reading.track, reading.track.car, args.margin)
+    else:
+        autopilot = options.home_of(args).autopilots.load(args.autopilot).in_car(args.car)
+        reading = _read(args, autopilot.vehicle)
+        line = driven_raceline(reading.track, autopilot)
+    write_output(args.output, line.csv().encode())
+    margin = line.clearance_m - line.car.width / 2
+    fields = {
+        "raceline": str(args.output),
+        "line_m": line.length_m,
+        "lap_s": line.lap_s,
+        "margin_m": margin,
+    }
+    summary = (
+        f"Wrote {args.output}: {line.length_m:,.1f} m in {line.lap_s:.2f} s, with at least "
+        f"{margin:.2f} m between the car's side and the walls."
+    )
+    if line.is_too_tight and args.autopilot is None:
+        reading = reading.with_notes("The line's sharpest bend is tighter than the car can steer.")
+    report = _report(reading)
+    return Report({**report.fields, **fields}, f"{report.text}\n{summary}")
+
+
+def _read(args: argparse.Namespace, car: Car | None) -> "Reading":
     from cornracer.base.files import errors_naming
     from cornracer.track.readers import read_unfitted, refitted
     from cornracer.track.readers.reading import ReadOptions
 
     path = options.home_of(args).tracks.find(args.track)
-    reading = read_unfitted(path, ReadOptions(args.width, args.car, args.road_at))
+    reading = read_unfitted(path, ReadOptions(args.width, car, args.road_at))
     loader = TrackLoader(args)
     loader.note_use(reading)
-    loader.refuse_unused()
     if args.reverse:
+        options.refuse(args, ["start_pose"], "its heading and --reverse both choose the direction")
         reading = replace(reading, track=reading.track.reversed())
     with errors_naming(path):
-        return refitted(reading, args.scale, args.car)
+        reading = refitted(reading, args.scale, car)
+    reading = replace(reading, track=loader.started(reading.track))
+    loader.refuse_unused()
+    return reading
 
 
 def _save(reading: "Reading", args: argparse.Namespace) -> Report:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cornracer.base.errors import CornRacerError
+from cornracer.base.files import errors_naming
 from cornracer.base.text import counted
 from cornracer.cli import options
 from cornracer.cli.printing import warn
@@ -19,6 +20,7 @@ _APPLIES_TO = {
     "width": "a picture, an SVG drawing or a line that has no width of its own",
     "road_at": "a picture, an SVG drawing or a ROS map",
     "car": "a track that is not saved yet",
+    "start_pose": "a command that names a track to drive",
 }
 
 
@@ -30,7 +32,11 @@ class TrackLoader:
         self._used: set[str] = set()
 
     def load(self, name: str, car: Car | None = None) -> "Track":
-        """Return the track with this name or path. `car` stands in for a missing `--car`."""
+        """Return the track with this name or path, begun at any `--start`."""
+        return self.started(self.read(name, car))
+
+    def read(self, name: str, car: Car | None = None) -> "Track":
+        """Return the track as its file has it. `car` stands in for a missing `--car`."""
         from cornracer.track.readers import read_file
 
         args = self._args
@@ -40,6 +46,18 @@ class TrackLoader:
             warn(f"{path.name}: {note}")
         self.note_use(reading)
         return reading.track
+
+    def started(self, track: "Track") -> "Track":
+        """Return the track with the start that `--start` gives, if it was given."""
+        if self._args.start_pose is None:
+            return track
+        from cornracer.track.start_pose import with_start
+
+        if "start_pose" in self._used:
+            options.refuse(self._args, ["start_pose"], "it is a place on one track, not on several")
+        self._used.add("start_pose")
+        with errors_naming(track.name):
+            return with_start(track, self._args.start_pose)
 
     def note_use(self, reading: "Reading") -> None:
         """Remember the options that this reading had a use for."""

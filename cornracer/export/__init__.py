@@ -1,1 +1,1 @@
-"""An autopilot as a stand-alone Python file."""
+"""What Corn Racer hands to other programs: a stand-alone driver, its ROS package, a race line."""

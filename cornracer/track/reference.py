@@ -10,12 +10,14 @@ from cornracer.model.car import Car
 from cornracer.track.line import Array, as_path, curvatures, distances_along
 from cornracer.track.model import Track
 
+FLYING_LAPS = 3  # driven in a row, so that the speed at the start line has settled
+
 
 class ReferenceLap(NamedTuple):
     """A racing line in metres, the speeds along it, and the lap time from a standing start."""
 
     line: Array  # (n, 2)
-    speeds: Array  # (n,), m/s, from a standing start
+    speeds: Array  # (n,), m/s
     time_s: float
 
 
@@ -32,8 +34,11 @@ def reference_lap(track: Track, car: Car | None = None) -> ReferenceLap:
     return min(laps, key=lambda lap: lap.time_s)
 
 
-def lap_along(line: Array, closed: bool, car: Car) -> ReferenceLap:
-    """Return the lap of a point mass that follows `line`, (n, 2) in m, at the car's limits."""
+def lap_along(line: Array, closed: bool, car: Car, flying: bool = False) -> ReferenceLap:
+    """Return the lap of a point mass that follows `line`, (n, 2) in m, at the car's limits.
+
+    It starts from rest, unless the lap is a `flying` one of a loop, which begins as it ends.
+    """
     steps = np.diff(distances_along(as_path(line, closed))).tolist()
     bends = as_path(abs(curvatures(line, closed)), closed)
     speeds = np.minimum(np.sqrt(car.grip / (bends + 1e-12)), car.top_speed).tolist()
@@ -49,11 +54,12 @@ def lap_along(line: Array, closed: bool, car: Car) -> ReferenceLap:
             speeds[at - 1] = min(
                 speeds[at - 1], math.sqrt(speeds[at] ** 2 + 2 * steps[at - 1] * braking)
             )
-    speeds[0] = 0.0
-    for at, step in enumerate(steps):
-        push = min(spare_grip(at), car.drive, car.power / max(speeds[at], 1))
-        gain = 2 * step * (push - car.drag * speeds[at] ** 2)
-        speeds[at + 1] = min(speeds[at + 1], math.sqrt(speeds[at] ** 2 + gain))
+    for _ in range(FLYING_LAPS if flying else 1):
+        speeds[0] = speeds[-1] if flying else 0.0
+        for at, step in enumerate(steps):
+            push = min(spare_grip(at), car.drive, car.power / max(speeds[at], 1))
+            gain = 2 * step * (push - car.drag * speeds[at] ** 2)
+            speeds[at + 1] = min(speeds[at + 1], math.sqrt(speeds[at] ** 2 + gain))
     pace = np.array(speeds)
     time = float((2 * np.array(steps) / (pace[1:] + pace[:-1])).sum())
     return ReferenceLap(line, pace[: len(line)], time)
