@@ -11,6 +11,7 @@ import numpy as np
 from cornracer.base.checks import Count, Seed, checked
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import errors_naming
+from cornracer.evolve import report_card as cards
 from cornracer.evolve.batch import autopilot_for, batch_evaluator, genome_table
 from cornracer.evolve.beginning import FitnessLike, fitness_for, with_code
 from cornracer.evolve.experiment.experiment import Experiment
@@ -58,6 +59,7 @@ __all__ = [
     "raceline",
     "reference_lap",
     "replay",
+    "report_card",
     "save_autopilot",
     "save_track",
     "track_from_line",
@@ -128,6 +130,23 @@ def autopilot_from_genes(
     if len(table) != 1:
         raise CornRacerError(f"An autopilot takes one genome, not {len(table)}.")
     return autopilot_for(pilot, load_car(car), table.shape[1]).with_genes(table[0])
+
+
+def report_card(
+    autopilot: AutopilotLike,
+    tracks: TrackLike | Sequence[TrackLike] = (),
+    *,
+    car: CarLike | None = None,
+    laps: int = cards.DEFAULT_LAPS,
+    seed: int = 0,
+    home: Home | None = None,
+) -> cards.ReportCard:
+    """Return how an autopilot copes with a real car's faults, by default on generated tracks."""
+    driver = load_autopilot(autopilot, home).in_car(_car(car, home))
+    loaded = [load_track(track, home, car=driver.vehicle) for track in _several(tracks)]
+    return cards.report_card(
+        driver, loaded, checked("laps", laps, int), checked("seed", seed, Seed)
+    )
 
 
 def driver_source(autopilot: AutopilotLike, home: Home | None = None) -> str:

@@ -17,13 +17,17 @@ from cornracer.cli import (
     options,
     race,
     replay,
+    report_card,
     route,
     track,
     window,
 )
 from cornracer.cli.printing import print_report, warn
 
-_COMMANDS = (window, replay, evolve, experiment, track, export, race, duel, route, grid_race)
+_COMMANDS = (
+    *(window, replay, evolve, experiment, track, report_card, export),
+    *(race, duel, route, grid_race),
+)
 
 
 def main(argv: Sequence[str] | None = None, checkout: Path | None = None) -> int:

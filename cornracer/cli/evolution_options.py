@@ -72,6 +72,8 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--starts", "random starts on each track", **count)
     add("--both-directions", "drive each track both ways", action="store_true", default=None)
     add("--generated", "train on this many generated tracks too", **count)
+    faulty = "drive every start in a car with random faults, as real cars have"
+    add("--randomize", faulty, action=argparse.BooleanOptionalAction)
     options.add_conditions(parser)
 
 

@@ -25,6 +25,7 @@ from cornracer.evolve.settings import Settings, make_settings
 from cornracer.model.car_file import car_named, optional_car
 
 if TYPE_CHECKING:
+    from cornracer.evolve.report_card import ReportCard
     from cornracer.evolve.run import Run
     from cornracer.store.home import Home
     from cornracer.track.model import Track
@@ -171,10 +172,20 @@ def _test(run: "Run", track: "Track") -> tuple[dict[str, object], str]:
     return {**fields, "distance_m": drive.distance_m}, f"Test on {track.name}: {result}"
 
 
+def _card(run: "Run") -> "ReportCard | None":
+    """Return the report card of a champion that is meant for a real car, and that laps."""
+    champion = run.champion
+    if not (champion and champion.lap_s and champion.vehicle.real and champion.law.for_real_cars):
+        return None
+    from cornracer.evolve.report_card import report_card
+
+    return report_card(champion, run.tracks[: -run.settings.generated or None])
+
+
 def _report(run: "Run", test_tracks: "list[Track]", tractors: list[int]) -> Report:
     lap, files = run.champion.lap_s if run.champion else None, run.files
     tests = [_test(run, track) for track in test_tracks if run.champion]
-    stuck = run.stuck()
+    stuck, card = run.stuck(), _card(run)
     cause = run.stall_cause() if run.has_plateaued else None
     fields = {
         "autopilot": files.autopilot and str(files.autopilot),
@@ -190,6 +201,7 @@ def _report(run: "Run", test_tracks: "list[Track]", tractors: list[int]) -> Repo
         "tractors": tractors,
         "stuck": stuck and {"place": stuck.place, "too_narrow_at": stuck.too_narrow_at},
         "stall_cause": cause,
+        "report_card": card and card.fields(),
         "tests": [fields for fields, _ in tests],
     }
     result = f"the champion laps in {lap:.3f} s" if lap else "no car has lapped yet"
@@ -199,6 +211,7 @@ def _report(run: "Run", test_tracks: "list[Track]", tractors: list[int]) -> Repo
         *([stuck.message] if stuck else []),
         *([cause] if cause and not (stuck and stuck.too_narrow_at) else []),
         *(line for _, line in tests),
+        *([str(card)] if card else []),
         f"Autopilot: {files.autopilot}",
         f"Log:       {files.log}",
         f"Carry on:  cornracer evolve --resume {files.log.stem} --headless{more}",

@@ -10,7 +10,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.base.simd import WIDTH
 from cornracer.env.single import CornRacerEnv
 from cornracer.env.vector import CornRacerVectorEnv
-from cornracer.sim.episode_step import advise
+from cornracer.sim.episode_step import autopilot_actions
 from cornracer.sim.native_list import NativeList
 from cornracer.sim.packing import pack_car, pack_controller
 from cornracer.sim.state import Cars
@@ -45,5 +45,7 @@ class AutopilotPolicy:
         running = self._env.episodes
         cars = Cars(running.cars.batches.copy(), running.cars.outcomes.copy(), self._genes)
         locks, actions = np.empty(WIDTH, np.float32), np.empty((running.size, 2))
-        advise(*self._constants, self._scenarios.native, cars, running.episodes, locks, actions)
+        autopilot_actions(
+            *self._constants, self._scenarios.native, cars, running.episodes, locks, actions
+        )
         return actions[0] if isinstance(self._env, CornRacerEnv) else actions

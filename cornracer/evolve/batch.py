@@ -51,7 +51,7 @@ def autopilot_for(pilot: str, car: Car, genes: int) -> Autopilot:
 
 
 class BatchEvaluator:
-    """One lap from the start line of each track, as a generation of a simple run drives it."""
+    """An evaluator that drives a lap of each track, as a generation of a simple run does."""
 
     def __init__(
         self,

@@ -18,9 +18,7 @@ class Birth(NamedTuple):
     kind: Literal["elite", "survivor", "child"]
     parent: int | None  # None for a champion that the parents' generation did not hold
     mates: tuple[int, ...]  # the other cars that it has genes from; none without a crossover
-    shares: tuple[
-        float, ...
-    ]  # of a differential crossover: towards the leaders, and the difference
+    shares: tuple[float, ...]  # if it was differential: towards the leaders, and of the difference
     # Its genes after each stage, shape (genes,). A stage that it skipped changes nothing.
     after_crossover: Floats
     after_mirroring: Floats

@@ -1,4 +1,4 @@
-"""Chooses a run's champion: the car with the best fitness in validation.
+"""Chooses a run's champion: the fittest car that passes validation.
 
 Validation is a longer trial, of five laps by default. A car that is quick for one lap may crash on
 the next, and where the trial varies, the best car of a generation was often just lucky.
@@ -21,20 +21,51 @@ from cornracer.evolve.trial import Trial
 from cornracer.sim.state import Floats
 from cornracer.track.line import Flags
 
-CANDIDATES = 4  # from one generation, once there is a champion that finishes
+CANDIDATES = 4  # from one generation, once a champion has passed validation
 MOST_FAILURES = 16  # tried in one generation before that; also how many failures are remembered
-MOST_REJECTED = 64
 AVERAGED_GENERATIONS = 60
 
 Merit = tuple[float, ...]  # orders the champions of one run; larger is better
 BeginTrial = Callable[[Trial, Floats], Callable[[], NDArray[np.void]]]
 
 
-class Standards(NamedTuple):
-    """The champion's scores, which a rival has to beat."""
+class Performance(NamedTuple):
+    """How one car did in a trial."""
 
-    merit: Merit = ()  # in validation
-    training: tuple[float, float] = (-np.inf, -np.inf)  # in the repeated trial
+    score: tuple[float, float]  # its fitness and tie-break
+    finished: bool
+
+
+class Assessment(NamedTuple):
+    """How one car did in validation, and in training if every generation drives the same trial."""
+
+    validation: Performance
+    training: Performance | None
+
+    @property
+    def failed(self) -> bool:
+        """Whether it finished in training, and then did not finish its validation."""
+        return bool(self.training and self.training.finished and not self.validation.finished)
+
+    @property
+    def merit(self) -> Merit:
+        """Whether it passed, and then its score in the trial that it is judged by."""
+        judged = self.training if self.training and self.validation.finished else self.validation
+        return float(self.validation.finished), *judged.score
+
+    def beats(self, champion: "Assessment") -> bool:
+        """Return whether it should replace the champion.
+
+        The fitness in training decides where it can. That of five laps would weigh the terms that
+        grow with the laps, such as the time driven, more than selection does.
+        """
+        if not (self.training and champion.training):
+            return self.merit > champion.merit
+        if self.validation.finished or champion.validation.finished:
+            return champion.failed or (
+                not self.failed and self.training.score > champion.training.score
+            )
+        return self.validation.score > champion.validation.score
 
 
 class ChampionKeeper:
@@ -49,21 +80,9 @@ class ChampionKeeper:
         """`begin` starts a trial on the workers, and returns a call that waits for its outcomes."""
         self._sampler, self._fitness, self._saved, self._begin = sampler, fitness, saved, begin
         self._pending: Callable[[], object] | None = None
-        self.standards = Standards()
-        self._reassess()
-
-    def _reassess(self) -> None:
-        """Score the saved champion afresh: rivals must beat what it does now, by this fitness."""
-        saved, steps = self._saved, self._saved.car_steps
-        champion, saved.champion = saved.champion, None
-        if champion:
-            genes, failed = np.array([champion.genes], np.float32), saved.failed
-            self._validate(genes)()
-            if not self._sampler.varies:
-                trial = self._sampler.trial(0)
-                scores = self._fitness.score(Results(trial, self._begin(trial, genes)()))
-                self.standards = self.standards._replace(training=scores.key(0))
-            saved.failed, saved.car_steps = failed, steps
+        self.assessment: Assessment | None = None  # the champion's
+        if saved.champion:
+            self._reassess(np.array([saved.champion.genes], np.float32))
 
     @property
     def has_finisher(self) -> bool:
@@ -87,22 +106,22 @@ class ChampionKeeper:
         return np.array([genes in failed for genes in rows_as_bytes(genomes)]) if failed else None
 
     def review(self, genomes: Floats, results: Results, scores: Scores) -> None:
-        """Validate the best cars of a generation that drove the repeated trial.
+        """Validate the best cars of a generation, where every generation drives the same trial.
 
-        Once the champion finishes, that goes on in the background, until `finish_validation`.
+        Once a champion has passed, that goes on in the background, until `finish_validation`.
         """
         order = scores.ranking()
         if self.has_finisher:
-            rejected = set(self._saved.rejected)
-            better = _without_twins(genomes, order[scores.beats(self.standards.training)[order]])
-            rows = [row for row in better if genomes[row].tobytes() not in rejected][:CANDIDATES]
-            if rows:
-                self._pending = self._validate(genomes[rows], [scores.key(row) for row in rows])
+            assert self.assessment and self.assessment.training
+            better = order[scores.beats(self.assessment.training.score)[order]]
+            untried = better[~results.failed_validation[better]]
+            if rows := _without_duplicates(genomes, untried)[:CANDIDATES]:
+                self._pending = self._validate(genomes[rows], _performances(results, scores, rows))
             return
         finishers = order[np.logical_and.accumulate(results.finished[order])]
         # One at a time, because the first usually passes, and the later ones may crawl.
-        for row in _without_twins(genomes, finishers)[:MOST_FAILURES] or order[:1].tolist():
-            self._validate(genomes[[row]], [scores.key(row)])()
+        for row in _without_duplicates(genomes, finishers)[:MOST_FAILURES] or order[:1].tolist():
+            self._validate(genomes[[row]], _performances(results, scores, [row]))()
             if self.has_finisher:
                 return
 
@@ -111,7 +130,7 @@ class ChampionKeeper:
     ) -> None:
         """Now and then validate the first car, its running average and the best car.
 
-        The first car is the centre of CMA-ES. Luck jostles it, so its average is often steadier.
+        The first car is the centre of CMA-ES. Noise moves it about, so its average is often better.
         """
         saved, first = self._saved, genomes[0]
         before = np.array(saved.average or first, np.float32)
@@ -123,42 +142,48 @@ class ChampionKeeper:
             validated = self._validate(np.array([first, average, genomes[scores.ranking()[0]]]))()
             saved.hard = np.flatnonzero(~validated.finished_starts[:, 0]).tolist()
 
+    def _reassess(self, champion: Floats) -> None:
+        """Drive a saved champion again: rivals must beat what it does now, by this fitness."""
+        saved, training = self._saved, None
+        failed, steps = saved.failed, saved.car_steps
+        if not self._sampler.varies:
+            trial = self._sampler.trial(0)
+            results = Results(trial, self._begin(trial, champion)())
+            training = _performances(results, self._fitness.score(results), [0])
+        self._validate(champion, training)()
+        saved.failed, saved.car_steps = failed, steps
+
     def _validate(
-        self, candidates: Floats, training: list[tuple[float, float]] | None = None
+        self, candidates: Floats, training: list[Performance] | None = None
     ) -> Callable[[], Results]:
-        """Begin a validation. `training` are the candidates' scores in the repeated trial."""
-        wait = self._begin(self._sampler.validation, candidates)
+        """Begin a validation. Return a call that waits for it, and promotes its winner."""
+        saved, wait = self._saved, self._begin(self._sampler.validation, candidates)
 
         def finish() -> Results:
             results = Results(self._sampler.validation, wait())
             scores = self._fitness.score(results)
             for row, genes in enumerate(candidates):
-                if self._promote(genes, results, scores, row) and training:
-                    self.standards = self.standards._replace(training=training[row])
+                # Among many random starts, only the laps from the start line must all be driven.
+                lapped = saved.settings.validation > 0 and results.finished_starts[0, row]
+                passed = bool(results.finished[row] if training else lapped)
+                validation = Performance(scores.key(row), passed)
+                assessment = Assessment(validation, training[row] if training else None)
+                if not self.assessment or assessment.beats(self.assessment):
+                    saved.champion = Champion(genes.tolist(), _summary(results, row))
+                    self.assessment = assessment
+                if training and not passed:
+                    saved.failed = [*saved.failed, genes.tobytes()][-MOST_FAILURES:]
             return results
 
         return finish
 
-    def _promote(self, genes: Floats, results: Results, scores: Scores, row: int) -> bool:
-        """Make a validated car the champion if it is better. Return whether it was."""
-        saved, varies = self._saved, self._sampler.varies
-        # Where the trial varies, the laps from the start line must be driven before anything else.
-        lapped = varies and saved.settings.validation > 0 and results.finished_starts[0, row]
-        merit = float(lapped), *scores.key(row)
-        is_better = not saved.champion or merit > self.standards.merit
-        if is_better:
-            saved.champion = Champion(genes.tolist(), _summary(results, row))
-            self.standards = self.standards._replace(merit=merit)
-        if not varies and not results.finished[row]:
-            saved.failed = [*saved.failed, genes.tobytes()][-MOST_FAILURES:]
-        # Any other loser may keep its lead in training, and must not be tried in every generation.
-        crashed_later = not results.finished[row] and results.lap_s[row] > 0
-        if not (varies or is_better or crashed_later):
-            saved.rejected = [*saved.rejected, genes.tobytes()][-MOST_REJECTED:]
-        return is_better
+
+def _performances(results: Results, scores: Scores, rows: list[int]) -> list[Performance]:
+    finished = results.finished | results.failed_validation
+    return [Performance(scores.key(row), bool(finished[row])) for row in rows]
 
 
-def _without_twins(genomes: Floats, rows: NDArray[np.intp]) -> list[int]:
+def _without_duplicates(genomes: Floats, rows: NDArray[np.intp]) -> list[int]:
     return list({genomes[row].tobytes(): row for row in rows.tolist()}.values())
 
 

@@ -27,6 +27,8 @@ from cornracer.store.home import Home
 
 
 class _Receipt(msgspec.Struct):
+    """A note of the champion's file as the run last wrote it, and of how good that car was."""
+
     format: int
     file: str  # in the folder of autopilots
     name: str
@@ -106,7 +108,7 @@ class ChampionFile:
 
 
 def receipt_path(home: Home, run: str) -> Path:
-    """Return where the receipt of the run with this name is kept."""
+    """Return the path of the hidden file in which a run notes its champion's file and hash."""
     return home.logs / f".{file_stem(run)}.receipt"
 
 

@@ -56,7 +56,6 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     evolve_s: _Time = 0.0
     champion: Champion | None = None
     failed: list[bytes] = []  # the float32 genes of the latest cars to fail their validation
-    rejected: list[bytes] = []  # and of those that lost to the champion in it for another reason
     average: list[float] = []  # of the recent generations' first cars, where the trial varies
     hard: list[_Whole] = []  # the episodes of the validation that the first car last failed
     search: GeneticState | CmaState | None = None  # None until it is first saved

@@ -75,7 +75,7 @@ class CmaEs:
 
     The first car of a generation is the centroid itself, which is often the best driver of all.
     Only the centroid waits on a generation's scores. The spread around it is a generation older,
-    so that its costly update can be left for `catch_up`, while the next cars drive.
+    so that its costly update can be left for `do_deferred_work`, while the next cars drive.
     """
 
     def __init__(
@@ -102,7 +102,7 @@ class CmaEs:
 
     def tell(self, scores: Scores, champion: Floats) -> None:
         """Move the centroid towards the best cars. The champion plays no part."""
-        self.catch_up()
+        self.do_deferred_work()
         strategy = self._strategy
         best = 1 + Scores(scores.fitness[1:], scores.tie_break[1:]).ranking()[: strategy.mu]
         self.recombination = Recombination(best, strategy.weights)
@@ -110,7 +110,7 @@ class CmaEs:
         with one_blas_thread():
             self._place(strategy.weights @ parents, self._next_steps)
 
-    def catch_up(self) -> None:
+    def do_deferred_work(self) -> None:
         """Learn from the last parents, and draw the steps of the generation after the coming."""
         parents, self._pending_parents = self._pending_parents, None
         if parents is not None:
@@ -120,7 +120,7 @@ class CmaEs:
 
     def state(self) -> CmaState:
         """Return what `restore` needs to carry on exactly."""
-        self.catch_up()
+        self.do_deferred_work()
         strategy, spread = self._strategy, self._steps.spread.tobytes()
         vectors = np.vstack([strategy.centroid, strategy.pc, strategy.ps, strategy.C])
         return CmaState(strategy.update_count, float(strategy.sigma), vectors.tobytes(), spread)

@@ -29,7 +29,7 @@ from cornracer.sim.state import Floats
 from cornracer.track.model import Track
 from cornracer.track.stored import from_stored
 
-_CARRIED = ("champion", "failed", "rejected", "average", "hard", "car_steps")
+_CARRIED = ("champion", "failed", "average", "hard", "car_steps")
 
 
 class Evolution:
@@ -190,13 +190,13 @@ class Evolution:
         """Count the time. Work that is cut short leaves a state that must not be saved."""
         began, was_sound, self._is_sound = time.perf_counter(), self._is_sound, False
         before = {name: getattr(self._saved, name) for name in _CARRIED}
-        keeper_before = self._evaluator.keeper.standards
+        keeper_before = self._evaluator.keeper.assessment
         try:
             yield
         except UserCodeError:
             for name, value in before.items():
                 setattr(self._saved, name, value)
-            self._evaluator.keeper.standards, self._is_sound = keeper_before, was_sound
+            self._evaluator.keeper.assessment, self._is_sound = keeper_before, was_sound
             raise
         self._saved.evolve_s += time.perf_counter() - began
         self._is_sound = was_sound

@@ -14,7 +14,7 @@ from cornracer.evolve.operators.individual import Individual, Population
 from cornracer.evolve.operators.table import MATE, MUTATE, SELECT
 from cornracer.evolve.scores import Scores
 from cornracer.evolve.settings import Settings
-from cornracer.evolve.toolbox import build_toolbox, lending
+from cornracer.evolve.toolbox import build_toolbox, using_random_state
 from cornracer.model.autopilot import LARGEST_GENE, Autopilot
 from cornracer.sim.state import Floats
 from cornracer.track.line import Array, Flags
@@ -59,12 +59,12 @@ class GeneticAlgorithm:
 
     def tell(self, scores: Scores, champion: Floats) -> None:
         """Breed the next generation from this one's scores. The champion is the first elite."""
-        with lending(self._random, numpy_too=self._users_toolbox is not None):
+        with using_random_state(self._random, numpy_too=self._users_toolbox is not None):
             self.breeding = self._breed(self.settings.at(self._generation + 1), scores, champion)
         self._population = self.breeding.offspring
         self._generation += 1
 
-    def catch_up(self) -> None:
+    def do_deferred_work(self) -> None:
         """Do nothing: all of its breeding waits on the scores."""
 
     def state(self) -> GeneticState:
@@ -88,7 +88,9 @@ class GeneticAlgorithm:
         population = Population(genomes, scores)
         wanted = max(size // 3, 2) if overlapping else size - len(elites)
         selected = np.array([parent.row for parent in toolbox.select(population, wanted)])
-        survivors = selected[: overlapping * (size - 1 - len(elites))]
+        survivors = selected[
+            : size - 1 - len(elites) if overlapping else 0
+        ]  # with room for a child
         count, rng = size - len(elites) - len(survivors), default_rng(random.getrandbits(64))
 
         parents = selected[rng.integers(len(selected), size=(3, count))]  # its own, and two others
@@ -141,12 +143,12 @@ class GeneticAlgorithm:
 
 
 def _elites(genomes: Floats, ranking: Rows, champion: Floats, count: int) -> list[int | None]:
-    """Return the rows of the champion and the best other cars, without twins.
+    """Return the rows of the champion and the best other cars, without duplicates.
 
     None stands for a champion that is not in this generation.
     """
-    (twins,) = np.nonzero((genomes == champion).all(axis=1))
-    rows: dict[bytes, int | None] = {champion.tobytes(): int(twins[0]) if len(twins) else None}
+    (copies,) = np.nonzero((genomes == champion).all(axis=1))
+    rows: dict[bytes, int | None] = {champion.tobytes(): int(copies[0]) if len(copies) else None}
     for row in ranking[: max(len(best_tenth(ranking)), count)].tolist():
         rows.setdefault(genomes[row].tobytes(), row)
     return list(islice(rows.values(), count))

@@ -16,7 +16,7 @@ class Strategy(Protocol):
     def tell(self, scores: Scores, champion: Floats) -> None:
         """Learn from those genomes' scores, and prepare the next ones."""
 
-    def catch_up(self) -> None:
+    def do_deferred_work(self) -> None:
         """Do any work that does not have to wait for the scores."""
 
 
@@ -36,6 +36,6 @@ def evolve_generation(
 ) -> tuple[Floats, Scores]:
     """Evaluate one generation and breed the next. Return the genomes and scores of the first."""
     genomes = strategy.ask()
-    scores = evaluator.evaluate(generation, genomes, strategy.catch_up)
+    scores = evaluator.evaluate(generation, genomes, strategy.do_deferred_work)
     strategy.tell(scores, evaluator.champion_genes)
     return genomes, scores

@@ -7,6 +7,7 @@ from cornracer.model.car import Car
 from cornracer.model.laws.law import Law
 
 BODY_MARGIN = 0.05  # car lengths
+RANDOMIZED_STARTS = 4
 MANY_STARTS = 96  # in a validation; a champion chosen on fewer has often just been lucky
 
 
@@ -14,7 +15,7 @@ class SafetyMargins(NamedTuple):
     """How much harder training is made than the drive that the autopilot is meant for."""
 
     body: float = 0.0  # car lengths added round the body
-    most_bodies: float = 1.0  # an episode multiplies that by up to this, so near misses teach
+    max_body_factor: float = 1.0  # each episode multiplies that by a random 1 to this
     noise: float = 0.0  # the least sensor noise, in car lengths
     tyre_limit: float = 1.0  # share of the grip; more counts as grip excess
     grip_excess_cost: float = 0.0  # seconds of penalty for each second of grip excess
@@ -33,7 +34,7 @@ REAL_CAR = SafetyMargins(
     validation_starts=MANY_STARTS,
 )
 # An unknown track asks more of the tyres than those trained on.
-REAL_CAR_ANY_TRACK = REAL_CAR._replace(most_bodies=2.5, tyre_limit=0.9, starts=1)
+REAL_CAR_ANY_TRACK = REAL_CAR._replace(max_body_factor=2.5, tyre_limit=0.9, starts=1)
 
 
 def margins_for(settings: Settings, law: Law, car: Car) -> SafetyMargins:
@@ -42,6 +43,13 @@ def margins_for(settings: Settings, law: Law, car: Car) -> SafetyMargins:
         margins = REAL_CAR_ANY_TRACK if settings.generated else REAL_CAR
     else:
         margins = ANY_TRACK if settings.generated else NONE
+    if settings.randomize:
+        # The drawn friction already leaves grip to spare in most cars.
+        margins = margins._replace(
+            tyre_limit=1.0, starts=RANDOMIZED_STARTS, validation_starts=2 * MANY_STARTS
+        )
     if settings.conditions.traffic:
-        return margins._replace(body=BODY_MARGIN, most_bodies=5.0, validation_starts=MANY_STARTS)
+        return margins._replace(
+            body=BODY_MARGIN, max_body_factor=5.0, validation_starts=MANY_STARTS
+        )
     return margins

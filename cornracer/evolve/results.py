@@ -23,15 +23,15 @@ class Results:
         self,
         trial: Trial,
         outcomes: NDArray[np.void],
-        failed_validation: Flags | None = None,
+        known_failures: Flags | None = None,
     ) -> None:
         """`outcomes` are the simulator's, shape (starts, n).
 
-        A car that once `failed_validation` ranks just behind the finishers: it does not count as
-        finished, and loses a metre.
+        `known_failures` are the cars that have failed a validation. They do not count as finished,
+        and lose a metre, so they rank behind the finishers.
         """
         self.trial, self.outcomes, self.car = trial, outcomes, trial.world.car
-        self._failed_validation = failed_validation
+        self._known_failures = known_failures
         self.penalise_crawling = False  # a run sets it once it has a champion that finishes
 
     def __len__(self) -> int:
@@ -39,12 +39,12 @@ class Results:
 
     def copy(self) -> "Results":
         """Return the same results with arrays of their own."""
-        return Results(self.trial, self.outcomes, self._failed_validation)
+        return Results(self.trial, self.outcomes, self._known_failures)
 
     @cached_property
     def distance_m(self) -> Array:
         """How far it came along the course."""
-        return self._driven_m - self._disqualified
+        return self._driven_m - self.failed_validation
 
     @cached_property
     def time_s(self) -> Array:
@@ -65,7 +65,7 @@ class Results:
     @cached_property
     def finished(self) -> Flags:
         """Whether it drove the whole way from every start."""
-        return self.finished_starts.all(axis=0) & ~self._disqualified
+        return self.finished_starts.all(axis=0) & ~self.failed_validation
 
     @cached_property
     def crashed(self) -> Flags:
@@ -74,7 +74,7 @@ class Results:
 
     @cached_property
     def stalled(self) -> Flags:
-        """Whether it was stopped for crawling, or for driving far without making progress."""
+        """Whether it was retired for nearly stopping, or for driving far without progress."""
         return (self.outcomes["status"] == Status.STALLED.value).any(axis=0)
 
     @cached_property
@@ -118,10 +118,11 @@ class Results:
         return total(self.outcomes["distance_m"])
 
     @cached_property
-    def _disqualified(self) -> Flags:
-        if self._failed_validation is None:
+    def failed_validation(self) -> Flags:
+        """Whether it finished this trial, but is known to fail its validation."""
+        if self._known_failures is None:
             return np.zeros(len(self), bool)
-        return self._failed_validation & self.finished_starts.all(axis=0)
+        return self._known_failures & self.finished_starts.all(axis=0)
 
     @cached_property
     def _with_clearance(self) -> NDArray[np.void]:

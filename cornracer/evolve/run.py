@@ -200,7 +200,9 @@ class Run(Evolution):
         return has_plateaued(self.history, self.settings)
 
     def _champion_and_merit(self) -> tuple[Autopilot, Merit]:
-        return self.champion_of(len(self.history)), self._evaluator.keeper.standards.merit
+        assessment = self._evaluator.keeper.assessment
+        assert assessment
+        return self.champion_of(len(self.history)), assessment.merit
 
     def _conclude_generation(self) -> bool:
         if is_new := super()._conclude_generation():

@@ -12,6 +12,7 @@ from cornracer.evolve.settings import Settings
 from cornracer.evolve.trial import Trial, from_the_line, run_on_m
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.conditions import IDEAL
+from cornracer.model.faults import draw_faults
 from cornracer.sim.rollout import Episode
 from cornracer.sim.rules import measuring_clearance, pack_rules
 from cornracer.sim.state import Record
@@ -81,7 +82,9 @@ class EpisodeSampler:
             failed = [one.world for at, one in enumerate(self.validation.episodes) if at in hard]
             again = rng.sample(failed, min(len(failed), HARD_AT_A_TIME))
             worlds[: len(again)] = again
-        starts, most = self._settings.starts or 1, self._margins.most_bodies
+        starts, most = self._settings.starts or 1, self._margins.max_body_factor
+        if self._settings.randomize:  # an episode has one car, so each start needs its own
+            worlds, starts = worlds * starts, 1
         episodes = [self._random(world, starts, rng, rng.uniform(1, most)) for world in worlds]
         return self._trial((generation, hard), episodes)
 
@@ -104,7 +107,12 @@ class EpisodeSampler:
             sensor_noise=max(rules.sensor_noise, margins.noise * length),
             tyre_limit=margins.tyre_limit,
         )
-        return Episode(world, rules, np.array([self._start(world, rng) for _ in range(starts)]))
+        places = np.array([self._start(world, rng) for _ in range(starts)])
+        if self._settings.randomize:
+            faults = draw_faults(world.car, rng)
+            rules = rules._replace(sensor_noise=max(rules.sensor_noise, faults.noise))
+            world = world.with_faults(faults)
+        return Episode(world, rules, places)
 
     def _start(self, world: World, rng: random.Random) -> Record:
         """Traffic leaves only the start line clear, and a sprint begins nowhere else."""

@@ -118,6 +118,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     starts: int | None = None  # places on each track that every car starts from
     both_directions: bool = False
     generated: int = 0  # generated tracks to train on as well
+    randomize: bool = False  # whether every start is driven in a car with faults of its own
     conditions: Conditions = IDEAL
 
     def __post_init__(self) -> None:

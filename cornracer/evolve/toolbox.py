@@ -13,7 +13,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.evolve.operators.individual import Individual
 from cornracer.evolve.operators.table import OPERATORS
 from cornracer.evolve.settings import Settings
-from cornracer.evolve.user_code import FROM_PYTHON, UserCodeError, blaming, file_of
+from cornracer.evolve.user_code import FROM_PYTHON, UserCodeError, file_of, reporting_errors
 from cornracer.track.line import Array
 
 _GLOBAL_RANDOM = threading.Lock()
@@ -49,7 +49,7 @@ def build_toolbox(settings: Settings, sigma: Array, scale: Array, users: Any) ->
 
 
 @contextmanager
-def lending(generator: random.Random, numpy_too: bool) -> Iterator[None]:
+def using_random_state(generator: random.Random, numpy_too: bool) -> Iterator[None]:
     """Make the global `random`, which DEAP draws from, continue `generator` for a while.
 
     A user's operators may draw from `numpy.random` instead, so `numpy_too` seeds that as well.
@@ -73,7 +73,7 @@ def _checked(stage: str, operator: Callable[..., Any], genes: int) -> Callable[.
     what = f"The toolbox's {stage}"
 
     def call(*arguments: Any) -> Any:
-        with blaming(what, file_of(operator)):
+        with reporting_errors(what, file_of(operator)):
             answer = list(operator(*arguments))
             rows = np.array(answer, float)
         count = arguments[1] if stage == "select" else len(arguments)

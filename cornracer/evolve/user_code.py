@@ -37,7 +37,7 @@ class UserCode(NamedTuple):
 
 
 @contextmanager
-def blaming(what: str, file: str | None) -> Iterator[None]:
+def reporting_errors(what: str, file: str | None) -> Iterator[None]:
     """Turn any exception into a `UserCodeError` that names its last line in the user's `file`."""
     try:
         yield
@@ -60,7 +60,7 @@ def read_fitness_function(path: Path) -> FitnessFunction:
     """Run a user's Python file, and return the `fitness` function that it defines."""
     if not is_file(path):
         raise CornRacerError(f"{path}: There is no such fitness file.")
-    with blaming("The fitness file", str(path)):
+    with reporting_errors("The fitness file", str(path)):
         function = runpy.run_path(str(path), run_name="cornracer_fitness").get("fitness")
     if not callable(function):
         raise CornRacerError(f"{path}: The file must define a function, fitness(results).")
@@ -73,7 +73,7 @@ def own_fitness(function: FitnessFunction) -> Fitness:
     place = _place(code.co_filename, code.co_firstlineno) if code else ""
 
     def term(results: "Results") -> Array:
-        with blaming("The fitness", file_of(function)):
+        with reporting_errors("The fitness", file_of(function)):
             answer = function(results.copy())  # so that changing an array changes nothing else
         return _checked(answer, len(results), place)
 

@@ -29,6 +29,7 @@ _Positive = Annotated[float, Meta(ge=1e-4, le=1e6)]
 _Negative = Annotated[float, Meta(ge=-1e6, le=-1e-4)]
 _NonNegative = Annotated[float, Meta(ge=0, le=1e6)]
 _Share = Annotated[float, Meta(gt=0, le=1)]
+_Loss = Annotated[float, Meta(ge=0, le=0.7)]  # a share
 _Rate = Annotated[float, Meta(ge=1, le=MAX_PHYSICS_RATE)]
 
 
@@ -77,6 +78,15 @@ class Car(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
     field_of_view: Annotated[float, Meta(gt=0, le=math.tau + 0.01)] = field(name="laser_fov")  # rad
     laser_beams: Annotated[int, Meta(ge=2, le=MAX_BEAMS)]
 
+    # The largest size of each fault that a real car of this kind may have. See `faults.py`.
+    vary_friction: _Loss
+    vary_drive: _Loss
+    vary_latency: _NonNegative  # s
+    vary_trim: Annotated[float, Meta(ge=0, le=0.5)]  # rad
+    vary_odometry: _Loss
+    vary_mount: _NonNegative  # m
+    vary_noise: Annotated[float, Meta(ge=0, le=50)]  # m
+
     ray_range: Annotated[float, Meta(ge=0.1, le=LONGEST_RAY / 2)]  # m, of the classic law's rays
     net_view: Annotated[float, Meta(gt=0, le=math.pi)]  # rad, the angle of a net's outermost ray
     net_spacing: _Share  # of a net's rays straight ahead, over an even spacing
@@ -107,6 +117,8 @@ class Car(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
             (self.min_speed < self.top_speed, "min_speed is not less than v_top"),
             (self.servo_delay <= self.period, "servo_delay is more than one decision; use latency"),
             (self.latency <= most_latency, f"latency is in seconds, and at most {most_latency:g}"),
+            (self.vary_latency <= most_latency, f"vary_latency is at most {most_latency:g} s"),
+            (self.vary_mount <= self.length / 2, "vary_mount is beyond half its length"),
             (abs(self.laser_offset) <= self.length / 2, "laser_offset is beyond half its length"),
             (self.width < self.road_width, "its width is not less than road_width"),
             (self._stable_rate <= MAX_PHYSICS_RATE, "I is too small for its m, C_Sf and C_Sr"),

@@ -13,6 +13,8 @@ MAX_NOISE_M = 100.0
 
 
 class Conditions(msgspec.Struct, frozen=True):
+    """Sensor noise, control error and traffic. The default has none of them."""
+
     sensor_noise: float = 0.0  # m, standard deviation
     control_error: ControlError | None = None
     traffic: int = 0  # tractors

@@ -8,7 +8,6 @@ from cornracer.base.simd import (
     WIDTH,
     Vector,
     broadcast,
-    load,
     load_strided,
     maximum,
     minimum,
@@ -16,6 +15,7 @@ from cornracer.base.simd import (
 )
 from cornracer.base.simd_maths import clip
 from cornracer.model.laws import LAWS
+from cornracer.model.laws.law import measured_speed
 from cornracer.sim.state import RANGE_COLUMNS, CarConstants, Controller, Floats, Record
 
 LawKernel = Callable[..., tuple[Vector, Vector]]
@@ -45,7 +45,7 @@ _law_kernel = _selector([law.kernel for law in LAWS.values()])
 @inlined
 def useful_lock(car: CarConstants, speed: Vector) -> Vector:
     """Return the steering angle, in rad, a little beyond the one that uses all the grip."""
-    at_limit = (car.front_axle + car.rear_axle) * car.grip / maximum(speed * speed, 1e-3)
+    at_limit = (car.front_axle + car.rear_axle) * car.known_grip / maximum(speed * speed, 1e-3)
     return minimum(at_limit + car.lock_slack, car.lock)
 
 
@@ -54,7 +54,7 @@ def decide(car: CarConstants, controller: Controller, batch: Record, genes: Floa
     """Set the steering and speed commands of eight cars from their latest scans."""
     for ray in range(controller.rays):
         store(batch.inputs, ray * WIDTH, load_strided(batch.ranges, ray, RANGE_COLUMNS))
-    lock = useful_lock(car, load(batch.speed, 0))
+    lock = useful_lock(car, measured_speed(car, batch))
     steer, target = _law_kernel(car, controller, batch, genes, lock)
     right, left = maximum(-lock, car.right_lock), minimum(lock, car.left_lock)
     store(batch.steer_command, 0, clip(steer, right, left))

@@ -10,7 +10,7 @@ from cornracer.sim.state import Course, Floats, Rules, Walls
 from cornracer.sim.wide_scan import Fans
 
 
-class Due(IntEnum):
+class NextAction(IntEnum):
     """What the kernel's next call does for a car."""
 
     NOTHING = 0  # beyond the step, if the call makes one
@@ -23,7 +23,7 @@ class RewardTerms(NamedTuple):
 
     progress: float  # m gained along the course
     crash: float  # 1 in the step that hits something
-    stall: float  # 1 in the step that retires a car for crawling or being lost
+    stall: float  # 1 in the step that retires a car for nearly stopping or being lost
     time: float  # s
     steering: float  # rad by which the steering command changed
 

@@ -11,7 +11,7 @@ from cornracer.base.inlining import inlined
 from cornracer.base.simd import WIDTH, prefetch
 from cornracer.sim.control import decide
 from cornracer.sim.disturbances import first_rng_state
-from cornracer.sim.episode_state import Due, EpisodeRules, RewardTerms, Scenario, Scratch
+from cornracer.sim.episode_state import EpisodeRules, NextAction, RewardTerms, Scenario, Scratch
 from cornracer.sim.jit import kernel
 from cornracer.sim.native_list import NativeItems, item_at
 from cornracer.sim.near_pieces import near_pieces
@@ -102,7 +102,7 @@ def _write_reward(
 ) -> None:
     """Add the reward and its terms to a result that holds the state. Only a step earns any."""
     terms = RewardTerms(0.0, 0.0, 0.0, 0.0, 0.0)
-    if episode.due == Due.NOTHING:
+    if episode.due == NextAction.NOTHING:
         terms = RewardTerms(
             progress=result.distance_m - episode.last_distance_m,
             crash=1.0 if result.crashed else 0.0,
@@ -138,7 +138,7 @@ def advance(
     """Step the cars of these batches by their actions, and write their observations and results.
 
     A car whose episode has ended begins its next one instead. Unless `moving`, no car moves, and
-    only those with something `Due` are written. Each stage is done for all of a batch's cars before
+    only those with a `NextAction` are written. Each stage is done for all of a batch's cars before
     the next, so that their waits for memory and for divisions overlap.
     """
     for index in range(first_batch, end_batch):
@@ -151,15 +151,17 @@ def advance(
                 _prefetch_near(item_at(scenarios, episode.scenario).walls, outcomes[slot].cell)
                 command(scaling, scratch.locks[slot], action, batch, slot)
                 episode.last_action[0], episode.last_action[1] = action[0], action[1]
-                episode.due = Due.RESTART.value if episode.ended else Due.NOTHING.value
+                episode.due = (
+                    NextAction.RESTART.value if episode.ended else NextAction.NOTHING.value
+                )
             move(car, batch, 1.0)
 
         for slot in range(len(own)):
             episode, outcome = own[slot], outcomes[slot]
-            if episode.due == Due.RESTART:
+            if episode.due == NextAction.RESTART:
                 _choose_start(scenarios, rules.timetables, episode, outcomes, slot)
                 place(batch, slot, outcome)
-            elif episode.due == Due.OBSERVE:
+            elif episode.due == NextAction.OBSERVE:
                 outcome.rng_state = episode.scan_rng_state
             elif moving:
                 _end_decision(
@@ -167,7 +169,7 @@ def advance(
                 )
 
         for slot in range(len(own)):
-            if moving or own[slot].due != Due.NOTHING:
+            if moving or own[slot].due != NextAction.NOTHING:
                 scenario, outcome = item_at(scenarios, own[slot].scenario), outcomes[slot]
                 locate(scenario.walls, batch, slot, outcome)
                 gate = scenario.course.gates[np.uintp(outcome.gate)]
@@ -179,7 +181,7 @@ def advance(
 
         for slot in range(len(own)):
             episode, outcome, result = own[slot], outcomes[slot], results[first + slot]
-            if not moving and episode.due == Due.NOTHING:
+            if not moving and episode.due == NextAction.NOTHING:
                 continue
             scenario, ranges = item_at(scenarios, episode.scenario), scratch.ranges
             _write_state(scenario, batch, slot, outcome, episode, result)
@@ -187,14 +189,14 @@ def advance(
             result.time_s = outcome.decisions * car.period
             result.truncated = outcome.decisions >= rules.max_steps
             episode.ended = result.terminated or result.truncated
-            episode.due, episode.scan_rng_state = Due.NOTHING.value, outcome.rng_state
+            episode.due, episode.scan_rng_state = NextAction.NOTHING.value, outcome.rng_state
             walls, fans = scenario.walls, scratch.fans
             sense_any_width(walls, scenario.rules, controller, fans, batch, slot, outcome, ranges)
             observe(car, ranges, outcome.speed, episode.last_action, observations[first + slot])
 
 
 @kernel
-def advise(
+def autopilot_actions(
     car: CarConstants,
     scaling: Scaling,
     controller: Controller,

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cornracer.base.simd import WIDTH
 from cornracer.model.car import Car
 from cornracer.model.laser import Laser
-from cornracer.sim.episode_state import EPISODE, RESULT, Due, EpisodeRules, Scenario, Scratch
+from cornracer.sim.episode_state import EPISODE, RESULT, EpisodeRules, NextAction, Scenario, Scratch
 from cornracer.sim.episode_step import advance
 from cornracer.sim.jit import specialised
 from cornracer.sim.native_list import NativeList
@@ -68,13 +68,13 @@ class Episodes:
 
     def restart(self, cars: NDArray[np.bool_] | slice = slice(None)) -> Step:
         """Begin the next episode of these cars. Return what all cars now observe."""
-        self.episodes["due"] = Due.OBSERVE
-        self.episodes["due"][cars] = Due.RESTART
+        self.episodes["due"] = NextAction.OBSERVE
+        self.episodes["due"][cars] = NextAction.RESTART
         return self._advance(*self._blank_step(), False)
 
     def restart_ended(self, observations: Floats, results: NDArray[np.void]) -> None:
         """Begin the next episode of the cars whose last has ended, and overwrite their rows."""
-        self.episodes["due"][self.ended] = Due.RESTART
+        self.episodes["due"][self.ended] = NextAction.RESTART
         self._advance(observations, results, False)
 
     def step(self) -> Step:

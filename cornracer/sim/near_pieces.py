@@ -1,7 +1,7 @@
-"""Speeds up the measure of progress for a caller that needs it at every step, and changes no bit.
+"""Finds the segments of the centre line nearest a car, to measure progress at every step.
 
-`progress.distance` tries each piece of the centre line on a car's leg, in float64. Here vectors
-first rule out, in float32, all but the one or two pieces that may be the nearest.
+`progress.distance` tries each segment between two gates, in float64. Here vectors first rule out,
+in float32, all but the one or two that may be the nearest. The result stays exactly the same.
 """
 
 import math
@@ -35,7 +35,7 @@ def _squared_gaps(line: Floats, at: int, end_m: float, x: float, y: float) -> Ve
 
 @inlined
 def near_pieces(line: Floats, gate: Record, x: float, y: float) -> tuple[int, int]:
-    """Return the first and the end of the pieces, on a gate's leg, that may be nearest a point."""
+    """Return the first and the end of the segments before a gate that may be nearest a point."""
     end_m, nearest, first, end = line[2, np.uintp(gate.last_point)], np.float32(np.inf), 0, 0
     for at in range(gate.first_point, gate.last_point, 2 * WIDTH):
         low = _squared_gaps(line, at, end_m, x, y)

@@ -4,7 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from cornracer.model.car import Car
+from cornracer.model.car import MAX_LATENCY_DECISIONS, Car
+from cornracer.model.faults import Faults
 from cornracer.model.laser import Laser
 from cornracer.model.laws import LAWS
 from cornracer.model.laws.law import Law
@@ -12,10 +13,22 @@ from cornracer.sim.ray_groups import pack_ray_groups
 from cornracer.sim.state import NO_LAW, CarConstants, Controller
 
 
-def pack_car(car: Car) -> CarConstants:
-    """Return the numbers that compiled code needs of a car."""
+def pack_car(car: Car, faults: Faults | None = None) -> CarConstants:
+    """Return the numbers that compiled code needs of a car, with any faults in its physics."""
+    faults = faults or Faults()
+    actual = car.changed(
+        friction=car.friction * (1 - faults.friction),
+        drive=car.drive * (1 - faults.drive),
+        speed_gain=car.speed_gain and car.speed_gain * (1 - faults.drive),
+        latency=min(car.latency + faults.latency, MAX_LATENCY_DECISIONS * car.period),
+        physics_rate=car.substeps * car.rate,
+    )
+    own = {"known_grip": car.grip, "steer_trim": faults.trim, "speed_factor": 1 + faults.odometry}
     kinds = CarConstants.__annotations__  # an int where a float belongs would compile a new kernel
-    return CarConstants(**{name: kind(getattr(car, name)) for name, kind in kinds.items()})
+    values = (
+        kind(own[name] if name in own else getattr(actual, name)) for name, kind in kinds.items()
+    )
+    return CarConstants(*values)
 
 
 @lru_cache(maxsize=16)

@@ -125,7 +125,9 @@ def move(car: CarConstants, batch: Record, tyre_limit: float) -> None:
     store(batch.last_cos, 0, load(batch.cos, 0))
     store(batch.last_sin, 0, load(batch.sin, 0))
     speed = clip(
-        load(batch.speed_command, 0), broadcast(-car.reverse_speed), broadcast(car.top_speed)
+        load(batch.speed_command, 0) * car.speed_factor,
+        broadcast(-car.reverse_speed),
+        broadcast(car.top_speed),
     )
     speed = _arriving(batch.speed_queue, speed, car.speed_delay[0])
     steer = _arriving(batch.steer_queue, load(batch.steer_command, 0), car.steer_delay[0])
@@ -134,7 +136,7 @@ def move(car: CarConstants, batch: Record, tyre_limit: float) -> None:
     for substep in range(car.substeps):
         steer_now = last_steer if substep < car.steer_delay[1] else steer
         speed_now = last_speed if substep < car.speed_delay[1] else speed
-        demands = _substep(car, batch, steer_now, speed_now)
+        demands = _substep(car, batch, steer_now + car.steer_trim, speed_now)
         use, sideways = use + demands[0], sideways + demands[1]
     use = use * (1 / car.substeps)
     demand = maximum(absolute(sideways) * (1 / (car.substeps * car.grip)), use * AXLE_WEIGHT)

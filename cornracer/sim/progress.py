@@ -60,13 +60,13 @@ def pass_gates(
 def has_stalled(
     car: CarConstants, course: Course, stall_speed: float, batch: Record, slot: int, outcome: Record
 ) -> bool:
-    """Return whether the car crawls, or has driven too far without reaching its gate."""
+    """Return whether the car has nearly stopped, or driven too far without reaching its gate."""
     outcome.moved_m += abs(batch.speed[slot]) * car.period
     if outcome.decisions % STALL_CHECK_DECISIONS or stall_speed == 0:
         return False
-    crawls = outcome.moved_m < stall_speed * STALL_CHECK_DECISIONS * car.period
+    too_slow = outcome.moved_m < stall_speed * STALL_CHECK_DECISIONS * car.period
     outcome.moved_m = 0
-    return crawls or batch.odometer[slot] > course.gates[outcome.gate].patience_m
+    return too_slow or batch.odometer[slot] > course.gates[outcome.gate].patience_m
 
 
 @inlined

@@ -45,7 +45,7 @@ def _queue_of(genomes: ArrayLike, starts: ArrayLike) -> Queue:
 
 
 class RolloutPool:
-    """Threads that drive genomes to the end of their runs, with an autopilot's law and rays.
+    """A pool of threads that drives genomes to their ends, with an autopilot's law and rays.
 
     Each thread keeps one batch full from a shared queue, so no slot idles behind a car that crashed
     early. A car's outcome depends on its genes and start alone, never on the number of workers.

@@ -4,8 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from cornracer.model.car import ROAD
+from cornracer.model.car import ROAD, Car
 from cornracer.model.conditions import IDEAL, Conditions
+from cornracer.sim.progress import STALL_CHECK_DECISIONS
 from cornracer.sim.state import NO_TRAFFIC, ErrorKind, Floats, Rules
 from cornracer.sim.world import World
 
@@ -17,6 +18,18 @@ ROAD_CAR_ERROR_M = 0.1  # the control error of the road car; other cars' scale w
 def _normals() -> Floats:
     """Return standard normal numbers from the legacy generator, whose stream never changes."""
     return np.random.RandomState(0).standard_normal(2**14).astype(np.float32)
+
+
+def _stall_speed(car: Car) -> float:
+    """Return the mean speed, in m/s, under which a car has stalled.
+
+    It is lowered for a long, weak or late car, which could not otherwise get away from rest.
+    """
+    check_s = STALL_CHECK_DECISIONS * car.period
+    moving_s = check_s - car.latency
+    acceleration = min(car.drive, car.grip, car.min_speed * car.drive_gain)
+    reachable = min(0.45 * car.min_speed, 0.25 * acceleration * moving_s) * moving_s / check_s
+    return min(STALL_SPEED * car.length, reachable)
 
 
 def pack_rules(
@@ -34,7 +47,7 @@ def pack_rules(
     return Rules(
         margin=world.slack,
         tyre_limit=1.0,
-        stall_speed=STALL_SPEED * car.length if retire else 0.0,
+        stall_speed=_stall_speed(car) if retire else 0.0,
         clearance_range=0.0,
         sensor_noise=float(conditions.sensor_noise),
         control_error=ErrorKind[(conditions.control_error or "none").upper()].value,

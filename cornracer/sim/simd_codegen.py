@@ -200,7 +200,8 @@ def _prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     place = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
     kind = ir.FunctionType(ir.VoidType(), [place.type, _INDEX, _INDEX, _INDEX])
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [place, _INDEX(0), _INDEX(3), _INDEX(1)])  # read, keep, data
+    # The flags say: for reading, to be kept in every level of the cache, and as data, not code.
+    builder.call(function, [place, _INDEX(0), _INDEX(3), _INDEX(1)])
     return context.get_dummy_value()
 
 

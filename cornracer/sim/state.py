@@ -28,7 +28,7 @@ class Status(IntEnum):
     DRIVING = 1
     FINISHED = 2
     CRASHED = 3
-    STALLED = 4  # it crawled, or drove far without reaching its next gate
+    STALLED = 4  # it nearly stopped, or drove far without reaching its next gate
     READY = 5  # its outcome holds a start, where the kernel will place it
 
 
@@ -154,6 +154,10 @@ class CarConstants(NamedTuple):
     classic_gain: float
     min_speed: float
     road_width: float
+    # These differ from the description only in a car with `Faults`.
+    known_grip: float  # m/s^2, the grip that a law believes in
+    steer_trim: float  # rad added to every steering command
+    speed_factor: float  # the true speed over the measured one
 
 
 class Walls(NamedTuple):

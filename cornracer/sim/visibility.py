@@ -39,7 +39,7 @@ class Cells(NamedTuple):
 class Scratch(NamedTuple):
     """Working memory for the search, because compiled code allocates none."""
 
-    lines: Points  # the polygons of the open series, end to end
+    lines: Points  # the polygons of sight lines that are still being followed, end to end
     open_edges: Indices  # (n, 3): the edge reached, and where its polygon begins and ends
     triangle_marks: Indices  # the last cell that overlapped each
     wall_marks: Indices  # the last cell that saw each

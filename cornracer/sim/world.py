@@ -1,5 +1,6 @@
 """A track packed for the compiled step, for one car."""
 
+import copy
 import math
 from functools import lru_cache
 
@@ -7,6 +8,7 @@ import numpy as np
 import shapely
 
 from cornracer.model.car import Car
+from cornracer.model.faults import Faults
 from cornracer.sim.disturbances import first_rng_state
 from cornracer.sim.packing import pack_car
 from cornracer.sim.state import ENDLESS, GATE, OUTCOME, Course, Record
@@ -36,6 +38,13 @@ class World:
         )
         self.course = self._pack_course()
         self.packed = pack_car(self.car), self.walls, self.course  # the kernel's first arguments
+
+    def with_faults(self, faults: Faults) -> "World":
+        """Return the same world for a car with these faults. Its `car` stays as described."""
+        world = copy.copy(self)
+        world.walls = self.walls._replace(laser_offset=self.car.laser_offset + faults.mount)
+        world.packed = pack_car(self.car, faults), world.walls, self.course
+        return world
 
     def start(
         self, laps: int | None = 1, gate: int = 0, run_on_m: float = 0, seed: int = 0

@@ -161,10 +161,10 @@ def test_a_race_is_set_up_on_the_chosen_track(window, home, car):
 
 
 def test_a_route_line_gives_a_screen_its_card_and_its_name(window):
-    mine = Route("mine", "garage.screen:GarageScreen", Card("home", "Mine", "", "flag", "x"))
+    mine = Route("mine", "garage.screen:GarageScreen", Card("home", "Mine", "", "flag", "j"))
     window.app.routes = [*window.app.routes, mine]
     window.screen.resume()
-    window.press("x")
+    window.press("j")
     assert window.screen.window_title() == "Garage"
 
 

@@ -91,7 +91,7 @@ def test_a_new_operator_and_a_new_term_appear_and_can_be_chosen(window, home, mo
     assert not value_of(window.find("Cars in each contest").enabled)
     window.click("Fitness")
     window.press("page down")
-    (slider,) = (widget for widget in window.screen.widgets if isinstance(widget, Slider))
+    *_, slider = (widget for widget in window.screen.widgets if isinstance(widget, Slider))
     window.drag([slider.rail.midleft, slider.rail.center, slider.rail.midright])
     run = start(window).run
     assert run.settings.select == "worst"

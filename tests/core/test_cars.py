@@ -77,7 +77,7 @@ def test_a_file_reads_alike_however_it_was_saved(car_of, text, encoding):
         ("I: 0.0002", "I is too small"),
         ("laser_offset: 2", "laser_offset"),
         ("v_top: 30", "v_top is more than v_max"),
-        ("base: bus", "base must be"),
+        ("base: no-such-car", "base must be"),
         ("- 1", "not a car"),
     ],
 )
@@ -127,6 +127,13 @@ def test_a_stiff_light_car_gets_enough_physics_steps_to_turn_as_geometry_says(ca
     simulator.command(0.2, 1.0)
     simulator.step(50)
     assert simulator["yaw_rate"][0] == pytest.approx(0.2 / car.wheelbase, rel=0.02)
+
+
+@pytest.mark.parametrize("keys", ["length: 10\na_max: 1", "rate: 200", "latency: 0.7\na_max: 2"])
+def test_a_long_weak_or_late_car_gets_away_from_the_start(car_of, keys):
+    car = car_of(f"base: road\n{keys}")
+    slowest = blank_autopilot("classic", car).with_genes(np.eye(20)[9] * 1e-3)
+    assert api.replay(slowest, field(100.0)).distance_m > 90
 
 
 def test_a_run_its_champion_and_a_track_keep_their_car_when_its_file_is_gone(car_of, tmp_path):

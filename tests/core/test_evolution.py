@@ -97,13 +97,13 @@ def test_cma_learns_the_shape_of_a_slanted_valley_and_finds_its_known_floor(para
     assert min(misses) < 1e-3
 
 
-def test_it_makes_no_difference_when_cma_catches_up_or_whether_it_is_restored():
+def test_it_makes_no_difference_when_cma_does_its_deferred_work_or_whether_it_is_restored():
     eager, lazy, restored = (CmaEs(1, 9, [0.0] * 5) for _ in "abc")
     for _ in range(6):
         scores = Scores.of(eager.ask().sum(axis=1))
         for search in (eager, lazy, restored):
             search.tell(scores, None)
-        eager.catch_up()
+        eager.do_deferred_work()
         restored.restore(restored.state())
         assert (eager.ask() == lazy.ask()).all() and (eager.ask() == restored.ask()).all()
 

@@ -32,6 +32,19 @@ def test_the_fitness_chooses_the_champion_too(more):
     assert any(past.best_m > 400 for past in run.history) and abs(distance - 200) < 60
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_term_that_grows_with_the_laps_weighs_the_same_for_the_champion_as_in_selection(seed):
+    def easy_on_the_tyres(results):
+        bonus = np.where(results.finished, 8000 / results.lap_s, 0)
+        return results.distance_m + bonus - 5 * results.grip_used * results.time_s
+
+    run = api.evolve("oval", fitness=easy_on_the_tyres, seed=seed, population=60, generations=12)
+    champion = api.evaluate(run.champion.genes, "oval", fitness=easy_on_the_tyres).fitness[0]
+    for genes in run.last_genomes[run.last_results.fitness > champion]:
+        assert len(api.replay(run.champion.with_genes(genes), "oval", laps=5).lap_s) < 5
+    assert len(api.replay(run.champion, "oval", laps=5).lap_s) == 5
+
+
 def test_a_fitness_for_slow_laps_gets_a_slow_champion():
     def slow(results):
         return np.where(results.finished, results.lap_s, 0)

@@ -35,7 +35,7 @@ def distance(results: "Results") -> Array:
 
 
 def lap_speed(results: "Results") -> Array:
-    """Return the bonus for finishing: the metres covered in ten seconds at the mean lap speed."""
+    """Return a finisher's bonus: the metres covered in ten seconds at its first lap's speed."""
     earns = results.finished & (_share_that_counts(results) == 1)
     laps_s = np.where(earns, total(results.outcomes["first_lap_s"]), np.inf)
     return BONUS_S * results.trial.lengths_m.sum() / np.where(laps_s > 0, laps_s, np.inf)
@@ -47,7 +47,10 @@ def crawling(results: "Results") -> Array:
 
 
 def _share_that_counts(results: "Results") -> Array | float:
-    """At the law's least speed no gene changes the speed, so crawlers must not take over."""
+    """Return the share of each car's distance that the crawling term leaves it.
+
+    At the law's least speed no gene changes the speed, so crawlers must not take over.
+    """
     if not results.penalise_crawling:
         return 1.0
     return np.minimum(np.maximum(results.speed / results.car.min_speed - 1, CRAWLER_SHARE), 1)

@@ -42,6 +42,15 @@ laser_range: 30.0
 laser_fov: 4.7
 laser_beams: 1080
 
+# The largest faults of a real car. They are estimates, and not measurements.
+vary_friction: 0.14
+vary_drive: 0.35
+vary_latency: 0.06
+vary_trim: 0.03
+vary_odometry: 0.08
+vary_mount: 0.05
+vary_noise: 0.03
+
 # The autopilots' rays and laws
 ray_range: 20.0
 net_view: 1.9

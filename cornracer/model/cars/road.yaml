@@ -41,6 +41,15 @@ laser_range: 300.0
 laser_fov: 6.283185307179586
 laser_beams: 1080
 
+# The largest faults of a real car. They are estimates, and not measurements.
+vary_friction: 0.14
+vary_drive: 0.35
+vary_latency: 0.06
+vary_trim: 0.005
+vary_odometry: 0.08
+vary_mount: 0.2
+vary_noise: 0.1
+
 # The autopilots' rays and laws
 ray_range: 200.0
 net_view: 1.4

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from cornracer.base.inlining import inlined
+from cornracer.base.simd import Vector, load
 from cornracer.model.car import Car
 from cornracer.model.laser import MOST_RAYS, Laser
 
@@ -26,6 +28,12 @@ class Moment(NamedTuple):
     lock: float  # rad, the largest useful steering angle at this speed
     last_steer: float  # rad, the command before this one
     last_target: float  # m/s
+
+
+@inlined
+def measured_speed(car: CarConstants, batch: Batch) -> Vector:
+    """Return the speed of eight cars as their odometry gives it, in m/s, for a kernel."""
+    return load(batch.speed, 0) * (1 / car.speed_factor)
 
 
 def mirrored_rays(laser: Laser) -> np.ndarray:

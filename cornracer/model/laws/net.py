@@ -14,7 +14,15 @@ from cornracer.base.simd_maths import clip
 from cornracer.model.car import Car
 from cornracer.model.laser import Laser
 from cornracer.model.laws.classic import classic_command, classic_kernel
-from cornracer.model.laws.law import Batch, CarConstants, Controller, Law, Moment, mirrored_rays
+from cornracer.model.laws.law import (
+    Batch,
+    CarConstants,
+    Controller,
+    Law,
+    Moment,
+    measured_speed,
+    mirrored_rays,
+)
 
 HIDDEN_UNITS = 12
 OWN_INPUTS = 4  # after the rays: the speed, the last steering, the speed's error, and a bias of 1
@@ -39,7 +47,7 @@ def forward_rays(car: Car, count: int) -> Laser:
 @inlined
 def _scale_inputs(car: CarConstants, controller: Controller, batch: Batch, lock: Vector) -> None:
     """Measure each ray against its usual length, so that near walls count as much as far ones."""
-    rays, speed = controller.rays, load(batch.speed, 0)
+    rays, speed = controller.rays, measured_speed(car, batch)
     for ray in range(rays):
         per_usual = abs(controller.ray_sin[ray]) * (2.5 / car.road_width) + 2 / controller.ray_range
         relative = load(batch.inputs, ray * WIDTH) * per_usual

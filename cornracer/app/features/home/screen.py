@@ -99,7 +99,9 @@ class HomeScreen(Screen):
         cards = [partial(self._add_track_card, entry) for entry in self.entries]
         chosen = cards[self.entries.index(self.chosen)]
         cards[COLUMNS:COLUMNS] = [partial(self._add_action_card, *card) for card in self._cards]
-        self.shortcuts |= {card.key: option.action for card, option in self._cards if card.key}
+        for card, option in self._cards:
+            if card.key and self.shortcuts.setdefault(card.key, option.action) != option.action:
+                raise ValueError(f"The key {card.key!r} of the card {card.title!r} is taken.")
         self.shortcuts |= {"left": partial(self._step, -1), "right": partial(self._step, 1)}
         rows = 2 if len(cards) <= 2 * COLUMNS else 3
         if self._find_chosen:
