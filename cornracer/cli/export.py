@@ -28,9 +28,16 @@ def _export(args: argparse.Namespace) -> Report:
 
     autopilot = options.home_of(args).autopilots.load(args.autopilot)
     if args.ros is not None:
-        return _export_ros(autopilot, args.ros)
-    write_output(args.output, driver_source(autopilot).encode())
-    return Report({"driver": str(args.output)}, f"Wrote {args.output}")
+        fields, text = _export_ros(autopilot, args.ros)
+    else:
+        write_output(args.output, driver_source(autopilot).encode())
+        fields, text = {"driver": str(args.output)}, f"Wrote {args.output}"
+    if not autopilot.vehicle.real:
+        return Report({**fields, "report_card": None}, text)
+    from cornracer.evolve.report_card import report_card
+
+    card = report_card(autopilot)
+    return Report({**fields, "report_card": card.fields()}, f"{text}\n{card}")
 
 
 def _export_ros(autopilot: "Autopilot", folder: Path) -> Report:

@@ -75,3 +75,15 @@ def test_the_profile_opens():
     preferences = read_json(FORMATS / "1-preferences.json", Preferences, "preferences")
     assert (preferences.track, preferences.muted) == ("ring", True)
     assert read_json(FORMATS / "1-best-lap.json", BestLap, "a lap").lap_s == 12.5
+
+
+def test_format_2_keeps_a_user_s_car_the_rays_and_the_operators(tmp_path):
+    track = api.load_track(FORMATS / "2-track.json")
+    autopilot = api.load_autopilot(FORMATS / "2-net.json")
+    assert (track.car.latency, track.car.friction, len(autopilot.ray_angles)) == (0.1, 1.0, 5)
+    assert autopilot.vehicle == track.car
+    assert api.replay(autopilot, track).lap_s == [pytest.approx(autopilot.lap_s, rel=0.02)]
+    path = shutil.copy(FORMATS / "2-tournament.run.json", tmp_path)
+    run = api.Run.resume(path, generations=4).finish()
+    assert (run.champion.vehicle, run.fitness.weights["crash"]) == (track.car, 1)
+    assert (run.breeding.settings.select, run.breeding.settings.mutation) == ("rank", 0.5)

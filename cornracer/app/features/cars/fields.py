@@ -47,6 +47,15 @@ PAGES = {
         Field("brake_ratio", "Brakes", "× drive", "The strongest braking over the strongest drive"),
         Field("air_drag", "Air drag", "kg/m", "Newtons for each (m/s)²"),
     ],
+    "Faults": [
+        Field("vary_friction", "Friction lost", "share", "The most that a slippery day takes"),
+        Field("vary_drive", "Drive lost", "share", "The most that is lost of drive and brakes"),
+        Field("vary_latency", "More latency", "s", "The most that may be added to the latency"),
+        Field("vary_trim", "Steering trim", "rad", "The largest constant error, either way"),
+        Field("vary_odometry", "Speed error", "share", "The odometry's largest error, either way"),
+        Field("vary_mount", "Laser's error", "m", "How much further forward the laser may sit"),
+        Field("vary_noise", "Laser's noise", "m", "The largest standard deviation of a range"),
+    ],
     "Rarely needed": [
         Field("speed_gain", "Speed gain", "1/s", "Acceleration per m/s of error, or null"),
         Field("traction_floor", "Traction floor", "", "The engine's least share of the grip"),
