@@ -8,6 +8,7 @@ from PIL import Image
 
 from cornracer import api
 from cornracer.cli import main
+from cornracer.export.raceline import _closed_lap
 
 
 def ring(radius, width, car):
@@ -69,6 +70,14 @@ def test_an_autopilots_line_is_its_flying_lap():
     assert line.lap_s == pytest.approx(laps.lap_s[1], rel=0.005)
     driven = shapely.LineString(np.c_[laps.telemetry["x"], laps.telemetry["y"]])
     assert driven.distance(shapely.points(line.points)).max() < 0.05
+
+
+def test_a_lap_that_ends_beside_its_start_is_closed_without_a_step():
+    times = np.arange(0, 30, 0.04)
+    spiral = (5 + 0.05 * times) * np.exp(2j * np.pi * times / 10)  # 0.5 m wider each lap
+    lap = _closed_lap(times, np.c_[spiral.real, spiral.imag, times], 10, 10)
+    radius = np.hypot(lap[:, 0], lap[:, 1])
+    assert abs(radius - np.roll(radius, 1)).max() < 0.02
 
 
 @pytest.mark.parametrize("autopilot", [None, "ace"])
