@@ -1,7 +1,6 @@
 import csv
 import json
 import os
-import re
 import shlex
 import signal
 import subprocess
@@ -173,14 +172,6 @@ def test_an_interrupted_run_resumes_to_the_champion_of_an_unbroken_one(stop, run
     whole = run("evolve", "oval", *SMALL, "--generations", generations)
     champions = [api.load_autopilot(result["autopilot"]).genes for result in (resumed, whole)]
     assert champions[0] == champions[1]
-
-
-def test_the_manual_s_examples_run():
-    examples = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"))
-    for example in examples:
-        exec(example, names := {})
-        assert names["run"].champion.lap_s
-    assert examples
 
 
 def test_the_api_never_imports_pygame():

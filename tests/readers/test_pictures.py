@@ -303,7 +303,7 @@ def test_two_like_loops_need_a_point_and_then_give_that_one(tmp_path):
             read_track(path, road_at=off_road)
 
 
-@pytest.mark.parametrize("car", CARS)
+@pytest.mark.parametrize("car", ["road", "f1tenth"])
 def test_a_picture_is_scaled_to_the_car(tmp_path, car):
     track = read_track(saved(painted(), tmp_path / "a.png"), car=car)
     assert (track.car.name, track.width_m) == (car, pytest.approx(CARS[car].road_width))

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import FORMAT, errors_naming
+from cornracer.base.files import errors_naming
 from cornracer.base.text_files import read_text
 from cornracer.challenges.grid_race.from_track import problem_of_track
 from cornracer.challenges.grid_race.problem import Problem
@@ -17,6 +17,7 @@ from cornracer.store.collection import tidy_name
 from cornracer.track.model import Track
 
 SHIPPED_PROBLEMS = Path(__file__).with_name("problems.json")
+PROBLEM_FORMAT = 1  # people write these files, so they have a version of their own
 MAX_BYTES = 20_000_000
 _TRACK_KEYS = {"centre", "features", "geometry", "coordinates"}
 _NAMES_LISTED = 30
@@ -68,8 +69,8 @@ def _parsed(path: Path) -> Any:
 def _problems_in(content: Any, stem: str) -> list[Problem]:
     """Return the problems in parsed JSON: one, a list, or such a list under `problems`."""
     if isinstance(content, dict) and "problems" in content:
-        if content.get("format", FORMAT) not in range(FORMAT + 1):
-            raise CornRacerError(f"This Corn Racer reads problems of format {FORMAT} only.")
+        if content.get("format", PROBLEM_FORMAT) not in range(PROBLEM_FORMAT + 1):
+            raise CornRacerError(f"This Corn Racer reads problems of format {PROBLEM_FORMAT} only.")
         content = content["problems"]
     if not isinstance(content, list):
         return [_problem(content, stem, 1)]
