@@ -34,6 +34,7 @@ _ALWAYS_LOGGED = (
     *("seed", "pilot", "car", "search", "population", "starts"),
     *("mutation", "crossover", "tournament"),
 )
+_UNRELIABLE = "It has not passed validation: it stops before it has driven all those laps."
 
 
 class _Plan(NamedTuple):
@@ -200,6 +201,7 @@ def _report(run: "Run", test_tracks: "list[Track]", tractors: list[int]) -> Repo
         "evolve_s": run.evolve_s,
         "tractors": tractors,
         "stuck": stuck and {"place": stuck.place, "too_narrow_at": stuck.too_narrow_at},
+        "validated": run.champion_passed,
         "stall_cause": cause,
         "report_card": card and card.fields(),
         "tests": [fields for fields, _ in tests],
@@ -209,6 +211,7 @@ def _report(run: "Run", test_tracks: "list[Track]", tractors: list[int]) -> Repo
     lines = [
         f"After {counted(len(run.history), 'generation')} ({run.evolve_s:.1f} s) {result}.",
         *([stuck.message] if stuck else []),
+        *([_UNRELIABLE] if lap and not run.champion_passed else []),
         *([cause] if cause and not (stuck and stuck.too_narrow_at) else []),
         *(line for _, line in tests),
         *([str(card)] if card else []),

@@ -147,6 +147,11 @@ class Evolution:
         return self.champion_of(len(self.history)) if self.history else None
 
     @property
+    def champion_passed(self) -> bool:
+        """Whether the champion drove all its validation laps from the start line."""
+        return bool(self._saved.champion and not self._saved.champion.score.crash)
+
+    @property
     def breeding(self) -> Breeding | None:
         """How the next generation was bred from the latest. CMA-ES breeds none."""
         return self._strategy.breeding if isinstance(self._strategy, GeneticAlgorithm) else None

@@ -27,8 +27,8 @@ class Results:
     ) -> None:
         """`outcomes` are the simulator's, shape (starts, n).
 
-        `known_failures` are the cars that have failed a validation. They do not count as finished,
-        and lose a metre, so they rank behind the finishers.
+        `known_failures` are the cars that have failed a validation. They count as crashed and not
+        as finished, and lose a metre, so they rank behind the finishers.
         """
         self.trial, self.outcomes, self.car = trial, outcomes, trial.world.car
         self._known_failures = known_failures
@@ -69,8 +69,10 @@ class Results:
 
     @cached_property
     def crashed(self) -> Flags:
-        """Whether it hit a wall or a tractor."""
-        return (self.outcomes["status"] == Status.CRASHED.value).any(axis=0)
+        """Whether it hit a wall or a tractor, or is known to fail its validation."""
+        return (self.outcomes["status"] == Status.CRASHED.value).any(
+            axis=0
+        ) | self.failed_validation
 
     @cached_property
     def stalled(self) -> Flags:

@@ -6,6 +6,7 @@ from cornracer.evolve.fitness.weighted_sum import Fitness
 from cornracer.evolve.generation import Generation
 from cornracer.evolve.settings import Settings
 from cornracer.evolve.stuck import Stuck
+from cornracer.evolve.user_code import OWN_TERM
 from cornracer.model.laws import extension_of
 
 PLATEAU_GENERATIONS = 20
@@ -42,6 +43,8 @@ def stall_cause(
         if cause:
             return cause
     rewards_speed = any(fitness.weights.get(term, 0) > 0 for term in ("lap-speed", "lap-time"))
+    if OWN_TERM in fitness.weights:
+        return "The search has settled on the best car that it can find by your fitness."
     if not rewards_speed and not stuck:
         return "This fitness may have nothing more to give: it has no term for a quicker lap."
     if stuck and settings.population < SMALL_POPULATION:

@@ -60,7 +60,10 @@ def test_a_number_opens_its_mode_and_escape_comes_back(window, key, screen):
 
 def test_a_random_track_is_saved_and_chosen(window):
     window.press("r")
-    window.click(window.screen.widgets[-2].rect.center)
+    titles = [option.title for option in window.screen.options]
+    window.click(
+        window.screen.widgets[titles.index("For the F1TENTH car") - len(titles)].rect.center
+    )
     window.settle()
     assert window.screen.track().car.name == "f1tenth"
     assert not window.screen.chosen.shipped

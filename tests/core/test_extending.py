@@ -62,5 +62,5 @@ def test_every_example_works_where_the_page_says_to_put_it(tmp_path):
     run = json.loads(python(*words.split()))
     champion = json.loads(Path(run["autopilot"]).read_text())
     assert run["lap_s"] and (champion["vehicle"]["m"], len(champion["genes"])) == (160, 21)
-    assert "1 * near-miss" in Path(run["log"]).read_text()
+    assert "1 * wide-berth" in Path(run["log"]).read_text()
     assert python("-c", OPEN_THE_SCREEN).split()[-1] == "OverviewScreen"

@@ -80,6 +80,7 @@ def test_a_car_that_failed_validation_ranks_between_the_finishers_and_the_rest()
         [finish(20)], [finish(50)], [crash(990, 20)], failed=np.array([1, 0, 1], bool)
     )
     assert score(results).fitness.tolist() == [999, 1200, 990]
+    assert results.crashed.tolist() == [True, False, True]
 
 
 def test_of_two_cars_that_crash_in_one_place_the_gentler_is_better():

@@ -45,6 +45,17 @@ def test_a_term_that_grows_with_the_laps_weighs_the_same_for_the_champion_as_in_
     assert len(api.replay(run.champion, "oval", laps=5).lap_s) == 5
 
 
+def test_a_champion_that_laps_but_has_not_passed_validation_is_reported_so(tmp_path, capsys):
+    body = "np.where(results.finished, 0, results.distance_m)"  # it pays for crashing late
+    (path := tmp_path / "mine.py").write_text(
+        f"import numpy as np\nfitness = lambda results: {body}"
+    )
+    assert evolve_with(path, "--seed", "1", "--population", "200", "--generations", "1") == 0
+    assert "has not passed validation" in capsys.readouterr().out
+    assert evolve_with("default", "--seed", "1", "--population", "200", "--generations", "1") == 0
+    assert "validation" not in capsys.readouterr().out
+
+
 def test_a_fitness_for_slow_laps_gets_a_slow_champion():
     def slow(results):
         return np.where(results.finished, results.lap_s, 0)
