@@ -17,8 +17,11 @@ from cornracer.app.features.evolve.charts.curves import FITNESS, RUN_COLOURS, Ru
 from cornracer.app.features.evolve.screen import EvolveScreen
 from cornracer.app.features.evolve.setting_table import CONTROLS
 from cornracer.app.features.evolve.setup.new_run import RunSettingsDialog
+from cornracer.app.features.race_day.race_live import start_race
 from cornracer.app.ui.inputs import Slider
 from cornracer.app.ui.widgets import Button, Label
+from cornracer.challenges.race import League
+from cornracer.challenges.race.entrant import Entrant
 from cornracer.evolve.checkpoint import read_checkpoint
 from cornracer.evolve.fitness.terms import TERMS, Term
 from cornracer.evolve.generation import Generation
@@ -239,12 +242,27 @@ def test_a_chart_leaves_out_the_fitness_that_format_1_did_not_keep():
     assert chart.plot.x + gold.centroid()[0] == pytest.approx(chart.x_of(3), abs=1.5)
 
 
-def test_the_header_counts_the_tractors_that_fit(window, home):
+def test_car_faults_can_be_chosen_for_a_run(window, home):
+    ask(window, home)
+    window.click("Tracks and rays")
+    assert not window.screen.settings.randomize
+    window.click("Random")
+    assert start(window).run.settings.randomize
+
+
+@pytest.mark.parametrize("route", ["evolve", "drive", "replay", "gene editor", "race"])
+def test_the_header_counts_the_tractors_that_fit(window, home, route):
     turn = np.linspace(0, 2 * np.pi, 60, endpoint=False)
     ring = track_from_line(60 * np.column_stack([np.cos(turn), np.sin(turn)]), "ring", closed=True)
     conditions = Conditions(traffic=MAX_TRACTORS)
-    window.app.open("evolve", ring, make_settings(seed=1, population=10, conditions=conditions))
+    if route == "evolve":
+        window.app.open(route, ring, make_settings(seed=1, population=10, conditions=conditions))
+    elif route == "race":
+        start_race(window.app, League([Entrant("gap")], [ring], 1, conditions, 1))
+    else:
+        driver = {} if route == "drive" else {"autopilot": home.autopilots.load("rookie")}
+        window.app.open(route, ring, conditions=conditions, seed=1, **driver)
     window.settle()
-    fitted = len(flow_of(ring, window.screen.world.car, MAX_TRACTORS, 1).lanes)
+    fitted = len(flow_of(ring, ring.car, MAX_TRACTORS, 1).lanes)
     assert 1 < fitted < MAX_TRACTORS
-    assert f"classic pilot · 10 cars · {fitted} tractors" in labels(window)
+    assert f"{fitted} tractors" in [label.split(" · ")[-1] for label in labels(window)]

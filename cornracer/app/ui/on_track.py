@@ -12,7 +12,7 @@ from cornracer.app.core.layout import Space
 from cornracer.app.core.pictures import save_gif
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.overlays import draw_path
-from cornracer.app.scene.traffic import draw_traffic
+from cornracer.app.scene.traffic import draw_traffic, fitted_conditions
 from cornracer.app.scene.view import TrackView
 from cornracer.app.ui.conditions import ConditionsDialog
 from cornracer.app.ui.dialogs import Menu, Option
@@ -40,6 +40,11 @@ class OnTrackScreen(Screen):
         self.shows_line = self.chasing = False
         self.pace = 1.0
         self._reference_asked = False
+
+    @property
+    def actual_conditions(self) -> Conditions:
+        """The conditions, with only the tractors that are on the road."""
+        return fitted_conditions(self.track, self.world.car, self.conditions, self.seed)
 
     def show_track(self, viewport: Rect) -> None:
         """Place the track in the window. Call it in `layout`."""

@@ -63,7 +63,9 @@ class DriveScreen(OnTrackScreen):
         return f"Drive {self.track.name}"
 
     def layout(self) -> None:
-        subtitle = describe_conditions(self.conditions) or f"Drive the {self.world.car.title}"
+        subtitle = (
+            describe_conditions(self.actual_conditions) or f"Drive the {self.world.car.title}"
+        )
         bar, body = self.header(self.track.name, subtitle)
         self._lay_out_actions(bar)
         self.shortcuts |= {

@@ -44,7 +44,6 @@ from cornracer.model.laws import extension_of
 from cornracer.model.laws.law import Law
 from cornracer.track.line import Array
 from cornracer.track.model import Track
-from cornracer.traffic.flow import tractor_poses
 
 PACES = (1, 2, 4, 8, 16, 32, 64)
 
@@ -73,9 +72,7 @@ class EvolveScreen(OnTrackScreen):
         self.comparison, self.advice = Comparison(run, earlier), Advice(self.worker)
         self.sidebar = Sidebar(self, run, self.player, self.comparison)
         self.picked: ScoredCar | None = None  # the car that was clicked on the track
-        self._tractors = len(
-            tractor_poses(self.track, self.world.car, self.conditions, self.seed, 0)
-        )
+        self._tractors = self.actual_conditions.traffic
         self._had_lap = run.first_lap_generation is not None
         self._stopped = False
         self._pressed_at: tuple[int, int] | None = None
@@ -116,8 +113,7 @@ class EvolveScreen(OnTrackScreen):
         facts = [
             f"{settings.pilot} pilot",
             counted(settings.population, "car"),
-            describe_conditions(replace(self.conditions, traffic=self._tractors))
-            or f"seed {self.seed}",
+            describe_conditions(self.actual_conditions) or f"seed {self.seed}",
         ]
         others = len(self.run.tracks) - 1 + settings.generated
         title = self.track.name + f" and {others} more" * bool(others)

@@ -87,6 +87,11 @@ CONTROLS = {
     "both_directions": Control(
         "Direction", "Which way round the cars drive", options={False: "One way", True: "Both ways"}
     ),
+    "randomize": Control(
+        "Car faults",
+        "Random faults, such as less grip or a late command, prepare a driver for a real car",
+        options={False: "None", True: "Random"},
+    ),
 }
 
 

@@ -17,6 +17,7 @@ from cornracer.app.features.gene_editor.groups import groups_of
 from cornracer.app.features.gene_editor.tracer import Lap, LapTracer
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.overlays import draw_ending, draw_main_car, draw_path, ending_of
+from cornracer.app.scene.traffic import fitted_conditions
 from cornracer.app.scene.view import TrackView, clipped
 from cornracer.app.ui import genome_view
 from cornracer.app.ui.conditions import describe_place
@@ -72,7 +73,9 @@ class GeneEditorScreen(Screen):
 
     def layout(self) -> None:
         self.draft.commit()  # a resize ends a drag
-        where = describe_place(self.track, self.conditions)
+        car = self.draft.original.vehicle
+        conditions = fitted_conditions(self.track, car, self.conditions, self.seed)
+        where = describe_place(self.track, conditions)
         bar, body = self.header(self.draft.original.name, f"Gene editor, {where}")
         self._lay_out_actions(Toolbar(self, bar))
         side = self.panel(body.right(300), radius=0)

@@ -58,7 +58,9 @@ class LiveRace(OnTrackScreen):
             )
 
     def layout(self) -> None:
-        bar, body = self.header(self.track.name, describe_conditions(self.conditions) or "Race")
+        bar, body = self.header(
+            self.track.name, describe_conditions(self.actual_conditions) or "Race"
+        )
         Button(self, bar.right(180, gap=16), "To the result", self._skip, icon="skip", key="n")
         self.view_buttons(bar, "Chase a car")
         self.clock.layout(self, bar)

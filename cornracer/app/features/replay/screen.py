@@ -66,7 +66,7 @@ class ReplayScreen(OnTrackScreen):
         return f"Replay {self.playback.autopilot.name} on {self.track.name}"
 
     def layout(self) -> None:
-        where = describe_place(self.track, self.conditions)
+        where = describe_place(self.track, self.actual_conditions)
         bar, body = self.header(self.playback.autopilot.name, where)
         self._lay_out_actions(Toolbar(self, bar))
         deck = self.panel(body.bottom(196), pad=12, radius=0)

@@ -71,7 +71,7 @@ class RunCurves(NamedTuple):
     def scores_like(self, other: "RunCurves") -> bool:
         """Return whether the two runs' fitnesses are numbers of the same kind."""
         fields = "fitness", "weights", "starts", "both_directions", "generated", "conditions"
-        return all(getattr(self.settings, f) == getattr(other.settings, f) for f in fields)
+        return not {*fields, "randomize"}.intersection(self.differing(other))
 
     def differing(self, other: "RunCurves") -> list[str]:
         """Return the names of the settings in which the two runs differ."""

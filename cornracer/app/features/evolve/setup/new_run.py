@@ -144,6 +144,7 @@ class RunSettingsDialog(SettingsDialog):
             lambda starts: str(starts or "Auto"),
             tip=tip,
         )
+        self.control(left, "randomize")
         self.control(right, "rays", f"{self.origin.name} keeps its rays" if self.origin else "")
         condition_rows(
             self, right, lambda: self.settings.conditions, partial(self.set, "conditions")
