@@ -242,6 +242,23 @@ def test_a_chart_leaves_out_the_fitness_that_format_1_did_not_keep():
     assert chart.plot.x + gold.centroid()[0] == pytest.approx(chart.x_of(3), abs=1.5)
 
 
+@pytest.mark.parametrize("last", [10, 76, 1306, 12_700])
+def test_the_numbers_on_a_charts_axis_stay_apart(last):
+    boxes = []
+
+    class Recorder(Painter):
+        def text(self, text, *args, **style):
+            box = super().text(text, *args, **style)
+            if text[0].isdigit():
+                boxes.append(box)
+            return box
+
+    ui = Recorder(pygame.Surface((338, 200)), 1, large_text=True)
+    Chart(ui, [FITNESS], RunCurves(Settings(), []), span=(1, last))
+    assert len(boxes) > 2
+    assert all(len(box.inflate(12, 0).collidelistall(boxes)) == 1 for box in boxes)
+
+
 def test_car_faults_can_be_chosen_for_a_run(window, home):
     ask(window, home)
     window.click("Tracks and rays")

@@ -62,7 +62,8 @@ def draw_tip(ui: Painter, text: str, mouse: Point) -> None:
 
 
 def _draw_toast(ui: Painter, toast: Toast, top: int) -> Rect:
-    words = ui.wrapped(toast.text, min(ui.text_width(toast.text) + 2, ui.px(620)), 15, theme.NIGHT)
+    widest = ui.px(900 if ui.large_text else 620)
+    words = ui.wrapped(toast.text, min(ui.text_width(toast.text) + 2, widest), 15, theme.NIGHT)
     box = words.get_rect().inflate(ui.px(64), ui.px(22))
     box.midtop = ui.surface.width // 2, top
     ui.panel(box.move(0, ui.px(3)), theme.NIGHT, 10, alpha=110)

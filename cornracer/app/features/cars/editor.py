@@ -11,7 +11,7 @@ from cornracer.app.core.host import Host, UnsavedWork
 from cornracer.app.core.painter import Painter
 from cornracer.app.core.typesetting import shortened
 from cornracer.app.features.cars.drawing import draw_car_plan, key_figures
-from cornracer.app.features.cars.fields import PAGES, Field
+from cornracer.app.features.cars.fields import PAGE_NOTES, PAGES, Field
 from cornracer.app.ui.car_picker import heading_of
 from cornracer.app.ui.inputs import TextField
 from cornracer.app.ui.screen import Screen
@@ -89,7 +89,8 @@ class CarEditorScreen(Screen):
             self.problem = str(error)
 
     def _status(self) -> str:
-        return self.problem or "Point at a field to read what it means. Changed ones are gold."
+        usual = "Point at a field to read what it means. Changed ones are gold."
+        return self.problem or PAGE_NOTES.get(self._page, usual)
 
     def _status_colour(self) -> theme.Colour:
         return theme.RED if self.problem else theme.MUTED

@@ -76,6 +76,10 @@ PAGES = {
         Field("real", "Safety margins", "", "Whether its nets train with them: true or false"),
     ],
 }
+PAGE_NOTES = {
+    "Faults": "These are the largest faults. To train with them, set a new run's Car faults to "
+    "Random, on its Tracks and rays page."
+}
 
 _LISTED = {"title", "base", *(field.key for page in PAGES.values() for field in page)}
 if _OTHERS := [Field(key, key) for key in FILE_KEYS if key not in _LISTED]:

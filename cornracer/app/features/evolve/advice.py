@@ -34,7 +34,7 @@ class Advice:
             )
             if run.has_plateaued and not waits:
                 self._stall = (
-                    f"No better for {PLATEAU_GENERATIONS} generations. {run.stall_cause()}"
+                    f"No better for at least {PLATEAU_GENERATIONS} generations. {run.stall_cause()}"
                 )
         return bool(self._stall)
 

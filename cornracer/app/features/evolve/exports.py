@@ -21,7 +21,7 @@ def evolution_frames(run: Run, scenes: list[tuple[int, Floats]]) -> Iterator[Sur
     lap_s = run.history[scenes[-1][0] - 1].lap_s or crawl_s
     for number, genomes in scenes:
         population, best = ShownPopulation(run, genomes, number), run.history[number - 1].lap_s
-        caption = f"Generation {number}" + (f" · best lap {lap_time(best)}" if best else "")
+        caption = f"Generation {number:,}" + (f" · best lap {lap_time(best)}" if best else "")
         for _ in range(SCENE_FRAMES):
             population.advance(lap_s / SCENE_FRAMES)
             draw_traffic(

@@ -116,7 +116,7 @@ class ScoredCar(NamedTuple):
     @property
     def title(self) -> str:
         """Its rank and its generation, in words."""
-        return f"Car {self.generation.name(self.row)} of generation {self.generation.number}"
+        return f"Car {self.generation.name(self.row)} of generation {self.generation.number:,}"
 
     @property
     def birth(self) -> Birth | None:
@@ -140,11 +140,11 @@ class ScoredCar(NamedTuple):
         if number == 1:
             return "It is of the first generation, so it has no parents."
         if birth is None:
-            return f"Its parents drove in generation {number - 1}, which the window has not kept."
+            return f"Its parents drove in generation {number - 1:,}, which the window has not kept."
         if birth.parent is None:
             return "It is the champion from an earlier generation, brought back as an elite."
         parent, *mates = (one.generation.name(one.row) for one in self.parents())
-        parent += f" of generation {number - 1}"
+        parent += f" of generation {number - 1:,}"
         if birth.kind == "elite":
             return f"It is {parent}, kept unchanged as an elite."
         if birth.kind == "survivor":

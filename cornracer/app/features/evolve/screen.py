@@ -246,9 +246,9 @@ class EvolveScreen(OnTrackScreen):
             return
         self._had_lap = True
         if shown.number == first:
-            self.host.toast(f"First full lap, in generation {first}!")
+            self.host.toast(f"First full lap, in generation {first:,}!")
         else:
-            self.host.toast(f"Cars have been lapping since generation {first}.")
+            self.host.toast(f"Cars have been lapping since generation {first:,}.")
 
     @property
     def _shows_best(self) -> bool:
@@ -298,9 +298,9 @@ class EvolveScreen(OnTrackScreen):
         if past := self.player.revisited:
             lap_s = self.run.history[past - 1].lap_s
             timed = f" · {lap_time(lap_s)} · {self.of_reference(lap_s)}" if lap_s else ""
-            return f"The champion after generation {past}{timed}"
+            return f"The champion after generation {past:,}{timed}"
         paused = " · paused" if self.player.paused else ""
-        return f"Generation {self.population.number} · {self.population.time_s:.0f} s{paused}"
+        return f"Generation {self.population.number:,} · {self.population.time_s:.0f} s{paused}"
 
     def _open_chosen(self, route: str) -> None:
         self.host.open(route, self.track, self._chosen, conditions=self.conditions, seed=self.seed)

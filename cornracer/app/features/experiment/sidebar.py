@@ -15,7 +15,7 @@ from cornracer.app.ui.pickers import TrackPicker
 from cornracer.app.ui.screen import Screen
 from cornracer.app.ui.widgets import Button, Label, stepper
 from cornracer.base.errors import CornRacerError
-from cornracer.base.text import number_or_word
+from cornracer.base.text import counted, number_or_word
 from cornracer.evolve.experiment.plan import flag_of, value_text
 from cornracer.track.model import Track
 
@@ -136,6 +136,10 @@ class Sidebar:
         words = ", ".join(named) or "As usual"
         tip = f"Settings for every arm: {words}"
         box = self._row("The rest").rect
+        if len(named) > 1:  # they would not fit on the button
+            if self._room.rect.height >= self._screen.px(40):
+                Label(self._screen, self._room.rect, words, 13, theme.MUTED, wrap=True)
+            words = counted(len(named), "setting")
         self._button(
             box, words, lambda: host.push(FixedSettingsDialog(host, form)), icon="settings", tip=tip
         )

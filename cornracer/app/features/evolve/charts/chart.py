@@ -1,6 +1,7 @@
 """A picture of some measures of a run by generation, with earlier runs behind it."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import count, pairwise
 
 import numpy as np
@@ -134,17 +135,15 @@ class Chart:
         per_generation = self.plot.width / (last - first)
         steps = (size * 10**power for power in count() for size in (1, 2, 5))
         step = next(step for step in steps if step * per_generation >= room)
-        for number in range(first + -first % step, last, step):
-            if min(number - first, last - number) * per_generation >= room:
-                at = float(self.x_of(number)), y
-                ui.text(f"{number:,}", at, 11, theme.MUTED, anchor="center", width=room)
         title = "generation" if ui.normal.text_width("generation", 11) < ui.px(64) else "gen."
         ui.text(title, (0, y), 11, theme.MUTED, anchor="midleft", width=ui.px(64))
-        for number, x, anchor in (
-            (first, self.plot.left, "midleft"),
-            (last, self.plot.right, "midright"),
-        ):
-            ui.text(f"{number:,}", (x, y), 11, theme.MUTED, anchor=anchor, width=room)
+        write = partial(ui.text, size=11, colour=theme.MUTED, width=room)
+        left = write(f"{first:,}", (self.plot.left, y), anchor="midleft").right
+        right = write(f"{last:,}", (self.plot.right, y), anchor="midright").left
+        for number in range(first + -first % step, last, step):
+            words, x = f"{number:,}", float(self.x_of(number))
+            if min(x - left, right - x) >= ui.text_width(words, 11) / 2 + ui.px(10):
+                write(words, (x, y), anchor="center")
 
     def _draw_line(self, points: list[list[float]], colour: theme.Colour, width: float) -> None:
         for start, end in pairwise(points):

@@ -51,11 +51,15 @@ def draw_gene_rows(
 
 def _draw_caption(ui: Painter, box: Rect, row: GeneRow) -> None:
     lines = row.detail.split(" · ")
-    top, width = box.centery - ui.px(10 + 8 * len(lines)), box.width
+    # Large text needs its lines further apart, as far as the row has room.
+    room = (box.height / ui.scale - 4) / (len(lines) + 1.2)
+    pitch = min(max(room, 16), 22) if ui.large_text else 16
+    top, width = box.centery - ui.px(pitch * (len(lines) + 1.2) / 2), box.width
     colour = theme.TEXT if row.colour == theme.MUTED else row.colour
     ui.text(row.label, (box.x, top), 15, colour, bold=True, width=width)
     for number, words in enumerate(lines):
-        ui.text(words, (box.x, top + ui.px(19 + 16 * number)), 12.5, theme.MUTED, width=width)
+        at = box.x, top + ui.px(pitch * (number + 1.2))
+        ui.text(words, at, 12.5, theme.MUTED, width=width)
 
 
 def _draw_bars(ui: Painter, box: Rect, row: GeneRow, full: np.ndarray, shown: range) -> None:

@@ -84,9 +84,9 @@ def fullest_example(breeding: Breeding) -> int:
 def rank(scored: ScoredGeneration) -> Step:
     """Return the step that lists the cars from the best to the worst."""
     text = (
-        f"All {len(scored.genomes):,} cars of generation {scored.number} have driven, and each got "
-        "a fitness: a score for how well it did. Here they are from the best to the worst, with a "
-        "bar for each gene. Click any car to see why it scored so, and who its parents were."
+        f"All {len(scored.genomes):,} cars of generation {scored.number:,} have driven, and each "
+        "got a fitness: a score for how well it did. Here they are from the best to the worst, "
+        "with a bar for each gene. Click any car to see why it scored so, and who its parents were."
     )
     rows = LazyRows(scored.ranking.tolist(), partial(car_row, scored))
     return Step("Rank the cars by fitness", text, rows)
@@ -227,7 +227,7 @@ def replace_generation(scored: ScoredGeneration, breeding: Breeding) -> Step:
         "Next they all drive, and are ranked in their turn.",
     ]
     rows = LazyRows(range(len(breeding.offspring)), offspring_row)
-    return Step(f"This is generation {scored.number + 1}", " ".join(filter(None, parts)), rows)
+    return Step(f"This is generation {scored.number + 1:,}", " ".join(filter(None, parts)), rows)
 
 
 def weigh(scored: ScoredGeneration) -> Step:
