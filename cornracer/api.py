@@ -13,7 +13,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.base.files import errors_naming
 from cornracer.evolve import report_card as cards
 from cornracer.evolve.batch import autopilot_for, batch_evaluator, genome_table
-from cornracer.evolve.beginning import FitnessLike, fitness_for, with_code
+from cornracer.evolve.beginning import FitnessLike, fitness_for, with_code, with_defaults
 from cornracer.evolve.experiment.experiment import Experiment
 from cornracer.evolve.experiment.plan import DEFAULT_SEEDS, make_plan
 from cornracer.evolve.results import Results
@@ -232,10 +232,18 @@ def evolve(
     The `select`, `mate` and `mutate` of a DEAP `toolbox` take the place of the built-in operators.
     """
     chosen = make_settings(**{**settings, "car": _car(settings.get("car"), home)})
+    loaded = [load_track(track, home, car=chosen.car) for track in _several(tracks)]
+    first = None if origin is None else load_autopilot(origin, home)
+    if toolbox is None:
+        # These three have always been accepted, and left unused, by a run of CMA-ES.
+        asked = settings.keys() - {"mutation", "crossover", "tournament"}
+        for name, reason in with_defaults(chosen, loaded, first).unused().items():
+            if name in asked:
+                raise CornRacerError(f"The setting {name} does not apply here: {reason}.")
     return Run.start(
-        [load_track(track, home, car=chosen.car) for track in _several(tracks)],
+        loaded,
         chosen,
-        origin=None if origin is None else load_autopilot(origin, home),
+        origin=first,
         home=home,
         workers=workers,
         generations=generations,

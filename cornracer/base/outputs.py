@@ -49,6 +49,8 @@ def check_output(path: Path, may_replace: Callable[[Path], bool] | None = None) 
     `may_replace` narrows down further which of the existing files that are not empty may go.
     """
     with errors_naming(path):
+        if path.is_dir():
+            raise CornRacerError("Is a directory.")
         if not path.is_file():
             return
         if any(_is_same_file(path, other) for other in list(_inputs or ())):

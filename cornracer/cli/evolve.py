@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -82,6 +82,9 @@ def _evolve(args: argparse.Namespace) -> Report | None:
         for name, reason in plan.settings.unused().items():
             options.refuse(args, [name], reason)
     if args.csv:
+        if plan.settings.has_fitness_file:  # reading it protects it from the output
+            with suppress(OSError):
+                Path(plan.settings.fitness).read_bytes()
         check_output(args.csv)
     refuse_training_tracks(test_tracks, plan.tracks, plan.settings)
     tractors = [_tractors(track, plan.settings) for track in plan.tracks]
@@ -206,7 +209,8 @@ def _report(run: "Run", test_tracks: "list[Track]", tractors: list[int]) -> Repo
         "report_card": card and card.fields(),
         "tests": [fields for fields, _ in tests],
     }
-    result = f"the champion laps in {lap:.3f} s" if lap else "no car has lapped yet"
+    no_lap = "the champion does not lap" if run.first_lap_generation else "no car has lapped yet"
+    result = f"the champion laps in {lap:.3f} s" if lap else no_lap
     more = "" if run.share_done < 1 else f" --generations {2 * len(run.history)}"
     lines = [
         f"After {counted(len(run.history), 'generation')} ({run.evolve_s:.1f} s) {result}.",

@@ -25,7 +25,17 @@ from cornracer.model.car_file import car_named
 if TYPE_CHECKING:
     from cornracer.evolve.experiment.experiment import Experiment
 
-_PLAN_OPTIONS = ("vary", "seeds", "generations", "seconds", "origin", "test", "width", "road_at")
+_PLAN_OPTIONS = (
+    "vary",
+    "seeds",
+    "generations",
+    "seconds",
+    "origin",
+    "test",
+    "width",
+    "road_at",
+    "start_pose",
+)
 _WORDS = {"yes": True, "true": True, "no": False, "false": False, "none": None}
 
 

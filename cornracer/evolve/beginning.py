@@ -1,5 +1,6 @@
 """How a run begins: its first checkpoint, and the fitness and strategy that a checkpoint names."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from cornracer.base.checks import Count, Seconds, checked
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import FORMAT, as_text
+from cornracer.base.files import FORMAT, as_text, errors_naming
 from cornracer.evolve.checkpoint import Checkpoint
 from cornracer.evolve.cma import FIRST_SIGMA, NOISY, REFINING_SIGMA, REPEATABLE, CmaEs
 from cornracer.evolve.fitness.table import FITNESSES
@@ -151,6 +152,17 @@ def saved_code(
         after = replace(after, fitness=as_text(str(Path(after.fitness).absolute())))
     saved.settings = after
     return code
+
+
+def note_fitness_file(saved: Checkpoint) -> bool:
+    """Keep the hash of a run's fitness file in `saved`. Return whether the file has been edited."""
+    if not saved.settings.has_fitness_file:
+        return False
+    with errors_naming(saved.settings.fitness):
+        now = hashlib.sha256(Path(saved.settings.fitness).read_bytes()).hexdigest()
+    was_edited = bool(saved.history) and saved.fitness_sha256 != now
+    saved.fitness_sha256 = "" if was_edited else now
+    return was_edited
 
 
 def fitness_for(

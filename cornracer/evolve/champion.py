@@ -5,11 +5,11 @@ the next, and where the trial varies, the best car of a generation was often jus
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cornracer.evolve.assessment import Assessment, Comparison, Outcomes
 from cornracer.evolve.checkpoint import Champion, Checkpoint, ValidationResult
 from cornracer.evolve.fitness.race_time import race_time
 from cornracer.evolve.fitness.weighted_sum import Fitness
@@ -18,54 +18,14 @@ from cornracer.evolve.results import Results
 from cornracer.evolve.sampler import EpisodeSampler
 from cornracer.evolve.scores import Scores
 from cornracer.evolve.trial import Trial
-from cornracer.sim.state import Floats
+from cornracer.sim.state import Floats, Status
 from cornracer.track.line import Flags
 
 CANDIDATES = 4  # from one generation, once a champion has passed validation
 MOST_FAILURES = 16  # tried in one generation before that; also how many failures are remembered
 AVERAGED_GENERATIONS = 60
 
-Merit = tuple[float, ...]  # orders the champions of one run; larger is better
-BeginTrial = Callable[[Trial, Floats], Callable[[], NDArray[np.void]]]
-
-
-class Performance(NamedTuple):
-    """How one car did in a trial."""
-
-    score: tuple[float, float]  # its fitness and tie-break
-    finished: bool
-
-
-class Assessment(NamedTuple):
-    """How one car did in validation, and in training if every generation drives the same trial."""
-
-    validation: Performance
-    training: Performance | None
-
-    @property
-    def failed(self) -> bool:
-        """Whether it finished in training, and then did not finish its validation."""
-        return bool(self.training and self.training.finished and not self.validation.finished)
-
-    @property
-    def merit(self) -> Merit:
-        """Whether it passed, and then its score in the trial that it is judged by."""
-        judged = self.training if self.training and self.validation.finished else self.validation
-        return float(self.validation.finished), *judged.score
-
-    def beats(self, champion: "Assessment") -> bool:
-        """Return whether it should replace the champion.
-
-        The fitness in training decides where it can. That of five laps would weigh the terms that
-        grow with the laps, such as the time driven, more than selection does.
-        """
-        if not (self.training and champion.training):
-            return self.merit > champion.merit
-        if self.validation.finished or champion.validation.finished:
-            return champion.failed or (
-                not self.failed and self.training.score > champion.training.score
-            )
-        return self.validation.score > champion.validation.score
+BeginTrial = Callable[[Trial, Floats], Callable[[], Outcomes]]
 
 
 class ChampionKeeper:
@@ -80,14 +40,27 @@ class ChampionKeeper:
         """`begin` starts a trial on the workers, and returns a call that waits for its outcomes."""
         self._sampler, self._fitness, self._saved, self._begin = sampler, fitness, saved, begin
         self._pending: Callable[[], object] | None = None
+        self._comparison = Comparison(sampler, fitness)
         self.assessment: Assessment | None = None  # the champion's
-        if saved.champion:
-            self._reassess(np.array([saved.champion.genes], np.float32))
+        if saved.champion:  # rivals must beat what it does now, which a file cannot vouch for
+            genes = saved.champion.genes
+            self.assessment = self.assess(genes)
+            results = Results(sampler.validation, self.assessment.validation)
+            saved.champion = Champion(genes, _summary(results, 0))
+            saved.any_passed |= self.assessment.passed
 
-    @property
-    def has_finisher(self) -> bool:
-        """Whether the champion drove its whole validation."""
-        return bool(self._saved.champion and self._saved.champion.score.finished)
+    def assess(self, genes: list[float]) -> Assessment:
+        """Drive one car in training and validation, without making it a candidate."""
+        sampler, car, steps = self._sampler, np.array([genes], np.float32), self._saved.car_steps
+        training = None if sampler.varies else self._begin(sampler.trial(0), car)()
+        results = Results(sampler.validation, self._begin(sampler.validation, car)())
+        self._saved.car_steps = steps
+        return self._assessment(results, training, 0)
+
+    def champion_beats(self, other: Assessment) -> bool:
+        """Return whether the champion is better than another car."""
+        assert self.assessment
+        return self._comparison.is_better(self.assessment, other, any_passed=True)
 
     @property
     def is_validating(self) -> bool:
@@ -110,19 +83,19 @@ class ChampionKeeper:
 
         Once a champion has passed, that goes on in the background, until `finish_validation`.
         """
-        order = scores.ranking()
-        if self.has_finisher:
-            assert self.assessment and self.assessment.training
-            better = order[scores.beats(self.assessment.training.score)[order]]
+        outcomes, self._comparison.others = results.outcomes, [results.outcomes]
+        if self._saved.any_passed:
+            better = self._fitter_than_champion(genomes, results, scores)
             untried = better[~results.failed_validation[better]]
             if rows := _without_duplicates(genomes, untried)[:CANDIDATES]:
-                self._pending = self._validate(genomes[rows], _performances(results, scores, rows))
+                self._pending = self._validate(genomes[rows], outcomes[:, rows])
             return
+        order = scores.ranking()
         finishers = order[np.logical_and.accumulate(results.finished[order])]
         # One at a time, because the first usually passes, and the later ones may crawl.
         for row in _without_duplicates(genomes, finishers)[:MOST_FAILURES] or order[:1].tolist():
-            self._validate(genomes[[row]], _performances(results, scores, [row]))()
-            if self.has_finisher:
+            self._validate(genomes[[row]], outcomes[:, [row]])()
+            if self._saved.any_passed:
                 return
 
     def review_varied(
@@ -136,51 +109,58 @@ class ChampionKeeper:
         before = np.array(saved.average or first, np.float32)
         average = before + (first - before) / min(1 + generation / 4, AVERAGED_GENERATIONS)
         saved.average = average.tolist()
-        if generation % self._sampler.validate_every == 0:
+        if self._sampler.validates(generation):
             if self._fitness.ties_by_time:  # race time forgives a crash, so try the furthest car
                 scores = Scores(results.distance_m, scores.tie_break)
             validated = self._validate(np.array([first, average, genomes[scores.ranking()[0]]]))()
             saved.hard = np.flatnonzero(~validated.finished_starts[:, 0]).tolist()
 
-    def _reassess(self, champion: Floats) -> None:
-        """Drive a saved champion again: rivals must beat what it does now, by this fitness."""
-        saved, training = self._saved, None
-        failed, steps = saved.failed, saved.car_steps
-        if not self._sampler.varies:
-            trial = self._sampler.trial(0)
-            results = Results(trial, self._begin(trial, champion)())
-            training = _performances(results, self._fitness.score(results), [0])
-        self._validate(champion, training)()
-        saved.failed, saved.car_steps = failed, steps
+    def _fitter_than_champion(
+        self, genomes: Floats, results: Results, scores: Scores
+    ) -> NDArray[np.intp]:
+        """Return the rows whose fitness beats the champion's, the fittest first."""
+        assert self._saved.champion and self.assessment and self.assessment.training is not None
+        champion = np.array(self._saved.champion.genes, np.float32)
+        (rows,) = np.nonzero((genomes == champion).all(axis=1))
+        if not len(rows):  # so score it beside them
+            outcomes = np.hstack([results.outcomes, self.assessment.training])
+            failures = np.append(results.failed_validation, False)
+            scores = self._fitness.score(Results(results.trial, outcomes, failures))
+        order = scores.ranking()
+        return order[scores.beats(scores.key(rows[0] if len(rows) else -1))[order]]
 
     def _validate(
-        self, candidates: Floats, training: list[Performance] | None = None
+        self, candidates: Floats, training: Outcomes | None = None
     ) -> Callable[[], Results]:
         """Begin a validation. Return a call that waits for it, and promotes its winner."""
         saved, wait = self._saved, self._begin(self._sampler.validation, candidates)
 
         def finish() -> Results:
             results = Results(self._sampler.validation, wait())
-            scores = self._fitness.score(results)
             for row, genes in enumerate(candidates):
-                # Among many random starts, only the laps from the start line must all be driven.
-                lapped = saved.settings.validation > 0 and results.finished_starts[0, row]
-                passed = bool(results.finished[row] if training else lapped)
-                validation = Performance(scores.key(row), passed)
-                assessment = Assessment(validation, training[row] if training else None)
-                if not self.assessment or assessment.beats(self.assessment):
+                car, champion = self._assessment(results, training, row), self.assessment
+                if not champion or self._comparison.is_better(car, champion, saved.any_passed):
                     saved.champion = Champion(genes.tolist(), _summary(results, row))
-                    self.assessment = assessment
-                if training and not passed:
+                    self.assessment = car
+                saved.any_passed |= car.passed
+                if training is not None and not car.passed:
                     saved.failed = [*saved.failed, genes.tobytes()][-MOST_FAILURES:]
             return results
 
         return finish
 
-
-def _performances(results: Results, scores: Scores, rows: list[int]) -> list[Performance]:
-    finished = results.finished | results.failed_validation
-    return [Performance(scores.key(row), bool(finished[row])) for row in rows]
+    def _assessment(self, results: Results, training: Outcomes | None, row: int) -> Assessment:
+        """Return the assessment of one car of a validation."""
+        outcomes = results.outcomes[:, [row]]
+        if training is None:  # of its many starts, only the laps from the line must all be driven
+            is_on = self._saved.settings.validation > 0
+            passed = is_on and bool(results.finished_starts[0, row])
+            return Assessment(
+                outcomes, None, passed, is_on and not passed and results.lap_s[row] > 0
+            )
+        passed, own = bool(results.finished[row]), training[:, [row]]
+        finished = bool((own["status"] == Status.FINISHED).all())
+        return Assessment(outcomes, own, passed, finished and not passed)
 
 
 def _without_duplicates(genomes: Floats, rows: NDArray[np.intp]) -> list[int]:

@@ -21,19 +21,17 @@ from cornracer.base.files import (
     read_json,
     write_atomically,
 )
-from cornracer.evolve.champion import Merit
 from cornracer.model.autopilot import Autopilot
 from cornracer.store.home import Home
 
 
 class _Receipt(msgspec.Struct):
-    """A note of the champion's file as the run last wrote it, and of how good that car was."""
+    """A note of the champion's file as the run last wrote it."""
 
     format: int
     file: str  # in the folder of autopilots
     name: str
     sha256: str
-    merit: Merit
 
 
 class ChampionFile:
@@ -43,13 +41,13 @@ class ChampionFile:
         self._autopilots = home.autopilots
         self.path: Path | None = None
         self.champion: Autopilot | None = None  # under the name that it has on disk
-        self._unsaved: tuple[Autopilot, Merit] | None = None
+        self._unsaved: tuple[Autopilot, bool] | None = None
         self._receipt_path = receipt_path(home, run)
         self._receipt: _Receipt | None = None
         with suppress(CornRacerError):  # without a receipt, no file is this run's to replace
             self._receipt = read_json(self._receipt_path, _Receipt, "a receipt")
 
-    def resume(self, champion: Autopilot, merit: Merit) -> None:
+    def resume(self, champion: Autopilot) -> None:
         """Find the file that holds a checkpoint's champion, or else save it again."""
         if not self._own_file():
             for entry in self._autopilots.entries():
@@ -60,30 +58,35 @@ class ChampionFile:
                         break
             if self.path:
                 return
-        self.save(champion, merit)
+        self.save(champion, is_better=False)
 
-    def save(self, champion: Autopilot, merit: Merit, last_chance: bool = False) -> None:
+    def save(self, champion: Autopilot, is_better: bool, last_chance: bool = False) -> None:
         """Put the champion in the run's own file, or in a new one if that is gone or changed.
 
-        If the file is in use, or holds a better champion that a resumed run has yet to reach
-        again, this one waits for `retry`. At the `last_chance` it gets a new file instead.
+        If the file is in use, or this champion is not better than the one that the file holds,
+        it waits for `retry`. At the `last_chance` it gets a new file instead.
         """
         path, receipt, self._unsaved = self._own_file(), self._receipt, None
         if path and receipt:
             self.path, self.champion = path, replace(champion, name=receipt.name)
-            if merit > receipt.merit:
+            if is_better:
                 with suppress(FileInUseError):
                     self._autopilots.update(path, champion, receipt.name)
-                    self._write_receipt(merit)
+                    self._write_receipt()
                     return
             elif _same(self._autopilots.read(path), champion):
                 return
             if not last_chance:
-                self._unsaved = champion, merit
+                self._unsaved = champion, is_better
                 return
         self.path, name = self._autopilots.add(champion, f"{champion.track}-{champion.pilot}")
         self.champion = replace(champion, name=name)
-        self._write_receipt(merit)
+        self._write_receipt()
+
+    def held(self) -> Autopilot | None:
+        """Return the autopilot in the run's own file, if that is still there and unchanged."""
+        path = self._own_file()
+        return self._autopilots.read(path) if path else None
 
     def retry(self, last_chance: bool = False) -> None:
         """Save the champion that is waiting, if there is one."""
@@ -99,10 +102,10 @@ class ChampionFile:
                     return path
         return None
 
-    def _write_receipt(self, merit: Merit) -> None:
+    def _write_receipt(self) -> None:
         assert self.path and self.champion
         written = _sha256(self._autopilots.encode(self.champion, self.champion.name))
-        self._receipt = _Receipt(FORMAT, self.path.name, self.champion.name, written, merit)
+        self._receipt = _Receipt(FORMAT, self.path.name, self.champion.name, written)
         with suppress(FileInUseError):  # a lost receipt costs only a second file after a resume
             write_atomically(self._receipt_path, encode_json(self._receipt), durable=False)
 
@@ -113,8 +116,8 @@ def receipt_path(home: Home, run: str) -> Path:
 
 
 def _same(saved: Autopilot, champion: Autopilot) -> bool:
-    """Return whether a file holds this champion, whatever its name, date and command."""
-    labels = {name: getattr(champion, name) for name in ("name", "created", "command")}
+    """Return whether a file holds this champion, whatever its format, name and origin."""
+    labels = {name: getattr(champion, name) for name in ("format", "name", "created", "command")}
     return replace(saved, **labels) == champion
 
 

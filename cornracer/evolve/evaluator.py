@@ -76,8 +76,8 @@ class TrackEvaluator:
         if self._saved.failed is not failed:  # a car has failed its validation just now
             results = Results(trial, outcomes, keeper.failed_validation(genomes))
             scores = self._fitness.score(results)
-        # Until a champion finishes, a crawler that gets round is the best parent there is.
-        if keeper.has_finisher and "crawling" in self._fitness.weights:
+        # Until a car has passed, a crawler that gets round is the best parent there is.
+        if self._saved.any_passed and "crawling" in self._fitness.weights:
             results.penalise_crawling = True
             scores = self._fitness.score(results, scores.tie_break)
         self.results = results

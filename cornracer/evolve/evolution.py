@@ -29,7 +29,7 @@ from cornracer.sim.state import Floats
 from cornracer.track.model import Track
 from cornracer.track.stored import from_stored
 
-_CARRIED = ("champion", "failed", "average", "hard", "car_steps")
+_CARRIED = ("champion", "any_passed", "failed", "average", "hard", "car_steps")
 
 
 class Evolution:

@@ -32,7 +32,7 @@ class Results:
         """
         self.trial, self.outcomes, self.car = trial, outcomes, trial.world.car
         self._known_failures = known_failures
-        self.penalise_crawling = False  # a run sets it once it has a champion that finishes
+        self.penalise_crawling = False  # a run sets it once a car has passed validation
 
     def __len__(self) -> int:
         return self.outcomes.shape[1]

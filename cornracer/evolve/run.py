@@ -11,15 +11,16 @@ from cornracer.base.checks import checked
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import errors_naming
 from cornracer.evolve import log
+from cornracer.evolve.assessment import Assessment
 from cornracer.evolve.beginning import (
     FitnessLike,
     first_checkpoint,
+    note_fitness_file,
     restarted,
     saved_code,
     set_limits,
     with_code,
 )
-from cornracer.evolve.champion import Merit
 from cornracer.evolve.checkpoint import Checkpoint, find_run, read_checkpoint
 from cornracer.evolve.evolution import Evolution
 from cornracer.evolve.generation import Generation, history_csv
@@ -52,10 +53,17 @@ class Run(Evolution):
     ) -> None:
         super().__init__(saved, workers, code)
         self._checkpointed = time.monotonic()
+        was_edited = note_fitness_file(saved)
         self.files = RunFiles(home, path or claim_checkpoint(home, saved), saved)
         self.files.rewind_log(len(self.history), log.header(saved, self.tracks, self.fitness))
+        if was_edited:
+            self.files.note(f"Generation {len(self.history) + 1} on uses an edited fitness file.")
+        # The car in the champion's file, for as long as a resumed run has not beaten it.
+        self._in_file: Assessment | None = None
         if saved.champion:
-            self.files.resume_champion(*self._champion_and_merit())
+            held = self.files.resume_champion(self.champion_of(len(self.history)))
+            if held and len(held.genes) == len(self.origin.genes):
+                self._in_file = self._evaluator.keeper.assess(held.genes)
 
     @classmethod
     def start(
@@ -100,6 +108,11 @@ class Run(Evolution):
         path = find_run(home, run)
         earlier = read_checkpoint(path)
         code = saved_code(earlier, path.resolve().parent == home.logs, fitness, toolbox)
+        if fitness is None and note_fitness_file(earlier):
+            raise CornRacerError(
+                f"{earlier.settings.fitness}: This has been edited, so the run would not repeat. "
+                "To run with the file as it is now, name it with --fitness."
+            )
         if generations is None and seconds is None:
             generations = len(earlier.history) or None
         saved = restarted(earlier)
@@ -179,9 +192,9 @@ class Run(Evolution):
         return history_csv(self.history, self.settings.population)
 
     def stuck(self) -> Stuck | None:
-        """Return where the champion stops on the first track, or None if it laps."""
+        """Return where the champion stops on the first track, or None if any car has lapped."""
         champion = self._saved.champion
-        if not champion or champion.score.lap_s or not champion.score.crash:
+        if not champion or not champion.score.crash or self.first_lap_generation:
             return None
         return explain_stop(self.tracks[0], self.showcase.world.car, champion.score.crash)
 
@@ -199,14 +212,11 @@ class Run(Evolution):
         """Whether the last 20 generations brought no gain worth the name."""
         return has_plateaued(self.history, self.settings)
 
-    def _champion_and_merit(self) -> tuple[Autopilot, Merit]:
-        assessment = self._evaluator.keeper.assessment
-        assert assessment
-        return self.champion_of(len(self.history)), assessment.merit
-
     def _conclude_generation(self) -> bool:
         if is_new := super()._conclude_generation():
-            self.files.save_champion(*self._champion_and_merit())
+            if self._in_file and self._evaluator.keeper.champion_beats(self._in_file):
+                self._in_file = None
+            self.files.save_champion(self.champion_of(len(self.history)), not self._in_file)
         coefficients = self._evaluator.champion_genes[: len(self.origin.ray_angles)]
         self.files.append_log(self.history[-1], coefficients.tolist())
         return is_new

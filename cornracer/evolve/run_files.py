@@ -17,7 +17,6 @@ from cornracer.base.files import (
     write_atomically,
     write_new,
 )
-from cornracer.evolve.champion import Merit
 from cornracer.evolve.champion_file import ChampionFile, receipt_path
 from cornracer.evolve.checkpoint import SUFFIX, Checkpoint, read_checkpoint
 from cornracer.evolve.generation import Generation
@@ -81,6 +80,10 @@ class RunFiles:
         """Add a generation's line to the log."""
         self._log.append(generation, champion_genes)
 
+    def note(self, remark: str) -> None:
+        """Add a comment line to the log."""
+        self._log.note(remark)
+
     def note_changes(self, saved: Checkpoint, changes: list[Change]) -> None:
         """Log settings that were changed, and bring the command in `saved` up to date."""
         saved.command = self._log.command = repeat_command(saved, self.log.stem, self._home)
@@ -105,17 +108,22 @@ class RunFiles:
                     write_new(log_beside(self.checkpoint), self.log.read_bytes())
                 self._log.path = log_beside(self.checkpoint)
 
-    def resume_champion(self, champion: Autopilot, merit: Merit) -> None:
-        """Find the file that holds the checkpoint's champion, or else save it again."""
-        self._champion_file.resume(champion, merit)
+    def resume_champion(self, champion: Autopilot) -> Autopilot | None:
+        """Find the file that holds the checkpoint's champion, or else save it again.
 
-    def save_champion(self, champion: Autopilot, merit: Merit) -> None:
+        Return the autopilot in the run's own file if that is another, as it is after a kill.
+        """
+        self._champion_file.resume(champion)
+        held = self._champion_file.held()
+        return held if held and held.genes != champion.genes else None
+
+    def save_champion(self, champion: Autopilot, is_better: bool) -> None:
         """Save a new champion. After the first, a thread does it, so that no worker has to wait."""
         self.wait_for_champion()
         if self.champion:
-            self._saving = self._writer.submit(self._champion_file.save, champion, merit)
+            self._saving = self._writer.submit(self._champion_file.save, champion, is_better)
         else:
-            self._champion_file.save(champion, merit)
+            self._champion_file.save(champion, is_better)
 
     def wait_for_champion(self) -> None:
         """Wait until the latest `save_champion` is done, and raise any error of it."""

@@ -58,7 +58,8 @@ class EpisodeSampler:
         self.showcase = self._from_the_line(self.worlds[0], 1)  # what the window shows
 
         laps, least = max(settings.validation, 1), self._margins.validation_starts
-        self.validate_every = -(-max(len(self.worlds), least) // VALIDATION_STARTS_A_GENERATION)
+        self.starts_a_generation = min(len(self.worlds), TRACKS_AT_A_TIME) * (settings.starts or 1)
+        self._validate_every = -(-max(len(self.worlds), least) // VALIDATION_STARTS_A_GENERATION)
         if self.varies:
             rng, each = random.Random(settings.seed), -(-least // len(self.worlds))
             others = [self._random(world, 1, rng) for world in self.worlds for _ in range(each)]
@@ -68,6 +69,12 @@ class EpisodeSampler:
             self._repeated = self._trial("repeated", one_lap)
             validation = [self._from_the_line(world, laps) for world in self.worlds]
         self.validation = self._trial("validation", validation)
+
+    def validates(self, generation: int) -> bool:
+        """Return whether a generation of a varied trial, counted from 0, has a validation."""
+        # A randomised validation is the longest, so it is rare, but early champions date quickly.
+        is_early = self._settings.randomize and generation < 2 * self._validate_every
+        return is_early or generation % self._validate_every == 0
 
     def trial(self, generation: int, hard: Sequence[int] = ()) -> Trial:
         """Return the trial of a generation, counted from 0.

@@ -242,3 +242,8 @@ def test_the_csv_has_a_row_for_each_generation(tmp_path):
     assert float(rows[0]["mean_fitness"]) == pytest.approx(first.last_results.fitness.mean())
     assert float(rows[0]["diversity"]) == pytest.approx(first.last_genomes.std(axis=0).mean())
     assert int(rows[2]["evaluations"]) == 36 - sum(int(row["memo_hits"]) for row in rows)
+
+
+def test_python_refuses_a_setting_that_cannot_apply_too():
+    with pytest.raises(api.CornRacerError, match="elite does not apply"):
+        api.evolve("oval", pilot="net", elite=1)

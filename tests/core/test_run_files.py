@@ -220,3 +220,9 @@ def test_a_wide_road_is_not_blamed_and_a_run_that_laps_is_not_stuck():
     stuck = evolve(1, "hairpins", population=4).stuck()
     assert stuck.too_narrow_at is None and "narrow" not in stuck.message
     assert evolve(8).stuck() is None
+
+
+def test_resuming_a_run_from_a_shipped_autopilot_saves_no_second_file(home):
+    run = api.evolve("oval", origin="rookie", seed=3, population=8, generations=2)
+    api.Run.resume("last").finish()
+    assert list(home.autopilots.folder.glob("*.json")) == [run.files.autopilot]

@@ -46,14 +46,76 @@ def test_a_term_that_grows_with_the_laps_weighs_the_same_for_the_champion_as_in_
 
 
 def test_a_champion_that_laps_but_has_not_passed_validation_is_reported_so(tmp_path, capsys):
-    body = "np.where(results.finished, 0, results.distance_m)"  # it pays for crashing late
+    body = "results.distance_m - 1000 * results.finished"  # it pays for crashing late
     (path := tmp_path / "mine.py").write_text(
         f"import numpy as np\nfitness = lambda results: {body}"
     )
-    assert evolve_with(path, "--seed", "1", "--population", "200", "--generations", "1") == 0
+    assert evolve_with(path, "--seed", "1", "--population", "200", "--generations", "9") == 0
     assert "has not passed validation" in capsys.readouterr().out
     assert evolve_with("default", "--seed", "1", "--population", "200", "--generations", "1") == 0
     assert "validation" not in capsys.readouterr().out
+
+
+def punishing_finishers(results):
+    return results.distance_m - 50 * results.crashed - 2 * results.time_s * results.finished
+
+
+@pytest.mark.parametrize("fitness", [punishing_finishers, lambda results: results.speed])
+@pytest.mark.parametrize("seed", [1, 3, 4])
+def test_once_a_car_has_passed_each_champion_is_fitter_and_replaces_the_last(fitness, seed, home):
+    run = api.evolve("oval", fitness=fitness, seed=seed, population=40, generations=12)
+    champions = [run.champion_of(past.number) for past in run.history if past.champion]
+    passed = [len(api.replay(one, "oval", laps=5).lap_s) == 5 for one in champions]
+    genes = [one.genes for one in champions[int(np.argmax(passed)) :]]
+    values = api.evaluate(genes, "oval", fitness=fitness).fitness
+    assert len(values) > 1 and (np.diff(values) > 0).all()
+    assert list(home.autopilots.folder.glob("*.json")) == [run.files.autopilot]
+
+
+@pytest.mark.parametrize("scale", [1, 1000])
+def test_an_older_checkpoint_keeps_the_better_champion_even_in_other_units(scale):
+    def speed(results):
+        return results.speed
+
+    first = api.evolve("oval", fitness=speed, seed=3, population=40, generations=2)
+    older = first.files.checkpoint.read_bytes()
+    best = api.Run.resume("last", fitness=speed, generations=12).finish()
+    saved = best.files.autopilot.read_bytes()
+    first.files.checkpoint.write_bytes(older)
+    api.Run.resume("last", fitness=lambda results: scale * results.speed, generations=4).finish()
+    assert best.files.autopilot.read_bytes() == saved
+
+
+@pytest.mark.parametrize("pilot", ["classic", "net"])
+def test_the_fitness_chooses_the_champion_where_the_trial_varies(pilot):
+    def near_250_m_a_start(results):
+        return -abs(results.distance_m - 2 * 250)
+
+    noise = api.Conditions(sensor_noise=0.1)
+    options = {"pilot": pilot, "conditions": noise, "seed": 3, "population": 40, "generations": 12}
+    champion = api.evolve(ring(200), fitness=near_250_m_a_start, **options).champion
+    assert 150 < api.replay(champion, ring(200), conditions=noise).distance_m < 350
+
+
+@pytest.mark.parametrize("search", ["tournament", "cma"])
+def test_a_fitness_may_compare_the_cars_with_each_other(search):
+    def standardised(results):
+        value = results.distance_m + 10 * results.speed * results.finished
+        return (value - value.mean()) / value.std()
+
+    run = api.evolve("oval", fitness=standardised, search=search, **SMALL)
+    laps = [past.lap_s for past in run.history if past.lap_s]
+    assert laps[-1] < 0.9 * laps[0]
+
+
+def test_a_run_is_not_repeated_unasked_with_an_edited_fitness_file(tmp_path, capsys):
+    (path := tmp_path / "mine.py").write_text("def fitness(results):\n    return results.speed")
+    repeat = ["evolve", "--repeat", str(api.evolve("oval", fitness=path, **SMALL).files.checkpoint)]
+    assert main([*repeat, "--headless"]) == 0
+    path.write_text("def fitness(results):\n    return -results.speed")
+    assert main([*repeat, "--headless"]) == 2
+    assert "has been edited" in capsys.readouterr().err
+    assert main([*repeat, "--headless", "--fitness", str(path)]) == 0
 
 
 def test_a_fitness_for_slow_laps_gets_a_slow_champion():
