@@ -15,6 +15,7 @@ from benchmarks.table import Row
 
 QUICK = (
     "steps",
+    "lab",
     "experiments",
     "environment",
     "commands",

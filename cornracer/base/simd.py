@@ -76,8 +76,11 @@ def load(array: Any, at: Any) -> Vector:
     """Return eight neighbouring values of a float32 or int32 array, from index `at` on."""
 
 
-def load_strided(array: Any, at: Any, stride: Any) -> Vector:
-    """Return eight float32 values that lie `stride` apart, such as a column of a table."""
+def transpose(table: Any, at: Any, stride: Any, out: Any, out_at: Any) -> None:
+    """Copy eight columns of a float32 table of eight rows into `out`, as one vector each.
+
+    The first column is at index `at`, and the rows lie `stride` apart.
+    """
 
 
 def store(array: Any, at: Any, values: Vector) -> None:

@@ -8,10 +8,10 @@ from cornracer.base.simd import (
     WIDTH,
     Vector,
     broadcast,
-    load_strided,
     maximum,
     minimum,
     store,
+    transpose,
 )
 from cornracer.base.simd_maths import clip
 from cornracer.model.laws import LAWS
@@ -52,8 +52,8 @@ def useful_lock(car: CarConstants, speed: Vector) -> Vector:
 @inlined
 def decide(car: CarConstants, controller: Controller, batch: Record, genes: Floats) -> None:
     """Set the steering and speed commands of eight cars from their latest scans."""
-    for ray in range(controller.rays):
-        store(batch.inputs, ray * WIDTH, load_strided(batch.ranges, ray, RANGE_COLUMNS))
+    for ray in range(0, controller.rays, WIDTH):
+        transpose(batch.ranges, ray, RANGE_COLUMNS, batch.inputs, ray * WIDTH)
     lock = useful_lock(car, measured_speed(car, batch))
     steer, target = _law_kernel(car, controller, batch, genes, lock)
     right, left = maximum(-lock, car.right_lock), minimum(lock, car.left_lock)

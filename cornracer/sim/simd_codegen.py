@@ -185,14 +185,24 @@ def _store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return context.get_dummy_value()
 
 
-@_on_array(simd.load_strided, lambda array, at, stride: _vector)
-def _load_strided(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    first, column = _address(context, builder, signature, values), _FLOATS(ir.Undefined)
+@_on_array(simd.transpose, lambda table, at, stride, out, out_at: types.void)
+def _transpose(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    first = _address(context, builder, signature, values, WIDTH - 1)
     stride = context.cast(builder, values[2], signature.args[2], types.intp)
-    for slot in range(WIDTH):
-        place = builder.gep(first, [builder.mul(stride, stride.type(slot))])
-        column = builder.insert_element(column, builder.load(place), _INDEX(slot))
-    return column
+    starts = (builder.gep(first, [builder.mul(stride, stride.type(row))]) for row in range(WIDTH))
+    rows = [builder.load(builder.bitcast(at, _FLOATS.as_pointer()), align=4) for at in starts]
+    for size in (1, 2, 4):  # swap the off-diagonal corners of ever larger blocks
+        upper = _INTS([i + (WIDTH - size) * bool(i & size) for i in range(WIDTH)])
+        lower = _INTS([i + (WIDTH if i & size else size) for i in range(WIDTH)])
+        rows = [
+            builder.shuffle_vector(rows[r & ~size], rows[r | size], lower if r & size else upper)
+            for r in range(WIDTH)
+        ]
+    out = _address(context, builder, types.void(*signature.args[3:]), values[3:], WIDTH**2 - 1)
+    vectors = builder.bitcast(out, _FLOATS.as_pointer())
+    for column, vector in enumerate(rows):
+        builder.store(vector, builder.gep(vectors, [_INDEX(column)]), align=4)
+    return context.get_dummy_value()
 
 
 @_on_array(simd.prefetch, lambda array, at: types.void)

@@ -14,6 +14,9 @@ class CarFitness(base.Fitness):
 
     weights = (1.0, 1.0)
 
+    def __init__(self, values: tuple[float, ...] = ()) -> None:
+        self.wvalues = values  # every weight is 1, and DEAP's own checks would slow a generation
+
 
 class Individual(list[float]):
     """A genome for DEAP. `row` is its place in its generation."""
@@ -21,9 +24,8 @@ class Individual(list[float]):
     __slots__ = ("fitness", "row")
 
     def __init__(self, genes: Iterable[float] = (), row: int = -1, values: Any = ()) -> None:
-        super().__init__(genes)
-        self.row, self.fitness = row, CarFitness()
-        self.fitness.wvalues = values  # the same as `values`, since every weight is 1
+        self.extend(genes)
+        self.row, self.fitness = row, CarFitness(values)
 
 
 class Population(list[Individual]):
@@ -37,4 +39,4 @@ class Population(list[Individual]):
 
     def __getitem__(self, index: Any) -> Any:
         self.drawn.append(index)
-        return super().__getitem__(index)
+        return list.__getitem__(self, index)
