@@ -54,7 +54,7 @@ def main() -> None:
         os.environ["CORNRACER_HOME"] = home
         for part in args.parts or QUICK:
             print(f"Timing {part}", file=sys.stderr)
-            extra = {"peer": args.peer} if part in ("steps", "experiments", "environment") else {}
+            extra = {"peer": args.peer} if part in ("steps", "environment") else {}
             rows += importlib.import_module(f"benchmarks.{part}").rows(args.tracks, **extra)
 
     title = f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}"
