@@ -20,7 +20,8 @@ os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 from harness import Window, blob
 
-from cornracer.app.window import FRAME_RATE, THREAD_TURN_S
+from cornracer.app.core.smoothness import smooth_frames
+from cornracer.app.window import FRAME_RATE
 from cornracer.evolve.settings import Settings
 from cornracer.sim.state import Status
 from cornracer.store.home import Home
@@ -43,12 +44,8 @@ main([])
 
 
 def rows(outside: Path | None) -> Iterator[Row]:
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(THREAD_TURN_S)  # as the loop does
-    try:
+    with smooth_frames():  # as the loop does
         yield from _rows(read_track(outside / "circuits" / "Spa.csv") if outside else _long_track())
-    finally:
-        sys.setswitchinterval(usual)
 
 
 def _rows(long_track: Track) -> Iterator[Row]:

@@ -1,7 +1,8 @@
 """The window, its one loop and its stack of screens."""
 
+import gc
 import pkgutil
-import sys
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -19,6 +20,7 @@ from cornracer.app.core.painter import Painter
 from cornracer.app.core.pictures import save_png
 from cornracer.app.core.profile import Profile
 from cornracer.app.core.route import Route
+from cornracer.app.core.smoothness import smooth_frames
 from cornracer.app.core.sound import Sounds
 from cornracer.app.core.tasks import Tasks
 from cornracer.app.core.typesetting import printable
@@ -27,7 +29,7 @@ from cornracer.app.core.window_size import SMALLEST_WINDOW
 from cornracer.app.dropped import open_dropped
 from cornracer.app.routes import ROUTES
 from cornracer.app.scene.sprites import window_icon
-from cornracer.app.ui.dialogs import LeaveDialog, Loading
+from cornracer.app.ui.dialogs import Dialog, LeaveDialog, Loading
 from cornracer.app.ui.notices import Notices
 from cornracer.base.errors import CornRacerError
 from cornracer.store.home import Home
@@ -35,7 +37,6 @@ from cornracer.store.home import Home
 TITLE = "Corn Racer"
 FRAME_RATE = 60
 LONGEST_FRAME_S = 0.1
-THREAD_TURN_S = 0.0001  # the longest that a working thread keeps a frame waiting at a time
 
 
 class _Gui(pygame_gui.UIManager):
@@ -150,15 +151,18 @@ class App:
     def defer(self, action: Action) -> None:
         self._deferred.append(action)
 
+    @smooth_frames()
     def run(self) -> None:
         """Run the loop until the last screen has closed."""
         clock = pygame.Clock()
-        sys.setswitchinterval(THREAD_TURN_S)
         try:
             self.frame(0, [])
             start_warming()  # only now, so that it does not hold up the first frame
             while self.screens:
+                before = weakref.ref(self.screen)
                 self.frame(min(clock.tick(FRAME_RATE) / 1000, LONGEST_FRAME_S), pygame.event.get())
+                if before() not in (None, *self.screens) and not isinstance(before(), Dialog):
+                    gc.collect()  # a closed screen holds large pictures, and now a pause is hidden
         finally:
             self.quit()
 
