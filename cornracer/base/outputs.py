@@ -50,7 +50,7 @@ def check_output(path: Path, may_replace: Callable[[Path], bool] | None = None) 
     """
     with errors_naming(path):
         if path.is_dir():
-            raise CornRacerError("Is a directory.")
+            raise CornRacerError("That is a folder. Name a file.")
         if not path.is_file():
             return
         if any(_is_same_file(path, other) for other in list(_inputs or ())):

@@ -203,8 +203,6 @@ def _check_outputs(args: argparse.Namespace, measures: list[str], against: str) 
     places = [os.path.realpath(path) for path in _outputs(args)]
     for path, place in zip(_outputs(args), places, strict=True):
         check_output(path)
-        if os.path.isdir(place):  # noqa: PTH112 (it never raises for a long name)
-            raise CornRacerError(f"{path}: This is a folder. Name a file.")
         if places.count(place) > 1:
             raise CornRacerError(f"{path}: Two outputs have this name.")
 

@@ -134,7 +134,9 @@ def test_what_a_driver_prints_stays_out_of_the_json(pilot, script, capfd, tmp_pa
 
 
 def test_a_table_that_cannot_be_written_is_shown_with_the_message(capsys, tmp_path):
-    assert main(["race", "rookie", "--track", "oval", "--headless", "--csv", str(tmp_path)]) == 2
+    (tmp_path / "a file").touch()
+    table = str(tmp_path / "a file" / "table.csv")
+    assert main(["race", "rookie", "--track", "oval", "--headless", "--csv", table]) == 2
     message, _, row = capsys.readouterr().err.splitlines()
     assert str(tmp_path) in message and row.split()[:3] == ["1", "rookie", "25"]
 
