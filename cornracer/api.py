@@ -86,9 +86,15 @@ def load_track(
     return with_start(track, pose)
 
 
-def generate_track(seed: int, car: CarLike = ROAD, name: str | None = None) -> Track:
-    """Return a random loop that is sized for the car. The same seed gives the same track."""
-    return generator.generate_track(checked("seed", seed, int), load_car(car), name)
+def generate_track(
+    seed: int, car: CarLike = ROAD, name: str | None = None, mapped: bool = False
+) -> Track:
+    """Return a random loop that is sized for the car. The same seed gives the same track.
+
+    A `mapped` one is like the map of a real hall or circuit.
+    """
+    seed, mapped = checked("seed", seed, int), checked("mapped", mapped, bool)
+    return generator.generate_track(seed, load_car(car), name, mapped)
 
 
 def save_track(track: TrackLike, name: str | None = None, home: Home | None = None) -> Path:

@@ -37,6 +37,9 @@ def add_commands(commands: options.Commands) -> None:
     generate = options.add_command(actions, "generate", _generate, "make and save a random track")
     options.add_car(generate, "the car to size it for", ROAD.name)
     options.add_seed(generate, default=None)
+    generate.add_argument(
+        "--mapped", action="store_true", help="make it like the map of a real hall or circuit"
+    )
     for saver in (importer, generate):
         saver.add_argument("--name", help="a name that is taken gets a number")
     for action in (info, importer, generate):
@@ -75,7 +78,7 @@ def _generate(args: argparse.Namespace) -> Report:
     from cornracer.track.readers.reading import Reading
 
     seed = secrets.randbelow(100_000) if args.seed is None else args.seed
-    report = _save(Reading(generate_track(seed, args.car)), args)
+    report = _save(Reading(generate_track(seed, args.car, mapped=args.mapped)), args)
     return Report({**report.fields, "seed": seed}, f"{report.text}\nIts seed is {seed}.")
 
 

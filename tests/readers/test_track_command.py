@@ -41,6 +41,11 @@ def test_an_imported_picture_opens_by_name_as_the_same_road_and_replaces_nothing
     assert np.cos(second["start"][2] - first["start"][2]) == pytest.approx(-1)
 
 
+def test_mapped_chooses_the_kind_for_the_cars_venue(track):
+    assert track("generate", "--mapped", "--seed", 4)["name"] == "raceway-4"
+    assert track("generate", "--mapped", "--seed", 4, "--car", "f1tenth")["name"] == "room-4"
+
+
 def test_a_seed_generates_the_same_track_again(track):
     first = track("generate", "--car", "f1tenth", "--name", "mine")
     again = track("generate", "--car", "f1tenth", "--seed", first["seed"])

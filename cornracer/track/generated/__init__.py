@@ -1,0 +1,1 @@
+"""The kinds of random track, from which `cornracer.track.generator` chooses."""
