@@ -4,22 +4,24 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cornracer.base.simd import WIDTH
 from cornracer.model.autopilot import Autopilot
+from cornracer.sim.heat import HeatEpisode
 from cornracer.sim.packing import pack_controller
 from cornracer.sim.simulator import empty_cars
-from cornracer.sim.state import ENDLESS, OUTCOME, Queue, Rules
+from cornracer.sim.state import ENDLESS, OUTCOME, Controller, Queue, Rules
 from cornracer.sim.step import drive
 from cornracer.sim.world import World
 
 HANDOVER_S = 2e-5  # lets a waking worker take the GIL, which it would otherwise wait 5 ms for
 
 # Call it to wait for a rollout. It returns the outcomes, shape (all episodes' starts, genomes).
+# A heat has no row for a start that a fixed rival takes.
 PendingRollout = Callable[[], NDArray[np.void]]
 
 
@@ -30,18 +32,22 @@ class Episode(NamedTuple):
     rules: Rules
     starts: NDArray[np.void]  # one `World.start`, or several
 
+    def queue(self, genomes: ArrayLike) -> Queue:
+        """Return every genome from every start. The outcomes are (starts, genomes), flattened."""
+        table = np.array(genomes, np.float32, order="C")
+        outcomes = np.repeat(np.asarray(self.starts, OUTCOME).ravel(), len(table))
+        outcomes["genome"] = np.arange(len(outcomes)) % len(table)
+        return Queue(outcomes, table, np.zeros(1, np.int64))
+
+    def work(self, controller: Controller, queue: Queue) -> None:
+        """Drive cars from the queue on this thread, until none is left."""
+        cars = empty_cars(WIDTH, queue.genomes.shape[1])
+        drive(*self.world.packed, self.rules, controller, cars, queue, ENDLESS)
+
 
 def all_cores() -> int:
     """Return the number of processor cores that this program may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _queue_of(genomes: ArrayLike, starts: ArrayLike) -> Queue:
-    """Return every genome from every start. The outcomes are (starts, genomes), flattened."""
-    table = np.array(genomes, np.float32, order="C")
-    outcomes = np.repeat(np.asarray(starts, OUTCOME).ravel(), len(table))
-    outcomes["genome"] = np.arange(len(outcomes)) % len(table)
-    return Queue(outcomes, table, np.zeros(1, np.int64))
 
 
 class RolloutPool:
@@ -56,9 +62,11 @@ class RolloutPool:
         self._workers = workers or all_cores()
         self._pool = ThreadPoolExecutor(max(self._workers - 1, 1), "rollout")
 
-    def begin(self, episodes: Sequence[Episode], genomes: ArrayLike) -> PendingRollout:
+    def begin(
+        self, episodes: Sequence[Episode | HeatEpisode], genomes: ArrayLike
+    ) -> PendingRollout:
         """Set the other threads going. Calling the result makes this thread join in."""
-        queues = [_queue_of(genomes, episode.starts) for episode in episodes]
+        queues = [episode.queue(genomes) for episode in episodes]
         others = [self._pool.submit(self._work, episodes, queues) for _ in range(1, self._workers)]
         if others:
             time.sleep(HANDOVER_S)
@@ -78,7 +86,6 @@ class RolloutPool:
         """End the threads."""
         self._pool.shutdown()
 
-    def _work(self, episodes: Sequence[Episode], queues: list[Queue]) -> None:
-        for (world, rules, _), queue in zip(episodes, queues, strict=True):
-            cars = empty_cars(WIDTH, queue.genomes.shape[1])
-            drive(*world.packed, rules, self._controller, cars, queue, ENDLESS)
+    def _work(self, episodes: Sequence[Episode | HeatEpisode], queues: list[Any]) -> None:
+        for episode, queue in zip(episodes, queues, strict=True):
+            episode.work(self._controller, queue)

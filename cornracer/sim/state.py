@@ -106,6 +106,12 @@ OUTCOME = np.dtype(
         ("steering_sum", np.float32),  # rad, of the changes in the steering command
         ("clearance_sum", np.float32),  # m, over the decisions, if the rules measure it
         ("least_clearance", np.float32),  # m
+        # These are counted only in a heat.
+        ("contacts", np.int32),  # with other cars
+        ("contacts_at_fault", np.int32),
+        ("wall_hits", np.int32),  # a tractor counts as a wall
+        ("overtakes", np.int16),
+        ("overtaken", np.int16),
     ]
 )
 

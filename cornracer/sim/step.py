@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from cornracer.base.inlining import inlined
 from cornracer.base.simd import WIDTH, fetch_and_increment, load, prefetch
 from cornracer.sim import disturbances, lidar, progress
-from cornracer.sim.collision import Point, clearance, passes_close, sweep_of, touches
+from cornracer.sim.collision import Point, Sweep, clearance, passes_close, sweep_of, touches
 from cornracer.sim.control import decide
 from cornracer.sim.jit import kernel
+from cornracer.sim.outlines import trace_cars
 from cornracer.sim.physics import move
 from cornracer.sim.state import (
     GROUP_RAYS,
@@ -73,8 +74,12 @@ def sense(
     slot: int,
     outcome: Record,
     ranges: Floats,
+    others: tuple[Floats, int] | None = None,
 ) -> None:
-    """Write one car's scan, in m, into `ranges`, which must have room for whole groups of rays."""
+    """Write one car's scan, in m, into `ranges`, which must have room for whole groups of rays.
+
+    In a heat, `others` is the cars' outlines and a bit for each that is in range.
+    """
     cell = outcome.cell
     for index in range(len(controller.groups)):
         group = controller.groups[index]
@@ -83,6 +88,8 @@ def sense(
         if rules.traffic.vertices:
             first, end = disturbances.traffic_now(rules.traffic, outcome)
             rays = lidar.trace(rays, group, batch, slot, rules.traffic.chains, first, end)
+        if others is not None:  # decided by the compiler
+            rays = trace_cars(rays, group, batch, slot, others[0], others[1])
         lidar.end_scan(rays, ranges, index * GROUP_RAYS)
         if rules.sensor_noise:
             disturbances.add_noise(rules, outcome, ranges, index * GROUP_RAYS)
@@ -97,10 +104,8 @@ def _near_walls(walls: Walls, at: int) -> tuple[Point, Point]:
 
 
 @inlined
-def _has_crashed(
-    car: CarConstants, walls: Walls, rules: Rules, batch: Record, slot: int, outcome: Record
-) -> bool:
-    sweep = sweep_of(batch, slot, car.length / 2 + rules.margin, car.width / 2 + rules.margin)
+def hits_wall(walls: Walls, sweep: Sweep, outcome: Record) -> bool:
+    """Return whether a car's moving body met a wall of its cell."""
     close = False
     for at in range(outcome.cell.near, outcome.cell.near_end, WIDTH):
         close |= passes_close(sweep, *_near_walls(walls, at))
@@ -108,6 +113,16 @@ def _has_crashed(
         for at in range(outcome.cell.near, outcome.cell.near_end, WIDTH):
             if touches(sweep, *_near_walls(walls, at)):
                 return True
+    return False
+
+
+@inlined
+def _has_crashed(
+    car: CarConstants, walls: Walls, rules: Rules, batch: Record, slot: int, outcome: Record
+) -> bool:
+    sweep = sweep_of(batch, slot, car.length / 2 + rules.margin, car.width / 2 + rules.margin)
+    if hits_wall(walls, sweep, outcome):
+        return True
     return rules.traffic.vertices > 0 and disturbances.hits_traffic(rules.traffic, sweep, outcome)
 
 
