@@ -17,6 +17,9 @@ from cornracer.challenges.duel.fuzzy import fuzzy
 from cornracer.challenges.duel.heuristic import heuristic
 from cornracer.challenges.race import race
 from cornracer.export.source import driver_source
+from cornracer.sim.grid import starting_grid
+from cornracer.sim.heat import HeatEpisode
+from cornracer.sim.rollout import Episode, RolloutPool
 from cornracer.sim.rules import pack_rules
 from cornracer.sim.world import World
 
@@ -35,6 +38,7 @@ def rows(outside: Path | None) -> Iterator[Row]:
             for name, driver in (("autopilot", "rookie"), ("gap", "gap"), ("file", script)):
                 seconds = timed(partial(race, [driver], track))
                 yield Row(f"race a lap, {name}", "Python", track.name, seconds, "s")
+        yield from _heats()
         yield from _duels()
         yield from _windows(api.Home(folder))
     league = ["race", "rookie", "gap", "--track", "oval", "--track", "clover", "--traffic", 6]
@@ -49,6 +53,21 @@ def _traffic(track: api.Track) -> Iterator[Row]:
         for seed, feature in enumerate(("lay lanes and a flow", "another flow")):
             seconds = timed(partial(pack_rules, world, conditions, seed), repeats=1)
             yield Row(feature, "Python", f"{track.name}, {count} tractors", 1000 * seconds, "ms")
+
+
+def _heats() -> Iterator[Row]:
+    """The cost of a car step among eight cars that start from a grid, over that of a lone car."""
+    for name, track in (("ace", "grand-prix"), ("ace-f1tenth", "clover")):
+        driver = api.load_autopilot(name)
+        world = World(api.load_track(track, car=driver.vehicle), driver.vehicle, driver.ray_range)
+        setting, pool = (world, pack_rules(world), starting_grid(world, 8)), RolloutPool(driver, 1)
+        costs = []
+        for episode in (Episode(*setting), HeatEpisode(*setting, [None] * 8)):
+            begin = partial(pool.begin, [episode], [driver.genes] * 40)
+            steps = begin()()["decisions"].sum()
+            costs.append(timed(lambda begin=begin: begin()()) / steps)
+        pool.close()
+        yield Row("heat", "Python", f"8 × {name}, {track}", costs[1] / costs[0], "lone steps", 2.5)
 
 
 def _duels() -> Iterator[Row]:

@@ -11,6 +11,7 @@ import numpy as np
 from cornracer.base.checks import Count, Seed, checked
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import errors_naming
+from cornracer.challenges.race import race
 from cornracer.evolve import report_card as cards
 from cornracer.evolve.batch import autopilot_for, batch_evaluator, genome_table
 from cornracer.evolve.beginning import FitnessLike, fitness_for, with_code, with_defaults
@@ -56,6 +57,7 @@ __all__ = [
     "load_autopilot",
     "load_car",
     "load_track",
+    "race",
     "raceline",
     "reference_lap",
     "replay",

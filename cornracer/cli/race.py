@@ -25,6 +25,14 @@ def add_commands(commands: options.Commands) -> None:
         "--track", action="append", required=True, help="a name or a file; repeat it for a league"
     )
     parser.add_argument("--laps", type=options.ranged(int, 1), default=1, metavar="N")
+    parser.add_argument(
+        "--contact", action="store_true", help="start from a grid; cars see and touch each other"
+    )
+    parser.add_argument(
+        "--rules",
+        choices=("strict", "bump"),
+        help="whether contact ends a run or cars bounce (default: bump with me, else strict)",
+    )
     parser.add_argument("--csv", type=Path, metavar="FILE.csv", help="write the table here")
     options.add_output(parser)
     options.add_seed(parser)
@@ -35,8 +43,10 @@ def add_commands(commands: options.Commands) -> None:
 def _race(args: argparse.Namespace) -> Report:
     from cornracer.challenges.race import League
     from cornracer.challenges.race.entrant import entrants_of, shared_car
+    from cornracer.challenges.race.league import contact_rules
 
     entrants = entrants_of(args.drivers, options.home_of(args))
+    rules = contact_rules(entrants, args.contact, args.rules)
     car = shared_car(entrants, args.car)
     loader = TrackLoader(args)
     tracks = [loader.load(name, car) for name in args.track]
@@ -44,12 +54,14 @@ def _race(args: argparse.Namespace) -> Report:
     check_laps(args.laps, tracks)
     if args.csv:
         check_output(args.csv)
-    league = League(entrants, tracks, args.laps, options.conditions_of(args), args.seed, car)
+    league = League(entrants, tracks, args.laps, options.conditions_of(args), args.seed, car, rules)
     tractors = [
         report_tractors(race.track, race.car, race.conditions, race.seed) for race in league.setups
     ]
     if args.headless:
         league.finish()
+    elif rules:
+        raise CornRacerError("The window cannot show a race with contact. Add --headless.")
     else:
         from cornracer.app.main import launch
 

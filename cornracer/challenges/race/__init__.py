@@ -1,4 +1,4 @@
-"""Races and leagues: any mix of drivers, from the same spot, on one track after another."""
+"""Races and leagues: any mix of drivers, with or without contact, on one track after another."""
 
 from cornracer.challenges.race.league import League, race
 

@@ -2,16 +2,19 @@
 
 import copy
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from cornracer.base.errors import CornRacerError
 from cornracer.challenges.entrants import check_seed
+from cornracer.challenges.race.contact_race import ContactRace
 from cornracer.challenges.race.entrant import DriverLike, Entrant, entrants_of, shared_car
-from cornracer.challenges.race.racer import Racer, RaceSetup, Result
+from cornracer.challenges.race.racer import COUNTS, ContactRules, Racer, RaceSetup, Result
 from cornracer.model.car import Car
 from cornracer.model.car_file import CarLike
 from cornracer.model.conditions import IDEAL, Conditions
+from cornracer.sim.heat import check_field_size
 from cornracer.sim.recording import MAX_LAPS
 from cornracer.store.home import Home
 from cornracer.track.model import Track
@@ -27,6 +30,23 @@ class Standing(NamedTuple):
     points: int
     wins: int
     results: list[Result]  # of each race so far
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Its overtakes, contacts and wall hits in all races so far, by the names in `Result`."""
+        return {name: sum(getattr(one, name) or 0 for one in self.results) for name in COUNTS}
+
+
+def contact_rules(
+    entrants: Sequence[Entrant], contact: bool, rules: ContactRules | None = None
+) -> ContactRules | None:
+    """Return the rules of contact, or None without it. The default is bump if a person drives."""
+    if rules not in (None, *get_args(ContactRules)):
+        raise CornRacerError(f"The rules must be strict or bump, not {rules!r}.")
+    if rules and not contact:
+        raise CornRacerError(f"The {rules} rules apply only to a race with contact.")
+    usual: ContactRules = "bump" if any(one.is_human for one in entrants) else "strict"
+    return (rules or usual) if contact else None
 
 
 def points_for(result: Result, field: Sequence[Result]) -> int:
@@ -50,6 +70,7 @@ class League:
         conditions: Conditions = IDEAL,
         seed: int = 0,
         car: Car | None = None,
+        contact: ContactRules | None = None,
     ) -> None:
         """Plan the races. The first uses `seed`, as a replay would; each later one adds 1."""
         if not tracks:
@@ -57,13 +78,13 @@ class League:
         if not 1 <= laps <= MAX_LAPS:
             raise CornRacerError(f"The number of laps must be 1 to {MAX_LAPS}, not {laps}.")
         check_seed(seed)
-        self.entrants, self.laps, self.car = list(entrants), laps, car
+        if contact:
+            check_field_size(len(entrants))
+        self.entrants, self.laps, self.car, self.contact = list(entrants), laps, car, contact
         car = shared_car(entrants, car)
         self.setups = [
-            RaceSetup(
-                track, car or track.car, laps if track.closed else 1, conditions, seed + number
-            )
-            for number, track in enumerate(tracks)
+            RaceSetup(track, car or track.car, laps if track.closed else 1, conditions, at, contact)
+            for at, track in enumerate(tracks, seed)
         ]
         self.results: list[list[Result]] = []  # of each race so far, in the entrants' order
 
@@ -89,7 +110,7 @@ class League:
         return league
 
     def line_up(self) -> list[Racer]:
-        """Return a racer for each entrant, at the start of the next race."""
+        """Return a racer for each entrant, at the start of the next race without contact."""
         return [Racer(entrant, self.next_setup) for entrant in self.entrants]
 
     def score(self, racers: Sequence[Racer]) -> None:
@@ -98,12 +119,25 @@ class League:
         assert len(results) == len(self.entrants)
         self.results.append(results)
 
+    def start_contact_race(self, keep_trail: bool = True) -> ContactRace:
+        """Return the next race with contact, on its grid."""
+        return ContactRace(self.entrants, self.next_setup, keep_trail)
+
+    def score_contact_race(self, race: ContactRace) -> None:
+        """Record the results of the next race, which must be over."""
+        self.results.append(race.results)
+
     def finish(self) -> "League":
         """Run every remaining race, and return this league."""
         if any(entrant.is_human for entrant in self.entrants):
             raise CornRacerError("`me` drives in the window, so it cannot race headless.")
         while not self.is_over:
-            self.results.append([_result(one, self.next_setup) for one in self.entrants])
+            if self.contact:
+                with closing(self.start_contact_race(keep_trail=False)) as race:
+                    race.finish()
+                self.score_contact_race(race)
+            else:
+                self.results.append([_result(one, self.next_setup) for one in self.entrants])
         return self
 
     @property
@@ -114,17 +148,22 @@ class League:
     def fields(self) -> dict[str, Any]:
         """Return the table, the tracks and the forfeits, as `--json` prints them."""
         table = [
-            row._asdict() | {"results": [result._asdict() for result in row.results]}
-            for row in self.table
+            row._asdict()
+            | {"results": [result.fields() for result in row.results]}
+            | ({"position": place, **row.counts} if self.contact else {})
+            for place, row in enumerate(self.table, 1)
         ]
-        return {"table": table, "tracks": self._tracks_raced(), "forfeits": self.forfeits()}
+        fields = {"table": table, "tracks": self._tracks_raced(), "forfeits": self.forfeits()}
+        return fields | ({"rules": self.contact} if self.contact else {})
 
     def rows(self) -> list[list[str]]:
         """Return the headings and then each driver's row, as text."""
-        return [["place", "driver", "points", "wins", *self._tracks_raced()]] + [
-            [str(place), row.driver, str(row.points), str(row.wins), *map(str, row.results)]
-            for place, row in enumerate(self.table, 1)
-        ]
+        counts = ["overtakes", "contacts", "at fault", "wall hits"] if self.contact else []
+        rows = [["place", "driver", "points", "wins", *self._tracks_raced(), *counts]]
+        for place, row in enumerate(self.table, 1):
+            cells = [place, row.driver, row.points, row.wins, *row.results]
+            rows.append([*map(str, [*cells, *(row.counts.values() if self.contact else ())])])
+        return rows
 
     def forfeits(self) -> list[str]:
         """Return a sentence for each forfeit, with its track and cause."""
@@ -169,6 +208,8 @@ def race(
     conditions: Conditions = IDEAL,
     seed: int = 0,
     car: CarLike | None = None,
+    contact: bool = False,
+    rules: ContactRules | None = None,
     home: Home | None = None,
 ) -> League:
     """Run a league to its end and return it.
@@ -183,4 +224,5 @@ def race(
         track if isinstance(track, Track) else read_track(home.tracks.find(track), car=car)
         for track in ([tracks] if isinstance(tracks, Track | str | Path) else tracks)
     ]
-    return League(entrants, loaded, laps, conditions, seed, car).finish()
+    rules = contact_rules(entrants, contact, rules)
+    return League(entrants, loaded, laps, conditions, seed, car, rules).finish()

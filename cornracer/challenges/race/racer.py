@@ -1,4 +1,4 @@
-"""One entrant's run in one race. Cars never meet, so each can be driven at its own pace."""
+"""One entrant's run in a race without contact, where each car can be driven at its own pace."""
 
 import math
 from collections.abc import Callable
@@ -18,8 +18,11 @@ from cornracer.sim.state import Status
 from cornracer.track.model import Track
 
 Outcome = Literal["finished", "crashed", "stalled", "retired", "forfeit"]
+ContactRules = Literal["strict", "bump"]
 
-_OUTCOMES: dict[int, Outcome] = {
+COUNTS = ("overtakes", "contacts", "contacts_at_fault", "wall_hits")  # of a race with contact
+
+OUTCOMES: dict[int, Outcome] = {
     Status.FINISHED: "finished",
     Status.CRASHED: "crashed",
     Status.STALLED: "stalled",
@@ -34,6 +37,7 @@ class RaceSetup(NamedTuple):
     laps: int
     conditions: Conditions
     seed: int
+    contact: ContactRules | None = None  # None lets the cars pass through each other
 
 
 class Result(NamedTuple):
@@ -43,6 +47,18 @@ class Result(NamedTuple):
     time_s: float | None  # with a finish only
     distance_m: float
     message: str | None = None  # why it forfeited
+    # These are known only in a race with contact.
+    grid: int | None = None  # 1 is pole position
+    position: int | None = None  # when the race is over
+    overtakes: int | None = None
+    contacts: int | None = None  # with other cars
+    contacts_at_fault: int | None = None
+    wall_hits: int | None = None
+
+    def fields(self) -> dict[str, Any]:
+        """Return the result as `--json` prints it. Without contact it ends at `message`."""
+        fields = list(self._asdict().items())
+        return dict(fields if self.grid else fields[: self._fields.index("grid")])
 
     @property
     def rank(self) -> tuple[bool, float, float]:
@@ -61,7 +77,7 @@ class Racer(SoloCar):
     """One entrant's car in one race, with its states so far and, at the end, its `result`."""
 
     def __init__(self, entrant: Entrant, setup: RaceSetup, keep_trail: bool = True) -> None:
-        track, car, laps, conditions, seed = setup
+        track, car, laps, conditions, seed, _ = setup
         pilot, retire = entrant.autopilot, not entrant.is_human
         super().__init__(
             track, car, pilot, laps, conditions, seed, retire=retire, keep_trail=keep_trail
@@ -72,7 +88,7 @@ class Racer(SoloCar):
     def step(self) -> None:
         """Simulate one decision. For the user's car, give the command first."""
         super().step()
-        if outcome := _OUTCOMES.get(int(self.outcome["status"])):
+        if outcome := OUTCOMES.get(int(self.outcome["status"])):
             self.end(outcome)
 
     def end(self, outcome: Outcome, message: str | None = None) -> None:
