@@ -58,7 +58,7 @@ def test_a_file_sees_the_car_ahead_and_is_at_fault_for_hitting_it(script):
     slow, fast = script("return 0, 5", name="slow.py"), script("return 0, 30", name="fast.py")
     looks = script("return 0, 5 if seen[0][540] < 20 else 30", name="looks.py")
     for third, outcome, faults in ((fast, "crashed", 1), (looks, "finished", 0)):
-        league = api.race([slow, slow, third], field(100.0), contact=True)
+        league = api.race([slow, slow, third], FIELD, contact=True)
         first, _, last = league.results[0]
         assert (first.outcome, first.contacts, first.contacts_at_fault) == ("finished", faults, 0)
         assert (last.outcome, last.contacts_at_fault) == (outcome, faults)
