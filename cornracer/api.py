@@ -28,6 +28,9 @@ from cornracer.model.car import ROAD, Car
 from cornracer.model.car_file import CarLike
 from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.model.laws import DEFAULT_LAW
+from cornracer.share.file import read_shared
+from cornracer.share.opening import Opened, add_to_home
+from cornracer.share.writing import Written, write_shared
 from cornracer.sim.recording import Recording, record
 from cornracer.store.home import Home
 from cornracer.track import generator, reference
@@ -57,6 +60,7 @@ __all__ = [
     "load_autopilot",
     "load_car",
     "load_track",
+    "open_shared",
     "race",
     "raceline",
     "reference_lap",
@@ -64,6 +68,7 @@ __all__ = [
     "report_card",
     "save_autopilot",
     "save_track",
+    "share",
     "track_from_line",
 ]
 
@@ -128,6 +133,31 @@ def load_autopilot(autopilot: AutopilotLike, home: Home | None = None) -> Autopi
 def save_autopilot(autopilot: Autopilot, name: str | None = None, home: Home | None = None) -> Path:
     """Save an autopilot and return its path. A name that is taken gets a number."""
     return (home or Home()).autopilots.add(autopilot, name or autopilot.name)[0]
+
+
+def share(
+    track: TrackLike,
+    path: str | Path | None = None,
+    *,
+    autopilots: AutopilotLike | Sequence[AutopilotLike] | None = None,
+    ghost: bool = True,
+    sender: str = "",
+    home: Home | None = None,
+) -> Written:
+    """Write one file with a track, your ghost, and autopilots with what repeats their runs.
+
+    Without `autopilots`, it takes your quickest on the track. It never replaces a file.
+    """
+    home = home or Home()
+    named = [autopilots] if isinstance(autopilots, Autopilot | str | Path) else autopilots
+    pilots = None if named is None else [load_autopilot(one, home) for one in named]
+    sender, target = checked("sender", sender, str), None if path is None else Path(path)
+    return write_shared(home, load_track(track, home), pilots, ghost, sender, target)
+
+
+def open_shared(path: str | Path, home: Home | None = None) -> Opened:
+    """Add a shared file's contents to the home folder, and return what came."""
+    return add_to_home(home or Home(), read_shared(Path(path)))
 
 
 def autopilot_from_genes(

@@ -8,6 +8,7 @@ import shapely
 from cornracer.model.car import CARS
 from cornracer.sim.simulator import Simulator
 from cornracer.sim.state import Status
+from cornracer.store.laps import BestLap
 from cornracer.track.model import Track
 from cornracer.track.stroke import track_from_line
 
@@ -63,3 +64,10 @@ def follow(simulator, points, speed=8.0):
             )
             simulator.step()
     return simulator.outcomes[0]
+
+
+def lap_along(track, lap_s):
+    """A best lap that follows a loop's centre line at a steady speed."""
+    poses = np.c_[track.centre, track.headings]
+    rows = np.c_[np.linspace(0, lap_s, len(poses) + 1), np.r_[poses, poses[:1]]]
+    return BestLap(2, lap_s, rows.round(3).tolist())

@@ -15,16 +15,26 @@ def open_dropped(host: Host, path: Path) -> None:
     """Open a dropped file. One file after another leaves one screen, not a pile of them."""
 
     from cornracer.app.features.importing.screen import ImportScreen
+    from cornracer.track.readers.shared import is_shared_file
 
-    def show(screen: Screen) -> None:
+    def close_dialogs() -> None:
         while isinstance(host.screens[-1], Dialog):
             host.pop()
+
+    def show(screen: Screen) -> None:
+        close_dialogs()
         if isinstance(host.screens[-1], ImportScreen | type(screen)):
             host.confirm_leaving(partial(host.replace, screen))
         else:
             host.push(screen)
 
-    if path.suffix.lower() == ".bzw":
+    if is_shared_file(path):
+        close_dialogs()
+        if isinstance(top := host.screens[-1], ImportScreen):
+            top.open_shared(path)
+        else:
+            host.open("shared file", path)
+    elif path.suffix.lower() == ".bzw":
         from cornracer.app.features.search.route import RouteScreen
         from cornracer.challenges.route.finder import load_map
         from cornracer.challenges.route.planner import RouteQuery

@@ -12,6 +12,8 @@ ROUTES = (
     Route("home", "home.screen:HomeScreen"),
     Route("challenges", "home.menus:ChallengesMenu"),
     Route("garage", "garage.screen:GarageScreen"),
+    Route("share", "home.share_dialog:ShareDialog", spinner="Setting up"),
+    Route("shared file", "home.friends:OpenedMenu", spinner="Opening the shared file"),
     Route("cars", "cars.screen:CarsScreen"),
     Route("rescue drawing", "editor.rescue:RescueDialog"),
     Route("run settings", "evolve.setup.new_run:RunSettingsDialog"),
@@ -30,7 +32,7 @@ ROUTES = (
     Route(
         "import",
         "importing.screen:ImportScreen",
-        Card("home", "Import", "A picture, map or GPS trace", "folder", "i"),
+        Card("home", "Import", "A friend's file, a picture, a map", "folder", "i"),
     ),
     Route(
         "experiment",

@@ -70,10 +70,10 @@ def is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113
 
 
-def read_json(path: Path, schema: type[T], kind: str) -> T:
+def read_json(path: Path, schema: type[T], kind: str, limit: int = MAX_FILE_BYTES) -> T:
     """Return a versioned JSON file as a `schema`. `kind` names it in messages: "a track"."""
     with errors_naming(path):
-        data = read_bytes(path).removeprefix(codecs.BOM_UTF8)
+        data = read_bytes(path, limit).removeprefix(codecs.BOM_UTF8)
         try:
             version = msgspec.json.decode(data, type=_Header).format
             if version > FORMAT:

@@ -19,13 +19,14 @@ from cornracer.cli import (
     replay,
     report_card,
     route,
+    share,
     track,
     window,
 )
 from cornracer.cli.printing import print_report, warn
 
 _COMMANDS = (
-    *(window, replay, evolve, experiment, track, report_card, export),
+    *(window, replay, evolve, experiment, track, report_card, export, share),
     *(race, duel, route, grid_race),
 )
 

@@ -6,9 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cornracer.base.errors import CornRacerError
 from cornracer.base.outputs import write_output
 from cornracer.cli import options
 from cornracer.cli.printing import Report
+from cornracer.cli.share import open_file
 from cornracer.cli.track_loader import TrackLoader
 from cornracer.model.car import ROAD, Car
 
@@ -70,7 +72,28 @@ def _info(args: argparse.Namespace) -> Report:
 
 
 def _import(args: argparse.Namespace) -> Report:
+    from cornracer.track.readers.shared import is_shared_file
+
+    if is_shared_file(Path(args.track)):
+        return _import_shared(args)
     return _save(_read(args, args.car), args)
+
+
+def _import_shared(args: argparse.Namespace) -> Report:
+    from cornracer.track.readers.reading import Reading
+
+    reason = "a shared file's ghosts and autopilots need its track as it is"
+    options.refuse(args, ["name", "car", "width", "road_at", "start_pose"], reason)
+    if args.reverse or args.scale != 1:
+        raise CornRacerError(f"--scale and --reverse do not apply here: {reason}.")
+    home = options.home_of(args)
+    opened = open_file(home, Path(args.track))
+    path = Path(opened.fields["track"])
+    reading = Reading(home.tracks.read(path))
+    _draw(reading, args.png)
+    report = _report(reading)
+    fields = {**report.fields, "path": str(path), "shared": opened.fields}
+    return Report(fields, f"{report.text}\n{opened.text}")
 
 
 def _generate(args: argparse.Namespace) -> Report:

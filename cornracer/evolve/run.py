@@ -102,7 +102,7 @@ class Run(Evolution):
     ) -> Self:
         """Return a new run with the tracks, settings and starting autopilot of a saved one.
 
-        Without a limit, it stops after as many generations as the saved one has.
+        Without a limit, it stops after as many generations as the saved one has, or was set to.
         """
         home = home or Home()
         path = find_run(home, run)
@@ -114,7 +114,7 @@ class Run(Evolution):
                 "To run with the file as it is now, name it with --fitness."
             )
         if generations is None and seconds is None:
-            generations = len(earlier.history) or None
+            generations = len(earlier.history) or earlier.generations_wanted
         saved = restarted(earlier)
         set_limits(saved, generations, seconds)
         return cls(saved, home, workers, None, code)

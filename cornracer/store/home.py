@@ -9,11 +9,14 @@ from cornracer.base.errors import CornRacerError
 from cornracer.model.autopilot import Autopilot, encode_autopilot, read_autopilot
 from cornracer.store.cars import CarCollection
 from cornracer.store.collection import FileCollection
+from cornracer.store.friends import Friends
+from cornracer.store.laps import BestLaps
 from cornracer.track.model import Track
 from cornracer.track.stored import encode_track, read_stored_track
 
 PRESETS = ("oval", "clover", "hairpins", "grand-prix")
 SHIPPED_AUTOPILOTS = ("rookie", "ace", "ace-f1tenth")
+SHARED_RUNS = "shared"  # the folder in logs/ for the runs that came in shared files
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the checkout's tracks/ and evolved/ inside the package.
@@ -21,7 +24,7 @@ SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.
 
 
 class Home:
-    """A user's folder, with its `tracks`, `autopilots` and `cars`, and the path of its `logs`."""
+    """A user's folder: its `tracks`, `autopilots`, `cars`, `best_laps`, `friends` and `logs`."""
 
     def __init__(self, folder: str | Path | None = None) -> None:
         """`folder` defaults to `CORNRACER_HOME`, or else to the platform's user data folder."""
@@ -48,3 +51,5 @@ class Home:
             encode_autopilot,
             ignored=("duelist.json",),
         )
+        self.best_laps = BestLaps(self.folder / "profile" / "laps")
+        self.friends = Friends(self.folder / "profile" / "friends", self.autopilots)

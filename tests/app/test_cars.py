@@ -2,7 +2,6 @@ import pygame
 import pytest
 
 from cornracer.app.core.host import value_of
-from cornracer.app.core.profile import BestLap
 from cornracer.app.ui.inputs import TextField
 from cornracer.app.ui.widgets import Label, Tile
 from cornracer.base.errors import CornRacerError
@@ -10,6 +9,7 @@ from cornracer.model.car import CARS, F1TENTH, FILE_KEYS, ROAD
 from cornracer.model.car_file import is_car_file, read_car
 from cornracer.model.car_text import parse_car, typed_values, with_values
 from cornracer.store.cars import text_of
+from cornracer.store.laps import BestLap
 
 OURS = "# Weighed in May\nbase: road\nMu: 0.9   # on wet grass\nm: 1000\n"
 
@@ -216,15 +216,15 @@ def test_an_experiment_takes_the_chosen_car(window, ours):
     assert "ours" in words_on(window) + str([getattr(w, "text", "") for w in window.screen.widgets])
 
 
-def test_best_laps_belong_to_the_figures_of_a_car(window, home, ours):
-    profile, track, car = window.app.profile, home.tracks.load("oval"), read_car(ours)
+def test_best_laps_belong_to_the_figures_of_a_car(home, ours):
+    track, car = home.tracks.load("oval"), read_car(ours)
     lap = BestLap(2, 30.0, [(0, 0, 0, 0), (30, 0, 0, 0)])
     for driven in (car, ROAD):
-        profile.save_best_lap(track, driven, False, lap)
+        home.best_laps.save(track, driven, False, lap)
     assert (home.folder / "profile/laps" / f"{track.fingerprint}-road-standing.json").exists()
-    assert profile.best_laps(track, car.changed(name="new", title="new")) == {False: lap}
-    assert profile.best_laps(track, car.changed(friction=2.0)) == {}
-    assert profile.best_laps(track, ROAD.changed(friction=2.0)) == {}
+    assert home.best_laps.load(track, car.changed(name="new", title="new")) == {False: lap}
+    assert home.best_laps.load(track, car.changed(friction=2.0)) == {}
+    assert home.best_laps.load(track, ROAD.changed(friction=2.0)) == {}
 
 
 def test_a_storm_of_random_input_damages_no_car(window, home, ours):

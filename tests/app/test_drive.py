@@ -16,6 +16,7 @@ from cornracer.sim.simulator import Simulator
 from cornracer.sim.state import Status
 from cornracer.sim.world import World
 from cornracer.store.home import Home
+from cornracer.track.reference import reference_lap
 from cornracer.track.stroke import track_from_line
 from cornracer.traffic.flow import tractor_poses
 
@@ -126,6 +127,8 @@ def test_a_personal_best_and_its_ghost_outlive_the_window(window, home):
     finish(window, screen)
     lap_s = screen.session.lap_times[0]
     assert lap_s == pytest.approx(math.sqrt(2 * 150 / ROAD.drive), rel=0.1)
+    slower_s = lap_s - reference_lap(STRAIGHT).time_s
+    assert f"which is {slower_s:.2f} s slower than the ideal lap" in window.messages[-1]
     again = Window(home)
     screen = drive(again, STRAIGHT)
     again.hold("up")
@@ -135,7 +138,7 @@ def test_a_personal_best_and_its_ghost_outlive_the_window(window, home):
     wait(again, 1)
     finish(again, screen)
     assert screen.session.lap_times[0] > lap_s
-    assert again.app.profile.best_laps(STRAIGHT, ROAD)[False].lap_s == lap_s
+    assert again.app.home.best_laps.load(STRAIGHT, ROAD)[False].lap_s == lap_s
     again.close()
 
 

@@ -107,7 +107,7 @@ def test_settings_start_a_new_run_with_them(window, home):
     window.click("More cars")
     window.click("Tracks and rays")
     window.click("Both ways")
-    window.click("Adversary")
+    window.click("To the wall")
     window.click("Basics")
     window.click("The same seed")
     window.press("end")

@@ -13,12 +13,13 @@ from harness import Window, blob
 
 from cornracer import api
 from cornracer.app.core.host import value_of
-from cornracer.app.core.profile import BestLap, Profile
 from cornracer.app.features.editor.rescue import RescueDialog
 from cornracer.app.features.editor.screen import EditorScreen
 from cornracer.app.features.race_day.liveries import Livery
 from cornracer.evolve.run import Run
 from cornracer.model.car import ROAD
+from cornracer.store.home import Home
+from cornracer.store.laps import BestLap
 from cornracer.track.stored import read_stored_track
 
 LOOP = blob((1024, 640))
@@ -133,9 +134,9 @@ def test_saving_does_not_replace_what_another_window_put_under_that_name(window,
 
 def test_a_slower_lap_from_another_window_does_not_replace_the_best(home):
     oval, ghost = home.tracks.load("oval"), [(0, 0, 0, 0), (1, 1, 1, 1)]
-    for profile, lap_s in [(Profile(home), 30), (Profile(home), 40)]:
-        profile.save_best_lap(oval, ROAD, False, BestLap(1, lap_s, ghost))
-    assert Profile(home).best_laps(oval, ROAD)[False].lap_s == 30
+    for lap_s in (30, 40):
+        Home(home.folder).best_laps.save(oval, ROAD, False, BestLap(1, lap_s, ghost))
+    assert home.best_laps.load(oval, ROAD)[False].lap_s == 30
 
 
 def test_a_resume_that_was_cancelled_does_not_hold_the_run(window, home):

@@ -11,9 +11,10 @@ from pathlib import Path
 import pytest
 
 from cornracer import api
-from cornracer.app.core.profile import BestLap, Preferences
+from cornracer.app.core.profile import Preferences
 from cornracer.base.files import read_json
 from cornracer.challenges.duel import duel
+from cornracer.store.laps import BestLap
 
 FORMATS = Path(__file__).parents[1] / "formats"
 

@@ -38,7 +38,7 @@ def pixel(window, place):
 def test_two_clicks_set_the_ends_and_the_table_fills(route):
     route.click(pixel(route, (-160, 160)))
     route.click(pixel(route, (0, -160)))
-    route.click("Penalised")
+    route.click("Avoid walls")
     route.settle()
     query, routes = route.screen.query, route.screen.session.routes
     assert [*query.start, *query.goal] == pytest.approx([-160, 160, 0, -160], abs=1)

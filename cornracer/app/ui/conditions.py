@@ -16,7 +16,7 @@ from cornracer.model.conditions import MAX_TRACTORS, Conditions
 from cornracer.track.model import Track
 
 _NOISES_M = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0)
-_ERRORS = {None: "None", "random": "Random", "adversarial": "Adversary"}
+_ERRORS = {None: "None", "random": "Random", "adversarial": "To the wall"}
 
 
 def condition_rows(

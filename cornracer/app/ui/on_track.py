@@ -9,6 +9,7 @@ from pygame import MOUSEWHEEL, Event, Rect, Surface
 from cornracer.app.core import theme
 from cornracer.app.core.host import Host
 from cornracer.app.core.layout import Space
+from cornracer.app.core.painter import lap_time
 from cornracer.app.core.pictures import save_gif
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.overlays import draw_path
@@ -22,6 +23,7 @@ from cornracer.app.ui.toolbar import Toolbar
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.conditions import Conditions
 from cornracer.sim.world import World
+from cornracer.store.friends import Ghost
 from cornracer.track.line import Array, as_path
 from cornracer.track.reference import ReferenceLap, reference_lap
 
@@ -70,7 +72,7 @@ class OnTrackScreen(Screen):
         tools.add("", "target", "c", toggle_chase, chase_tip, selected=lambda: self.chasing)
         tools.add("", "fit", "f", partial(self.set_chasing, False), "Show the whole track")
         state = {"selected": lambda: self.shows_line, "enabled": lambda: bool(self.reference)}
-        tools.add("", "route", "l", toggle_line, "Show the reference racing line", **state)
+        tools.add("", "route", "l", toggle_line, "Show the line of the ideal lap", **state)
         tools.gap()
 
     def conditions_button(self, tools: Toolbar, done: Callable[[Conditions], object]) -> None:
@@ -79,7 +81,13 @@ class OnTrackScreen(Screen):
         def ask() -> None:
             self.host.push(ConditionsDialog(self.host, self.conditions, done))
 
-        tools.add("Conditions", "settings", "", ask, "Sensor noise, control error and tractors")
+        tools.add(
+            "Conditions",
+            "settings",
+            "",
+            ask,
+            "Make it harder: blurred sensors, random pushes or tractors",
+        )
 
     def ask_export(self, *options: Option) -> None:
         """Open the Export menu with these options and a screenshot."""
@@ -93,13 +101,20 @@ class OnTrackScreen(Screen):
         work = partial(save_gif, self.host.home, name, frames)
         self.host.load("Filming", work, lambda path: self.host.toast(f"Saved {path}"))
 
-    def open_drive(self, rival: Autopilot | None, conditions: Conditions, instead: bool) -> None:
-        """Open the Drive screen with this track and car."""
+    def open_drive(
+        self,
+        rival: Autopilot | None,
+        conditions: Conditions,
+        instead: bool,
+        friend: Ghost | None = None,
+    ) -> None:
+        """Open the Drive screen with this track and car, and any `friend`'s ghost."""
         self.host.open(
             "drive",
             self.track,
             car=self.world.car,
             rival=rival,
+            friend=friend,
             conditions=conditions,
             seed=self.seed,
             instead=instead,
@@ -146,6 +161,14 @@ class OnTrackScreen(Screen):
             draw_path(surface, self.camera, line, theme.WHITE, self.px(2))
         draw_traffic(surface, self.camera, self.world, self.conditions, self.seed, time_s)
 
-    def of_reference(self, lap_s: float | None) -> str:
-        """Return a lap time as a percentage of the reference lap, in words."""
-        return f"{100 * lap_s / self.reference.time_s:.0f} %" if lap_s and self.reference else "–"
+    def gap_to_ideal(self, lap_s: float | None) -> str:
+        """Return how much longer a lap took than the reference lap, such as "+2.3 s"."""
+        return f"{lap_s - self.reference.time_s:+.1f} s" if lap_s and self.reference else "–"
+
+    def against_ideal(self, lap_s: float) -> str:
+        """Return a lap time, and how it compares with the reference lap once that is known."""
+        if self.reference is None:
+            return lap_time(lap_s)
+        gap_s = lap_s - self.reference.time_s
+        way = "slower" if gap_s >= 0 else "quicker"
+        return f"{lap_time(lap_s)}, which is {abs(gap_s):.2f} s {way} than the ideal lap"

@@ -20,6 +20,8 @@ from cornracer.base.errors import CornRacerError
 from cornracer.base.files import errors_naming, is_file
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.car import Car
+from cornracer.store.friends import Ghost
+from cornracer.store.laps import best_time
 from cornracer.track.model import Track
 
 
@@ -81,9 +83,15 @@ def describe(autopilot: Autopilot) -> str:
     return kind_of(autopilot) + record
 
 
+def describe_ghost(ghost: Ghost) -> str:
+    """Return a friend's best lap time and their car, on one line."""
+    return f"A ghost of their best lap: {lap_time(best_time(ghost.laps))} · {ghost.car.title}"
+
+
 def kind_of(autopilot: Autopilot) -> str:
     """Return an autopilot's control law and car, such as "Classic · road car"."""
-    return f"{autopilot.pilot.capitalize()} · {autopilot.vehicle.title}"
+    law = "Neural net" if autopilot.pilot == "net" else autopilot.pilot.capitalize()
+    return f"{law} · {autopilot.vehicle.title}"
 
 
 class FilePicker(Menu):

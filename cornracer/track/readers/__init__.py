@@ -27,6 +27,7 @@ FORMATS = (
     ("KML", "kml", ".kml .kmz"),
     ("SVG", "svg", ".svg"),
     ("DeepRacer", "deepracer", ".npy"),
+    ("shared files", "shared", ".cornracer"),
 )
 FORMAT_NAMES = [name for name, _, _ in FORMATS]
 READER_OF = {suffix: module for _, module, suffixes in FORMATS for suffix in suffixes.split()}

@@ -13,7 +13,7 @@ from cornracer.app.core.painter import Painter
 from cornracer.model.car import Car
 
 VIEW_RADIUS = 0.62  # car lengths; the laser's true range would dwarf the car
-_KEY = (("Laser's view", theme.SKY), ("Full lock", theme.GOLD), ("Axles", theme.TEXT))
+_KEY = (("Laser's view", theme.SKY), ("Full steering", theme.GOLD), ("Axles", theme.TEXT))
 
 
 class _Plan:
@@ -92,8 +92,8 @@ def key_figures(car: Car) -> list[tuple[str, str]]:
         ("Mass", f"{car.mass:,g} kg"),
         ("Tyre friction", f"{car.friction:g}"),
         ("Speed limit", f"{car.top_speed:g} m/s"),
-        ("Lock, left and right", f"{left:.0f}° and {right:.0f}°"),
-        ("Latency with servo", f"{1000 * (car.latency + car.servo_delay):.0f} ms"),
+        ("Steers left and right", f"{left:.0f}° and {right:.0f}°"),
+        ("Reaction delay", f"{1000 * (car.latency + car.servo_delay):.0f} ms"),
         ("Decisions", f"{car.rate:g} a second"),
         ("Laser", f"{car.laser_range:g} m, {math.degrees(car.field_of_view):.0f}°"),
     ]

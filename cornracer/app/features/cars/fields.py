@@ -24,7 +24,7 @@ PAGES = {
         Field("s_min", "Right lock", "rad", "The most that they steer to the right; negative"),
         Field("a_max", "Strongest drive", "m/s²"),
         Field("v_top", "Speed limit", "m/s", "The most that a driver may ask for"),
-        Field("latency", "Latency", "s", "From a scan to the wheels, beyond the servo's delay"),
+        Field("latency", "Latency", "s", "The delay from seeing to acting, besides the servo's"),
         Field("rate", "Decisions", "Hz", "How often the driver decides"),
         Field("laser_offset", "Laser's place", "m", "How far it sits ahead of the body's centre"),
         Field("laser_range", "Laser's range", "m"),
@@ -35,7 +35,7 @@ PAGES = {
         Field("lf", "Front axle", "m", "How far it is ahead of the centre of mass"),
         Field("lr", "Rear axle", "m", "How far it is behind the centre of mass"),
         Field("h", "Height of mass", "m", "The height of the centre of mass"),
-        Field("I", "Yaw inertia", "kg m²", "The moment of inertia about the vertical"),
+        Field("I", "Yaw inertia", "kg m²", "How hard it is to spin: its moment of inertia"),
         Field("C_Sf", "Front stiffness", "1/rad", "The share of its grip for each radian of slip"),
         Field("C_Sr", "Rear stiffness", "1/rad", "The share of its grip for each radian of slip"),
         Field("sv_max", "Left steer rate", "rad/s", "The fastest that the steering turns left"),
@@ -52,8 +52,10 @@ PAGES = {
         Field("vary_drive", "Drive lost", "share", "The most that is lost of drive and brakes"),
         Field("vary_latency", "More latency", "s", "The most that may be added to the latency"),
         Field("vary_trim", "Steering trim", "rad", "The largest constant error, either way"),
-        Field("vary_odometry", "Speed error", "share", "The odometry's largest error, either way"),
-        Field("vary_mount", "Laser's error", "m", "How much further forward the laser may sit"),
+        Field(
+            "vary_odometry", "Speed error", "share", "The speedometer's largest error, either way"
+        ),
+        Field("vary_mount", "Laser misplaced", "m", "How much further forward the laser may sit"),
         Field("vary_noise", "Laser's noise", "m", "The largest standard deviation of a range"),
     ],
     "Rarely needed": [

@@ -11,7 +11,6 @@ from cornracer.app.core import theme
 from cornracer.app.core.host import Host
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter, lap_time
-from cornracer.app.core.profile import best_time
 from cornracer.app.features.drive.session import DriveSession, Lap, TrackedCar
 from cornracer.app.scene.overlays import Minimap, draw_main_car, draw_tag, pose_at, pose_between
 from cornracer.app.scene.sprites import draw_cars
@@ -21,29 +20,33 @@ from cornracer.app.ui.dialogs import Option
 from cornracer.app.ui.gauges import draw_board, draw_result, draw_speedometer
 from cornracer.app.ui.modes import open_mode
 from cornracer.app.ui.on_track import OnTrackScreen
-from cornracer.app.ui.pickers import autopilot_picker
+from cornracer.app.ui.pickers import autopilot_picker, describe_ghost
 from cornracer.app.ui.playback_controls import pause_button, sound_button
 from cornracer.app.ui.toolbar import Toolbar
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.car import Car
 from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.sim.state import Status
+from cornracer.store.friends import Ghost
+from cornracer.store.laps import BestLap, best_time
 from cornracer.track.line import Array
 from cornracer.track.model import Track
 
 SLIDING = 1.0  # tyre use above which the tyres leave marks
 PAD_RESTART = 3  # the top face button
+FRIEND_COLOUR = (255, 150, 220)
 
 
 class DriveScreen(OnTrackScreen):
     """The screen on which a person drives laps."""
 
-    def __init__(self, host: Host, session: DriveSession) -> None:
+    def __init__(self, host: Host, session: DriveSession, friend: Ghost | None = None) -> None:
         super().__init__(host, session.world, session.conditions, session.seed)
         self.session, self.controls = session, controls.Controls(host)
         self.chasing = host.profile.preferences.chase
-        self.bests = host.profile.best_laps(self.track, self.world.car)
-        self._ghosts = {flying: np.array(lap.ghost) for flying, lap in self.bests.items()}
+        self.bests = host.home.best_laps.load(self.track, self.world.car)
+        self._ghosts = _paths_of(self.bests)
+        self.friend, self._friend_paths = friend, _paths_of(friend.laps if friend else {})
         self.started = self.paused = False
         self._owed_s = 0.0  # since the last decision
 
@@ -56,8 +59,10 @@ class DriveScreen(OnTrackScreen):
         rival: Autopilot | None = None,
         conditions: Conditions = IDEAL,
         seed: int = 0,
+        friend: Ghost | None = None,
     ) -> Callable[[], "DriveScreen"]:
-        return partial(cls, host, DriveSession(track, car or track.car, rival, conditions, seed))
+        session = DriveSession(track, car or track.car, rival, conditions, seed)
+        return partial(cls, host, session, friend)
 
     def window_title(self) -> str:
         return f"Drive {self.track.name}"
@@ -91,9 +96,11 @@ class DriveScreen(OnTrackScreen):
         sound_button(tools, self.host.sounds)
         tools.add("", "camera", "f12", self.host.save_screenshot, "Save a screenshot")
         tools.gap()
-        self.view_buttons(bar, "Chase the car")
-        self.conditions_button(tools, partial(self.open_drive, rival, instead=True))
-        tools.add("Rival", "trophy", "v", self._ask_rival, "Race an autopilot")
+        self.view_buttons(bar, "Follow the car")
+        self.conditions_button(
+            tools, partial(self.open_drive, rival, instead=True, friend=self.friend)
+        )
+        tools.add("Rival", "trophy", "v", self._ask_rival, "Race an autopilot or a friend's ghost")
         pause_button(tools, lambda: self.paused, self._toggle_pause, "p")
         tools.add("Restart", "restart", "r", self.restart)
 
@@ -166,11 +173,13 @@ class DriveScreen(OnTrackScreen):
         record = best is None or seconds < best
         self.host.sounds.chime(record)
         if record:
-            self.host.toast(f"A new personal best: {self._timed(seconds)}")
+            self.host.toast(f"A new personal best: {self.against_ideal(seconds)}")
+        if self.friend:
+            self.host.toast(_against(self.friend, lap))
         if held is None or seconds < held.lap_s:
             self.bests[lap.flying] = lap.record
             self._ghosts[lap.flying] = np.array(lap.record.ghost)
-            self.host.profile.save_best_lap(self.track, self.world.car, *lap)
+            self.host.home.best_laps.save(self.track, self.world.car, *lap)
 
     @property
     def _speed(self) -> float:
@@ -194,7 +203,14 @@ class DriveScreen(OnTrackScreen):
 
     def ghost_pose(self) -> Array | None:
         """Return the x, y and heading of the personal best's ghost car, if there is one."""
-        ghost = self._ghosts.get(bool(self.session.lap_times))
+        return self._pose_on(self._ghosts.get(bool(self.session.lap_times)))
+
+    def friend_pose(self) -> Array | None:
+        """Return the x, y and heading of the friend's ghost car, if there is one."""
+        paths = self._friend_paths
+        return self._pose_on(paths.get(bool(self.session.lap_times), paths.get(False)))
+
+    def _pose_on(self, ghost: Array | None) -> Array | None:
         if ghost is None or self.session.me.status == Status.FINISHED:
             return None
         return pose_at(ghost[:, 0], ghost[:, 1:], self._shown_s - self.session.lap_began_s)
@@ -204,6 +220,9 @@ class DriveScreen(OnTrackScreen):
         session, car = self.session, self.world.car
         if (ghost := self.ghost_pose()) is not None:
             draw_cars(surface, self.camera, ghost, car, theme.WHITE, alpha=110)
+        if self.friend and (ghost := self.friend_pose()) is not None:
+            draw_cars(surface, self.camera, ghost, self.friend.car, FRIEND_COLOUR, alpha=170)
+            draw_tag(self.ui, self.camera, ghost, self.friend.driver, FRIEND_COLOUR)
         if session.rival and session.rival_pilot:
             pose = self._pose_of(session.rival)
             draw_cars(surface, self.camera, pose, car, theme.SKY)
@@ -214,6 +233,8 @@ class DriveScreen(OnTrackScreen):
         session, box = self.session, self.camera.viewport
         if self.chasing:
             rivals = [(session.rival.pose, theme.SKY)] if session.rival else []
+            if (ghost := self.friend_pose()) is not None:
+                rivals.append((ghost, FRIEND_COLOUR))
             self._minimap.draw(ui, [*rivals, (self.chased_pose(), theme.GOLD)])
         draw_speedometer(ui, self._dial, self._speed, self.world.car.top_speed)
         self._draw_times(ui, box)
@@ -231,11 +252,14 @@ class DriveScreen(OnTrackScreen):
         session, finished = self.session, self.session.me.status == Status.FINISHED
         last = session.lap_times[-1] if session.lap_times else None
         rows = [
-            ("Last", self._timed(last), theme.TEXT),
-            ("Best", self._timed(best_time(self.bests)), theme.GOLD),
+            ("Last lap", lap_time(last), theme.TEXT),
+            ("Your best", lap_time(best_time(self.bests)), theme.GOLD),
         ]
+        if self.friend:
+            to_beat = _lap_to_beat(self.friend, bool(session.lap_times))
+            rows.append((self.friend.driver, lap_time(to_beat), FRIEND_COLOUR))
         if self.reference:
-            rows.append(("Reference", lap_time(self.reference.time_s), theme.MUTED))
+            rows.append(("Ideal lap", lap_time(self.reference.time_s), theme.MUTED))
         if (
             self.started
             and session.rival
@@ -249,15 +273,38 @@ class DriveScreen(OnTrackScreen):
         clock = last if finished else max(self._shown_s - session.lap_began_s, 0)
         draw_board(ui, (box.x + ui.px(16), box.y + ui.px(16)), caption, lap_time(clock), rows)
 
-    def _timed(self, lap_s: float | None) -> str:
-        share = f" · {self.of_reference(lap_s)}" if lap_s and self.reference else ""
-        return lap_time(lap_s) + share
-
     def _toggle_pause(self) -> None:
         self.paused = not self.paused
 
     def _ask_rival(self) -> None:
-        race = partial(self.open_drive, conditions=self.conditions, instead=True)
-        alone = Option("Nobody", partial(race, None), "Just you and your ghost", "person")
+        race = partial(
+            self.open_drive, conditions=self.conditions, instead=True, friend=self.friend
+        )
+        alone = Option(
+            "Nobody", partial(race, None, friend=None), "Just you and your ghost", "person"
+        )
         car = self.world.car
-        self.host.push(autopilot_picker(self.host, race, "Choose a rival", car, [alone]))
+        friends = [
+            Option(ghost.driver, partial(race, None, friend=ghost), describe_ghost(ghost), "person")
+            for ghost in self.host.home.friends.rivals_on(self.track, saved=()).ghosts
+        ]
+        self.host.push(autopilot_picker(self.host, race, "Choose a rival", car, [alone, *friends]))
+
+
+def _paths_of(laps: dict[bool, BestLap]) -> dict[bool, Array]:
+    return {flying: np.array(lap.ghost) for flying, lap in laps.items()}
+
+
+def _lap_to_beat(friend: Ghost, flying: bool) -> float:
+    """Return a friend's time in seconds for a lap of this kind, or else for their only lap."""
+    return friend.laps.get(flying, friend.standing).lap_s
+
+
+def _against(friend: Ghost, lap: Lap) -> str:
+    """Return a sentence on who won a lap."""
+    lead_s = _lap_to_beat(friend, lap.flying) - lap.record.lap_s
+    if abs(lead_s) < 0.005:
+        return f"A dead heat with {friend.driver}!"
+    if lead_s > 0:
+        return f"You beat {friend.driver} by {lead_s:.2f} s!"
+    return f"{friend.driver} was {-lead_s:.2f} s quicker on that lap."

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cornracer.app.core.profile import BestLap
 from cornracer.base.files import FORMAT
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.car import Car
 from cornracer.model.conditions import Conditions
 from cornracer.sim.solo import SoloCar
+from cornracer.store.laps import BestLap
 from cornracer.track.line import Array
 from cornracer.track.model import Track
 

@@ -83,7 +83,7 @@ class ScoredGeneration:
         if results.finished[row]:
             return f"lapped in {lap_time(results.lap_s[row])}"
         if results.finished_starts[:, row].all():
-            return "failed its validation"
+            return "lapped, but not on all of a champion's test laps"
         ending = "crashed" if results.crashed[row] else "stopped"
         return f"{ending} after {distance(results.distance_m[row])}"
 

@@ -12,7 +12,7 @@ from pygame import Event, Surface
 from cornracer.app.core import theme
 from cornracer.app.core.host import Host
 from cornracer.app.core.layout import Space
-from cornracer.app.core.painter import Painter, lap_time, rounded
+from cornracer.app.core.painter import Painter, rounded
 from cornracer.app.features.evolve.advice import Advice, draw_advice
 from cornracer.app.features.evolve.charts.curves import RunCurves, with_run
 from cornracer.app.features.evolve.charts.screen import ChartsScreen, save_charts
@@ -111,7 +111,7 @@ class EvolveScreen(OnTrackScreen):
     def layout(self) -> None:
         settings = self.run.settings
         facts = [
-            f"{settings.pilot} pilot",
+            f"{settings.pilot} autopilot",
             counted(settings.population, "car"),
             describe_conditions(self.actual_conditions) or f"seed {self.seed}",
         ]
@@ -297,7 +297,7 @@ class EvolveScreen(OnTrackScreen):
             return "Stopped" if self._stopped else "Driving the first generation…"
         if past := self.player.revisited:
             lap_s = self.run.history[past - 1].lap_s
-            timed = f" · {lap_time(lap_s)} · {self.of_reference(lap_s)}" if lap_s else ""
+            timed = f" · {self.against_ideal(lap_s)}" if lap_s else ""
             return f"The champion after generation {past:,}{timed}"
         paused = " · paused" if self.player.paused else ""
         return f"Generation {self.population.number:,} · {self.population.time_s:.0f} s{paused}"

@@ -29,7 +29,9 @@ CONTROLS = {
         "The genetic algorithm breeds the best cars. CMA-ES moves a cloud of them, as suits a net",
         options={"tournament": "Genetic", "cma": "CMA-ES"},
     ),
-    "rays": Control("Rays", "The distances that a car measures", range(FEWEST_RAYS, MOST_RAYS + 1)),
+    "rays": Control(
+        "Rays", "How many distances to the walls a car measures", range(FEWEST_RAYS, MOST_RAYS + 1)
+    ),
     "select": Control("Selection", "How the parents are chosen"),
     "tournament": Control(
         "Tournament size",
@@ -76,7 +78,7 @@ CONTROLS = {
     ),
     "validation": Control(
         "Validation laps",
-        "Laps in a row that a car is tried on before it becomes the champion",
+        "Test laps in a row that a car is tried on before it becomes the champion",
         (0, 1, 2, 3, 5, 10, 20),
     ),
     "generated": Control(

@@ -24,12 +24,13 @@ RAYS_HELP = (
 MAP_HELP = (
     "A row for each car, the best on top, and a column for each gene. Stripes mean they agree."
 )
+CHARTS_HELP = "Driving charts distance and lap time. Fitness is the score that decides who breeds"
 FIGURES = {
     "Generation": "Each one is bred from the best cars of the one before",
-    "Best lap": "The champion's, from a standing start",
-    "Of reference": "That lap against an ideal racing line. Lower is better",
+    "Best lap": "The lap time of the best car so far, the champion, starting from rest",
+    "Gap to ideal": "How much longer that lap takes than a computed ideal lap. Less is better",
     "Still driving": "Cars that have not crashed or stopped, in the generation that you see",
-    "Lapped": "Cars of the latest generation that got all the way round",
+    "Got round": "Cars of the latest generation that got all the way round",
     "Diversity": "How much the cars' genes differ. At 0 they are all clones",
 }
 CHARTS = {"Driving": (DISTANCE, LAP_TIME), "Fitness": (FITNESS, DIVERSITY)}
@@ -69,7 +70,14 @@ class Sidebar:
             enabled=lambda: comparison.span is not None,
             size=13,
         )
-        choice(screen, tabs.rect, {n: n for n in CHARTS}, lambda: self._charts, self._show_charts)
+        choice(
+            screen,
+            tabs.rect,
+            {n: n for n in CHARTS},
+            lambda: self._charts,
+            self._show_charts,
+            CHARTS_HELP,
+        )
         box = room.top(min(room.rect.height / screen.ui.scale * 0.47, 380), gap=6)
         self._chart_view = ChartView(
             screen,
@@ -101,7 +109,7 @@ class Sidebar:
     def draw(self, ui: Painter) -> None:
         """Draw the figures and the genome."""
         for box, label, value in zip(self._figures, FIGURES, self._values(), strict=True):
-            colour = theme.GOLD if label in ("Best lap", "Of reference") else theme.TEXT
+            colour = theme.GOLD if label in ("Best lap", "Gap to ideal") else theme.TEXT
             ui.stat(label, value, box, colour)
         if not (population := self._player.population):
             return
@@ -129,7 +137,7 @@ class Sidebar:
         return [
             f"{last.number:,}",
             lap_time(last.lap_s),
-            self._screen.of_reference(last.lap_s),
+            self._screen.gap_to_ideal(last.lap_s),
             alive,
             f"{last.lapped:,}",
             "–" if last.diversity is None else DIVERSITY.words(last.diversity),

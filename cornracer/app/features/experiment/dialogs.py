@@ -53,7 +53,7 @@ class FixedSettingsDialog(Dialog):
         self._form = form
 
     def layout(self) -> None:
-        form, inside = self._form, self.frame("Settings for every arm", 1200, 560)
+        form, inside = self._form, self.frame("Settings for every run", 1200, 560)
         foot = self.main_button(inside, "Done", self.back)
         Button(self, foot.left(160), "All as usual", self._reset)
         options = [option for option in OFFERS if option not in form.vary]

@@ -84,7 +84,12 @@ def export_menu(host: Host, experiment: Experiment, save: Action) -> Menu:
         Option("Save the experiment", save, "One file that reopens or repeats it", "save"),
         Option("Curves as CSV", curves, "A row for each generation of each run", "chart"),
         Option("Results as CSV", results, "A row for each run and test track", "grid"),
-        Option("Keep the best champions", best, "One from each arm, in the garage", "trophy"),
+        Option(
+            "Keep the best champions",
+            best,
+            "One for each row of the table, in the garage",
+            "trophy",
+        ),
         Option("Keep every champion", every, "One from each run, in the garage", "garage"),
     ]
     return Menu(host, "Export", options)

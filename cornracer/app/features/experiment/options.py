@@ -44,7 +44,7 @@ OFFERS = {
     ),
     "preset": Offer("Preset", "A whole set of settings", PRESETS),
     "search": Offer("Search", "The genetic algorithm or CMA-ES", get_args(SearchKind)),
-    "pilot": Offer("Pilot", "The control law", LAWS),
+    "pilot": Offer("Pilot", "Classic, or with a neural network", LAWS),
     "rays": Offer("Rays", "Distances that the car measures", (3, 5, 10, 20, 40, 64), (5, 20, 40)),
     "fitness": Offer("Fitness", "What counts as good driving", FITNESSES, ("default", "distance")),
     "validation": Offer("Validation", "Laps that a champion is tried on", (0, 1, 5, 10), (0, 5)),
@@ -52,7 +52,7 @@ OFFERS = {
     "both_directions": Offer("Both directions", "Train in reverse too", (False, True)),
     "starts": Offer("Starts", "Places on each track to start from", (1, 2, 4, 8), (1, 4)),
     "sensor_noise": Offer(
-        "Sensor noise", "Metres of blur on every ray", (0, 0.1, 0.5, 2), (0, 0.5)
+        "Sensor noise", "Metres of error in every distance", (0, 0.1, 0.5, 2), (0, 0.5)
     ),
     "control_error": Offer(
         "Control error", "A push after each decision", (None, *get_args(ControlError))

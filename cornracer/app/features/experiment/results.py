@@ -20,7 +20,7 @@ from cornracer.evolve.experiment.statistics import AXES, MEASURES
 
 ROWS, ROW_HEIGHT, TEXT_SIZE = 6, 30, 14
 TRAINING_COLUMNS, TEST_COLUMNS = 4, 2
-WELCOME = "Choose what to vary and click Run. Each value is tried with every seed."
+WELCOME = "Choose what to vary and click Run. Each value gets several runs, to rule out luck."
 
 
 class Results:
@@ -92,7 +92,7 @@ class Results:
         plan, by_arm = shown.experiment.plan, dict(zip(shown.curves, rows, strict=True))
         # The options are named once, in the heading, which leaves more room for the figures.
         headings[0] = ", ".join(offer_for(option).title for option in plan.varied) or headings[0]
-        headings[2], waiting = "First lap", ["–"] * len(headings)
+        headings[2:4], waiting = ["First lap in generation", "Runs that lap"], ["–"] * len(headings)
         rows = [[_values(plan.arms[arm]), *by_arm.get(arm, waiting)[1:]] for arm in self._rows]
         shares = [
             min(max(ui.normal.text_width(cell, TEXT_SIZE) for cell in column), ui.px(220))

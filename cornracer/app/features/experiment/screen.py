@@ -76,7 +76,7 @@ class ExperimentScreen(Screen):
         return "Experiment"
 
     def layout(self) -> None:
-        bar, body = self.header("Experiment", "Settings compared over seeds")
+        bar, body = self.header("Experiment", "Compare settings over many runs")
         tools, has_runs = Toolbar(self, bar), lambda: bool(self.experiment and self.experiment.runs)
         tip = "A figure for a slide or a paper"
         tools.add("Figure", "chart", "f", self._show_figure, tip, enabled=has_runs)

@@ -36,7 +36,12 @@ class Sidebar:
         for title, option in zip(("Vary", "And vary"), [*form.vary, None], strict=False):
             self._add_varied(title, option)
         room.top(4)
-        self._add_number("Seeds", "seeds", SEEDS, "Runs of each arm. More give surer results")
+        self._add_number(
+            "Seeds",
+            "seeds",
+            SEEDS,
+            "Runs of each value, each with other luck. More give surer results",
+        )
         self._add_number("Generations", "generations", GENERATIONS, "The length of each run")
         self._add_fixed()
 
@@ -134,7 +139,7 @@ class Sidebar:
         named += [f"from {form.origin.name}"] if form.origin else []
         named += [f"{form.seconds:g} s a run"] if form.seconds else []
         words = ", ".join(named) or "As usual"
-        tip = f"Settings for every arm: {words}"
+        tip = f"Settings for every run: {words}"
         box = self._row("The rest").rect
         if len(named) > 1:  # they would not fit on the button
             if self._room.rect.height >= self._screen.px(40):

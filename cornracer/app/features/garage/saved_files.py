@@ -40,12 +40,14 @@ def _autopilot_row(host: Host, entry: Entry[Autopilot]) -> Row:
     replay = partial(host.open, "replay", autopilot=pilot)
     edit = partial(host.open, "gene editor", autopilot=pilot)
     evolve = partial(host.open, "evolve", origin=pilot)
+    share = partial(host.open, "share", first=pilot)
     at_home, away = partial(_on_its_track, host, pilot), partial(_on_any_track, host, pilot)
     buttons = [
         RowButton("Replay", "play", "Watch it on its own track", partial(at_home, replay)),
         RowButton("Try on", "flag", "Watch it on another track", partial(away, replay)),
         RowButton("Genes", "genes", "Change its genes by hand", partial(at_home, edit)),
         RowButton("Evolve", "evolve", "Evolve it further, in a new run", partial(at_home, evolve)),
+        RowButton("", "share", "Share it, with its track, in one file", partial(at_home, share)),
         RowButton("", "pencil", "Rename", partial(_rename, host, path, pilot.name), own),
     ]
 

@@ -29,8 +29,8 @@ TABS = {
 }
 # For each field of `Row` that has a column: its heading and its width.
 COLUMNS = {
-    "name": ("Name", 236),
-    "track": ("Track", 130),
+    "name": ("Name", 226),
+    "track": ("Track", 120),
     "lap_s": ("Lap time", 112),
     "date": ("Date", 156),
 }

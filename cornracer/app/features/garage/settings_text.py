@@ -38,7 +38,8 @@ def describe_origin(autopilot: Autopilot, home: Home) -> str:
     """Return the line for an autopilot, from the command in its file or else from its run."""
     words = (autopilot.command or "").split()
     if "--repeat" in words:  # such a command names the checkpoint in place of the settings
-        path, words = home.logs / (file_stem(autopilot.run or "") + SUFFIX), []
+        parts = map(file_stem, (autopilot.run or "").split("/"))  # a shared run is in a subfolder
+        path, words = home.logs / ("/".join(parts) + SUFFIX), []
         with suppress(CornRacerError):
             words = setting_words(read_json(path, _SettingsOnly, "a run").settings)
     return " · ".join([kind_of(autopilot), *_phrases(words)])

@@ -10,10 +10,10 @@ from cornracer.app.core.car_choice import choose_car, chosen_car
 from cornracer.app.core.host import Host
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter, lap_time
-from cornracer.app.core.profile import best_time
 from cornracer.app.core.route import Card
 from cornracer.app.core.warmup import start_warming
 from cornracer.app.features.home.banner import draw_banner
+from cornracer.app.features.home.friends import friends_menu
 from cornracer.app.features.home.menus import cards_in
 from cornracer.app.ui import modes
 from cornracer.app.ui.car_picker import CarPicker, heading_of
@@ -27,6 +27,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.base.files import is_file
 from cornracer.model.car import Car
 from cornracer.store.collection import Entry
+from cornracer.store.laps import best_time
 from cornracer.track.model import Track
 
 COLUMNS = 4
@@ -134,12 +135,14 @@ class HomeScreen(Screen):
         Label(self, side.top(32, gap=0), library.name_of(entry), 26, bold=True)
         detail = summary(track) if track else "Cannot be opened"
         Label(self, side.top(22, gap=12), detail, 14, theme.MUTED)
-        self._lay_out_file_buttons(self.space(side.top(34, gap=16), gap=6), entry)
+        self._lay_out_file_buttons(self.space(side.top(34, gap=6), gap=6), entry)
+        if track:
+            self._lay_out_sharing(self.space(side.top(34, gap=10), gap=6), track)
         self._lay_out_modes(side, enabled=bool(track))
         if track:
             self._lay_out_car(self.space(side.bottom(40), gap=6), track)
             self._add_record(side.top(26, gap=2), "Your best lap", self._personal_best(track))
-            self._add_record(side.top(26, gap=2), "Best evolved lap", self._evolved_best(track))
+            self._add_record(side.top(26, gap=2), "Best autopilot", self._evolved_best(track))
         else:
             cause = library.cause(entry.problem, entry.path)
             Label(self, side.rect, cause[:200], 13, theme.MUTED, wrap=True)
@@ -151,6 +154,18 @@ class HomeScreen(Screen):
         Button(self, edit, "Edit", self._edit, key="e", enabled=sound, size=13, tip=tip)
         Button(self, rename, "Rename", self._rename, enabled=own and sound, size=13)
         Button(self, delete, "Delete", self._delete, enabled=own, size=13)
+
+    def _lay_out_sharing(self, row: Space, track: Track) -> None:
+        if self.host.home.friends.has_rivals_on(track):
+            tip = "The ghosts and autopilots that were shared with you for this track"
+            race = partial(self._race_a_friend, track)
+            Button(self, row.right(166), "Race a friend", race, icon="person", tip=tip, size=13)
+        tip = "Put this track, your ghost and your autopilots in one file, to send or hand in"
+        share = partial(self.host.open, "share", track)
+        Button(self, row.rect, "Share", share, icon="share", tip=tip, size=13)
+
+    def _race_a_friend(self, track: Track) -> None:
+        self.host.push(friends_menu(self.host, track))
 
     def _lay_out_car(self, row: Space, track: Track) -> None:
         car = self._sound_car(track)
@@ -193,7 +208,7 @@ class HomeScreen(Screen):
 
     def _personal_best(self, track: Track) -> float | None:
         car = self._sound_car(track)
-        return best_time(self.host.profile.best_laps(track, car)) if car else None
+        return best_time(self.host.home.best_laps.load(track, car)) if car else None
 
     def _evolved_best(self, track: Track) -> float | None:
         car = self._sound_car(track)

@@ -23,6 +23,7 @@ from cornracer.app.ui.widgets import Button, Label, caption, stepper
 from cornracer.model.car import Car
 from cornracer.model.car_file import is_car_file
 from cornracer.track.readers import FORMAT_NAMES, READER_OF
+from cornracer.track.readers.shared import is_shared_file
 
 SIDE_WIDTH = 340
 SCALES = (0.05, 0.1, 0.125, 0.2, 0.25, 0.33, 0.5, 0.67, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2, 3, 5, 8, 10)
@@ -53,6 +54,15 @@ class ImportScreen(Screen):
         self.shown, self._picture, self.picking_road = None, None, False
         self.refresh()
 
+    def open_shared(self, path: Path) -> None:
+        """Leave this screen, which has nothing to adjust in a shared file, and open that file."""
+
+        def leave() -> None:
+            self.host.pop()
+            self.host.open("shared file", path)
+
+        self.host.confirm_leaving(leave)
+
     def layout(self) -> None:
         bar, body = self.header("Import a track", self.draft.path.name if self.draft else "")
         if self.draft is None:
@@ -65,13 +75,13 @@ class ImportScreen(Screen):
         self.view = body.rect
 
     def _invite(self) -> None:
-        box = Rect(0, 0, self.px(720), self.px(330))
+        box = Rect(0, 0, self.px(840), self.px(330))
         box.center = self.view.center
         inside = self.panel(box, pad=44, radius=20)
         self._invitation_icon = inside.top(64).center
         Label(self, inside.top(44), "Drop a track file here", 28, bold=True, anchor="center")
         Label(self, inside.top(28), KINDS, 15, theme.MUTED, anchor="center")
-        button = inside.bottom(48).inflate(-self.px(380), 0)
+        button = inside.bottom(48).inflate(-self.px(500), 0)
         Button(self, button, "Choose a file", self._browse, key="return", style="primary")
 
     def _settings(self, side: Space) -> None:
@@ -184,6 +194,8 @@ class ImportScreen(Screen):
         def swap(path: Path) -> None:
             if is_car_file(path):
                 self.host.open("cars", offered=path)
+            elif is_shared_file(path):
+                self.open_shared(path)
             else:
                 self.host.confirm_leaving(partial(self.open, path))
 

@@ -56,7 +56,7 @@ class DecisionView:
         ui.text("point at a bar", ends.center, 11, theme.MUTED, anchor="center")
         ui.text("right", ends.midright, 11, theme.MUTED, anchor="midright")
         self.chart = room.bottom(84)
-        ui.caption("Each ray's share of the resultant", room.bottom(22, gap=8))
+        ui.caption("Each ray's share of the sum", room.bottom(22, gap=8))
         ui.caption("The weighted rays, end to end", room.top(22))
         _draw_sum(ui, room.rect, decision, order, lit)
         _draw_shares(ui, self.chart, decision, order, lit)
@@ -65,9 +65,13 @@ class DecisionView:
         """Return each line's name, its figures, and the sign that a positive speed gets."""
         first, final = decision.from_resultant, decision.command
         if not self._has_network:
-            return [("Command", final, "-")]
+            return [("It asks for", final, "-")]
         added = Command(final.steer - first.steer, final.speed - first.speed)
-        return [("Resultant", first, "-"), ("Network adds", added, "+"), ("Command", final, "-")]
+        return [
+            ("Rays alone", first, "-"),
+            ("Network adds", added, "+"),
+            ("It asks for", final, "-"),
+        ]
 
 
 def _colour(decision: Decision, ray: int, lit: int) -> theme.Colour:
@@ -98,7 +102,7 @@ def _draw_sum(ui: Painter, box: Rect, decision: Decision, order: np.ndarray, lit
     for ray, start, end in zip(order.tolist(), pixels, pixels[1:], strict=False):
         pygame.draw.aaline(ui.surface, _colour(decision, ray, lit), start, end, ui.px(2))
     pygame.draw.aacircle(ui.surface, theme.PINK, pixels[0], ui.px(4))
-    key = (("resultant", theme.PINK), ("pulls", PULL), ("pushes", PUSH))
+    key = (("their sum", theme.PINK), ("pulls", PULL), ("pushes", PUSH))
     for row, (words, colour) in enumerate(key):
         ui.text(words, (box.x + ui.px(8), box.y + ui.px(6 + 18 * row)), 12, colour, bold=True)
 

@@ -94,7 +94,7 @@ class ReplayScreen(OnTrackScreen):
         pause_button(tools, lambda: not self.playing, self._toggle)
         tools.add("", "restart", "r", partial(self.seek, 0), "Back to the start")
         self.pace_stepper(row.left(132, gap=4), PACES)
-        tip = "Pause, and show the rays and each one's share of the resultant"
+        tip = "Pause, and show the rays and how much each one pulls the car"
         tools.add("", "eye", "s", self._toggle_rays, tip, selected=lambda: self.shows_rays)
         tools.gap()
         self.view_buttons(row, "Follow the car")
@@ -150,7 +150,7 @@ class ReplayScreen(OnTrackScreen):
             (f"Lap {lap + 1}" if self.track.closed else "Time", lap_time(into_s), theme.TEXT),
             ("Speed", f"{playback.value('speed', self.time_s) * 3.6:.0f} km/h", theme.TEXT),
             ("Lap time", lap_time(lap_s), theme.GOLD),
-            ("Of reference", self.of_reference(lap_s), theme.GOLD),
+            ("Gap to ideal", self.gap_to_ideal(lap_s), theme.GOLD),
         )
         for box, (label, value, colour) in zip(self._figures, figures, strict=True):
             ui.stat(label, value, box, colour)

@@ -146,7 +146,7 @@ class GridRaceScreen(GridRaceState):
     def _choose_problem(self) -> None:
         host, (first, *others) = self.host, self.problems
         options = [
-            Option("Shipped problems", partial(self.open, None), "Easy to unwinnable", "grid"),
+            Option("Built-in problems", partial(self.open, None), "Easy to unwinnable", "grid"),
             *own_sources(host, self.open, ".json", "Problems in JSON"),
         ]
         if others and self.problems != read_problems():

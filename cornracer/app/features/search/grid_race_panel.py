@@ -13,7 +13,7 @@ from cornracer.base.text import counted
 from cornracer.challenges.grid_race.strategy import percent
 
 _OPPONENTS = {
-    "random": "Adds one of the nine errors at random.",
+    "random": "Pushes the car up to one square, at random.",
     "wall": "Pushes the car towards the nearest wall.",
     "perfect": "Knows the game, and does the most harm.",
 }
@@ -97,7 +97,7 @@ def _paint_position(screen: GridRaceState, ui: Painter, box: Rect, _: bool) -> N
             counted(summary.moves_left, "move") if summary.moves_left else no_safe_win,
             "–" if summary.result else percent(summary.odds),
         ]
-    titles = ("Moves", "Velocity", "Safe win in", "Odds vs random")
+    titles = ("Moves", "Velocity", "Safe win in", "Chance vs Random")
     cells = screen.space(box).grid(2, 2)
     for title, figure, cell in zip(titles, figures, cells, strict=True):
         ui.stat(title, figure, cell)

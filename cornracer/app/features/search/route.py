@@ -127,7 +127,7 @@ class RouteScreen(RouteState):
             )
 
     def _progress(self, search: Search) -> str:
-        words = [METHODS[search.method], f"{search.popped:,}" + " popped" * (not self.compare)]
+        words = [METHODS[search.method], f"{search.popped:,}" + " explored" * (not self.compare)]
         if search.finished and not search.found:
             words.append("no route")
         elif search.found and not self.compare:
@@ -158,7 +158,12 @@ class RouteScreen(RouteState):
         self.host.push(RouteSettings(self.host, self.query, self.penalties, apply))
 
     def _choose_map(self) -> None:
-        maze = Option("Corn maze", partial(self.open, SHIPPED_MAZE), "A small BZFlag world", "grid")
+        maze = Option(
+            "Corn maze",
+            partial(self.open, SHIPPED_MAZE),
+            "A small map from the tank game BZFlag",
+            "grid",
+        )
         own = own_sources(self.host, self.open, ".bzw", "A BZFlag world")
         self.host.push(Menu(self.host, "Choose a map", [maze, *own]))
 

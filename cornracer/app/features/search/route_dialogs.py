@@ -24,7 +24,7 @@ _PENALTIES = {
     "along": ("Along a wall", "Between two cells that both touch an obstacle"),
     "leaving": ("Leaving a wall", "Out of a cell that touches an obstacle"),
     "entering": ("Reaching a wall", "Into a cell that touches an obstacle"),
-    "second_ring": ("Second ring", "Into or between cells that are two from an obstacle"),
+    "second_ring": ("Near a wall", "Into or between cells that are two from an obstacle"),
 }
 
 

@@ -17,21 +17,21 @@ from cornracer.challenges.route.methods import METHODS, MethodName
 from cornracer.challenges.route.penalties import NO_PENALTIES
 
 _CELLS_M = sorted(round(c * 10**p, 3) for p in range(-2, 3) for c in (1, 1.5, 2, 2.5, 4, 5, 8))
-_COLUMNS = {"POPPED": 0.62, "COST": 0.78, "LENGTH": 0.975}  # right edges, as shares of a row
+_COLUMNS = {"EXPLORED": 0.62, "COST": 0.78, "LENGTH": 0.975}  # right edges, as shares of a row
 _IDEAS: dict[MethodName, str] = {
-    "dfs": "Pops the newest node. It finds a route, and seldom a good one.",
-    "bfs": "Pops the oldest node, so it finds the route with the fewest moves.",
+    "dfs": "Explores the newest cell next. It finds a route, and seldom a good one.",
+    "bfs": "Explores the oldest cell next, so it finds the route with the fewest moves.",
     "ids": "Depth-first, again and again, one move deeper each time. It finds the fewest moves.",
-    "ucs": "Pops the cheapest node so far, so it finds the cheapest route.",
-    "greedy": "Pops the node that looks nearest the goal. Quick, but easily misled.",
+    "ucs": "Explores the cheapest cell so far, so it finds the cheapest route.",
+    "greedy": "Explores the cell that looks nearest the goal. Quick, but easily misled.",
     "astar": "Adds the cost so far to an estimate of the rest: the cheapest route, for less work.",
 }
 _LEGEND = {
-    "Popped first": route_view.EARLY,
-    "Popped last": route_view.LATE,
-    "Frontier": route_view.FRONTIER,
+    "Explored first": route_view.EARLY,
+    "Explored last": route_view.LATE,
+    "Waiting": route_view.FRONTIER,
     "Route": theme.GOLD,
-    "Penalised": theme.mix(theme.TARMAC, route_view.PENALTY, 0.6),
+    "Costs extra": theme.mix(theme.TARMAC, route_view.PENALTY, 0.6),
 }
 
 
@@ -48,7 +48,7 @@ def add_panel(screen: RouteState, side: Space) -> None:
         PACES,
         lambda: screen.pace,
         partial(setattr, screen, "pace"),
-        lambda pace: "Flat out" if pace == math.inf else f"{counted(pace, 'node')} a second",
+        lambda pace: "Flat out" if pace == math.inf else f"{counted(pace, 'cell')} a second",
         keys=("-", "="),
         tip="How fast the search runs",
     )
@@ -60,7 +60,7 @@ def _add_table(screen: RouteState, side: Space) -> None:
     head = side.top(18, gap=4)
     for title, share in _COLUMNS.items():
         box = Rect(head.topleft, (head.width * share, head.height))
-        caption(screen, screen.space(box).right(68), title, "midright")
+        caption(screen, screen.space(box).right(80), title, "midright")
     for number, method in enumerate(METHODS, 1):
         choose = screen.shortcuts[str(number)] = partial(screen.set_method, method)
         paint = partial(_paint_row, screen, method)
@@ -70,7 +70,7 @@ def _add_table(screen: RouteState, side: Space) -> None:
 
 def _add_transport(screen: RouteState, row: Space) -> None:
     Button(screen, row.right(48), "", screen.skip, icon="skip", key="e", tip="Run to the end")
-    Button(screen, row.right(100), "Step", screen.step, key="s", tip="Pop one node")
+    Button(screen, row.right(100), "Step", screen.step, key="s", tip="Explore one more cell")
     Button(screen, row.left(48), "", screen.restart, icon="restart", key="r", tip="Start again")
     Button(
         screen,
@@ -85,21 +85,21 @@ def _add_transport(screen: RouteState, row: Space) -> None:
 def _add_query(screen: RouteState, side: Space) -> None:
     choice(
         screen,
-        _row(screen, side, "Click sets"),
+        _row(screen, side, "Move the"),
         {"start": "Start", "goal": "Goal"},
         lambda: screen.tool,
         partial(setattr, screen, "tool"),
-        "You can also drag the two markers",
+        "A click on the map moves this marker. You can also drag either one",
     )
     choice(
         screen,
         _row(screen, side, "Costs"),
-        {False: "Plain", True: "Penalised"},
+        {False: "All equal", True: "Avoid walls"},
         lambda: screen.query.penalties != NO_PENALTIES,
         lambda on: screen.change(
             replace(screen.query, penalties=screen.penalties if on else NO_PENALTIES)
         ),
-        "Penalised moves cost more beside an obstacle. Settings has the factors",
+        "With Avoid walls, a move costs more beside an obstacle. Settings says how much",
     )
     usual = screen.query.area.cell_m
     stepper(
@@ -110,7 +110,7 @@ def _add_query(screen: RouteState, side: Space) -> None:
         lambda cell_m: screen.change(replace(screen.query, cell_m=cell_m)),
         "{:g} m".format,
         keys=("[", "]"),
-        tip="Smaller cells mean more nodes",
+        tip="Smaller cells mean more work for the search",
     )
 
 

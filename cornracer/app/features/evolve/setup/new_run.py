@@ -113,7 +113,7 @@ class RunSettingsDialog(SettingsDialog):
             lambda limit: "No limit" if limit == NO_LIMIT else counted(limit, "generation"),
             tip=tip,
         )
-        tip = "The same seed and settings give the same champion"
+        tip = "The same seed and settings give the same champion: it fixes every random choice"
         seed = self.space(self.row(right, "Seed", tip), gap=4)
         Button(self, seed.right(36), "", self._roll, icon="dice", tip="A random seed")
         TextField(self, seed.rect, self._seed, partial(setattr, self, "_seed"), longest=10, tip=tip)
