@@ -9,6 +9,9 @@ import shapely
 
 from cornracer import api
 from cornracer.model.car import F1TENTH, FORMULA_STUDENT, ROAD
+from cornracer.sim.simulator import Simulator
+from cornracer.sim.state import Status
+from cornracer.sim.world import World
 from cornracer.track.clearance import clear_start_gates, tight_spots
 from cornracer.track.generated.corners import with_arcs
 from cornracer.track.generator import generate_track, training_tracks
@@ -42,6 +45,22 @@ def test_a_car_can_follow_a_halls_centre_line_both_ways(seed, car):
         assert shapely.contains(way.road, bodies(way, car)).all()
         assert len(clear_start_gates(way, car)) > 1
         assert not len(tight_spots(way, car))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_slow_car_that_steers_at_the_centre_line_is_given_its_lap(seed):
+    for track in (mapped(seed, F1TENTH), mapped(seed, F1TENTH).reversed()):
+        world, line, at = World(track), track.centre @ (1, 1j), 0
+        simulator = Simulator(world, start=world.start(laps=1))
+        for _ in range(round(track.length_m * F1TENTH.rate)):
+            x, y, heading = simulator.poses[0]
+            while abs(way := line[at % len(line)] - complex(x, y)) < 0.6:
+                at += 1
+            bend = 2 * (way / np.exp(1j * heading)).imag / abs(way) ** 2  # pure pursuit
+            simulator.command(math.atan(bend * F1TENTH.wheelbase), 1.5)
+            simulator.step()
+        assert simulator.outcomes["status"][0] == Status.FINISHED
+        assert at == pytest.approx(len(line), abs=6)
 
 
 @pytest.mark.parametrize("seed", range(30))

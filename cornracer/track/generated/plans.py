@@ -58,9 +58,11 @@ def room(rng: random.Random) -> Plan:
         if back != -on and rng.random() < ducted:
             duct = _corner_duct(nodes, cell, back, on, rng)
             walls += [duct] * (duct.distance(path) > CLEARANCE)
+    # A duct beside an open corner would fence off a pocket of floor.
+    open_corners = [] if ducted else _open_corners(lap, columns, rows)
     cells = [
         shapely.Polygon(as_points(np.array([_node(nodes, cell, s + 1j * s) for s in STEPS])))
-        for cell in lap + _open_corners(lap, columns, rows)
+        for cell in lap + open_corners
     ]
     return Plan(shapely.union_all(cells).difference(shapely.union_all(walls)), line)
 
