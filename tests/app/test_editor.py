@@ -5,6 +5,7 @@ import pygame
 import pytest
 import shapely
 from harness import Window, blob
+from shapes import finger
 
 from cornracer.app.features.editor.screen import EditorScreen
 
@@ -89,6 +90,59 @@ def test_width_direction_and_start_can_be_changed_undone_and_redone(window, edit
     for _ in range(3):
         window.press("ctrl+y")
     assert editor.document.track is last
+
+
+# It begins in the hairpin on the right. Its longest straight is the top, which it runs leftwards.
+HAIRPIN = [(880, 190), (850, 150), (150, 150), (150, 450), (450, 450), (520, 230), (850, 230)]
+HAIRPIN += [(878, 195)]
+
+
+def start_pixel(editor):
+    return pixel_of(editor, editor.document.track.centre[0])
+
+
+def test_the_start_keeps_to_the_head_of_the_longest_straight(window, editor):
+    window.drag(HAIRPIN)
+    assert start_pixel(editor) == pytest.approx((750, 150), abs=90)
+    assert np.cos(editor.document.track.start[2]) < -0.99
+    window.press("r")
+    assert start_pixel(editor) == pytest.approx((250, 150), abs=90)
+    assert np.cos(editor.document.track.start[2]) > 0.99
+
+
+def test_a_sprint_starts_where_it_was_begun_until_it_is_closed(window, editor):
+    window.drag(HAIRPIN[:5])
+    assert start_pixel(editor) == pytest.approx(HAIRPIN[0], abs=5)
+    window.drag(HAIRPIN[4:])
+    assert start_pixel(editor)[1] == pytest.approx(150, abs=3)
+
+
+def test_a_start_that_was_moved_stays_through_edits_until_the_move_is_undone(window, editor):
+    window.drag(HAIRPIN)
+    window.press("s")
+    window.click((300, 450))
+    window.press("r")
+    window.press("ctrl+z")
+    window.press("g")
+    window.drag([(700, 150), (700, 130)])
+    window.press("r")
+    assert start_pixel(editor) == pytest.approx((300, 450), abs=5)
+    for _ in range(3):
+        window.press("ctrl+z")
+    window.press("r")
+    assert start_pixel(editor)[1] == pytest.approx(150, abs=3)
+
+
+def test_the_start_of_an_opened_track_stays_but_not_that_of_the_next_drawing(window):
+    track = finger(40)
+    window.app.open("editor", track)
+    window.settle()
+    editor = window.screen
+    window.press("r")
+    assert editor.document.track.start[:2] == track.start[:2]
+    window.press("d")
+    window.drag(HAIRPIN)
+    assert start_pixel(editor)[1] == pytest.approx(150, abs=3)
 
 
 def test_a_wall_of_bales_is_marked_where_it_stands_until_a_gap_is_made(window, editor):

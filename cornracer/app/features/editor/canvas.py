@@ -21,6 +21,7 @@ from cornracer.model.car import ROAD, Car
 from cornracer.track.clearance import tight_spots
 from cornracer.track.line import Array, as_path
 from cornracer.track.model import Track
+from cornracer.track.straight_start import started_on_straight
 from cornracer.track.stroke import track_from_line
 
 Pixel = tuple[int, int]
@@ -69,13 +70,18 @@ class Canvas:
         self.camera.fitted = True
         self.show(self.camera.viewport)
 
-    def change(self, track: Track | None, fresh: bool = False) -> None:
+    def change(self, track: Track | None, fresh: bool = False, fix_start: bool = False) -> None:
         """Make an edit, as `Document.change` does, and show it."""
         self.camera.fitted = False
         try:
-            self._document.change(track, fresh)
+            self._document.change(track, fresh, fix_start)
         finally:  # a full disk must not hide the edit
             self._show_track()
+
+    def change_line(self, track: Track, fresh: bool = False) -> None:
+        """Make an edit to the centre line, and put a start that is not fixed on a straight."""
+        is_fixed = self._document.start_is_fixed and not fresh
+        self.change(track if is_fixed else edits.checked(started_on_straight(track)), fresh)
 
     def step(self, by: int) -> None:
         """Undo with -1, or redo with 1, and show the result."""
@@ -133,7 +139,7 @@ class Canvas:
         elif not edits.is_on_road(track, at, self._screen.px(12) / self.camera.scale):
             self._screen.host.warn(self.tool.hint + ".")
         elif self.tool is START:
-            self.change(edits.checked(track.started_at(*at)))
+            self.change(edits.checked(track.started_at(*at)), fix_start=True)
         else:
             self._grip = at
 
@@ -155,11 +161,12 @@ class Canvas:
         if pen:
             pen.add(pixel)
         if pen and pen.carries_on and track:
-            self.change(edits.carried_on(track, pen.points))
+            self.change_line(edits.carried_on(track, pen.points))
         elif pen:
-            self.change(track_from_line(pen.points, width=self.width, car=self.car), fresh=True)
+            drawn = track_from_line(pen.points, width=self.width, car=self.car)
+            self.change_line(drawn, fresh=True)
         elif track and grip is not None and (grip != self.camera.to_world(pixel)).any():
-            self.change(edits.pulled(track, grip, self.camera.to_world(pixel)))
+            self.change_line(edits.pulled(track, grip, self.camera.to_world(pixel)))
 
     def _draw_tool(self, ui: Painter, track: Track) -> None:
         at = self.camera.to_world(self._screen.host.mouse)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from cornracer.app.core.drawing_backup import DrawingBackup
 from cornracer.store.collection import FileCollection
@@ -17,6 +18,14 @@ class Drawing:
     name: str = "drawing"
     path: Path | None = None
     saved: Track | None = None  # the version that is on the collection
+
+
+class Version(NamedTuple):
+    """One step of the undo history."""
+
+    track: Track | None
+    drawing: Drawing
+    start_is_fixed: bool  # by the user or by a file; otherwise the editor keeps it on a straight
 
 
 class Document:
@@ -36,19 +45,24 @@ class Document:
         left = None if track else backup.drawing()
         first = track or left
         drawing = Drawing(first.name, path, track) if first else Drawing()
-        self._states: list[tuple[Track | None, Drawing]] = [(first, drawing)]
+        self._states = [Version(first, drawing, start_is_fixed=True)]
         self._left_over = drawing if left else None  # from the last visit, and untouched since
         self._at = 0
 
     @property
     def track(self) -> Track | None:
         """The current version, or None on a bare field."""
-        return self._states[self._at][0]
+        return self._states[self._at].track
 
     @property
     def drawing(self) -> Drawing:
         """The name and the file of the current version."""
-        return self._states[self._at][1]
+        return self._states[self._at].drawing
+
+    @property
+    def start_is_fixed(self) -> bool:
+        """Whether the current version's start was put there by the user, or came with its file."""
+        return self._states[self._at].start_is_fixed
 
     @property
     def unsaved(self) -> bool:
@@ -65,12 +79,14 @@ class Document:
             self._at += by
             self._keep()
 
-    def change(self, track: Track | None, fresh: bool = False) -> None:
+    def change(self, track: Track | None, fresh: bool = False, fix_start: bool = False) -> None:
         """Add a version to the history.
 
-        A `fresh` track is another drawing, which will not replace this one's file.
+        A `fresh` track is another drawing, which will not replace this one's file. With
+        `fix_start` the user has chosen the start, for this version and those made from it.
         """
-        state = track, Drawing() if fresh else self.drawing
+        is_fixed = fix_start or (self.start_is_fixed and not fresh)
+        state = Version(track, Drawing() if fresh else self.drawing, is_fixed)
         self._states = [*self._states[: self._at + 1], state][-MOST_UNDOS:]
         self._at = len(self._states) - 1
         self._keep()
@@ -99,6 +115,6 @@ class Document:
     def _keep(self) -> None:
         """Starting over replaces this visit's drawing, but not one from the last."""
         spared = None if self.drawing is self._left_over else self._left_over
-        versions = {t.fingerprint for t, drawing in self._states if t and drawing is not spared}
+        versions = {t.fingerprint for t, drawing, _ in self._states if t and drawing is not spared}
         self._left_over, unsaved = None, self.track if self.unsaved else None
         self._backup.keep(unsaved and replace(unsaved, name=self.drawing.name), versions)

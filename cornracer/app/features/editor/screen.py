@@ -146,7 +146,7 @@ class EditorScreen(Screen):
 
     def _reverse(self) -> None:
         if self.document.track:
-            self.canvas.change(edits.checked(self.document.track.reversed()))
+            self.canvas.change_line(edits.checked(self.document.track.reversed()))
 
     def _clear(self) -> None:
         self._car_name = ""
