@@ -41,9 +41,17 @@ ROUTES = (
         needs_simulator=True,
     ),
     Route(
+        "quick race",
+        "race_day.rivals:RivalsDialog",
+        Card("challenges", "Race", "Race wheel to wheel against rivals, from easy to hard", "flag"),
+        spinner="Finding rivals",
+        needs_simulator=True,
+        needs_heats=True,
+    ),
+    Route(
         "race",
         "race_day.race:RaceScreen",
-        Card("challenges", "Race", "Autopilots, rivals and you, on a track or in a league", "flag"),
+        Card("challenges", "League", "Pick the drivers, the tracks and the rules", "trophy"),
         needs_simulator=True,
     ),
     Route(

@@ -100,7 +100,8 @@ class App:
 
         if route.spinner or route.needs_simulator:
             words = route.spinner or "Setting up"
-            self.load(words, prepare, lambda make: show(make()), route.needs_simulator, failed)
+            simulator, heats = route.needs_simulator, route.needs_heats
+            self.load(words, prepare, lambda make: show(make()), simulator, failed, heats)
         else:
             show(prepare()())
 
@@ -136,8 +137,9 @@ class App:
         done: Callable[[Any], object],
         needs_simulator: bool = True,
         failed: OnError | None = None,
+        needs_heats: bool = False,
     ) -> None:
-        ready = start_warming() if needs_simulator else None
+        ready = start_warming(needs_heats) if needs_simulator else None
         self.push(Loading(self, words, work, done, failed or self.warn, ready))
 
     def picture(self) -> Surface:

@@ -60,8 +60,6 @@ def _race(args: argparse.Namespace) -> Report:
     ]
     if args.headless:
         league.finish()
-    elif rules:
-        raise CornRacerError("The window cannot show a race with contact. Add --headless.")
     else:
         from cornracer.app.main import launch
 

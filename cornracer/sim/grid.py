@@ -1,7 +1,7 @@
-"""The starting grid of a heat."""
+"""The starting grid of a heat, and the place where a car that is stuck starts again."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import shapely
@@ -17,6 +17,7 @@ BEHIND_THE_LINE = 0.75  # to the centre of the first car
 STAGGER = 1.25  # from one car to the next, at least
 HEADWAY = 1.0  # of free road before and behind each car
 SEARCH_STEP = 0.25
+FURTHEST_BACK = 12.0  # that a car is put back to find room
 # These are in car widths.
 ASIDE = 1.5  # from the middle of the road to a car's centre, at most
 ELBOW_ROOM = 0.5  # beside each car, where the cars are two abreast
@@ -53,6 +54,26 @@ def starting_grid(
         if len(starts) == cars:
             return np.array(starts if track.closed else starts[::-1], OUTCOME)
     raise CornRacerError(f"The grid of {track.name} has room for {len(starts)} cars, not {cars}.")
+
+
+def free_place(
+    world: World,
+    along_m: float,
+    others: Sequence[Pose],
+    keep_off: shapely.Geometry | None = None,
+) -> Pose | None:
+    """Return the nearest pose, at or before `along_m`, that faces along the road and has room.
+
+    It is clear of the cars at `others` and of the area `keep_off`. None means that there is none.
+    """
+    length = world.car.length
+    taken = [keep_off, *(_body(world, pose, 0, 0) for pose in others)]
+    for back_m in np.arange(SEARCH_STEP, FURTHEST_BACK, SEARCH_STEP) * length:
+        at = along_m - back_m if world.track.closed else max(along_m - back_m, 0.0)
+        for pose in [*_places(world, at, 1), *_places(world, at, -1)][::-1]:  # the middle first
+            if not shapely.intersects(_body(world, pose, HEADWAY * length, 0), taken).any():
+                return pose
+    return None
 
 
 def _gate_after(world: World, along_m: float) -> int:

@@ -3,6 +3,7 @@
 `Heat` is one that Python steps and watches. `HeatEpisode` describes one for training.
 """
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -58,6 +59,7 @@ def _heat_cars(teams: NativeList[Team], bump: bool, watched: int, people: int) -
         pairs=np.zeros(1, PAIRS),
         bodies=np.zeros(MOST_CARS + 1, BODY),
         outlines=empty_outlines(),
+        speed_limits=np.full(MOST_CARS, np.inf, np.float32),
         bump=bump,
         watched=watched,
         people=people,
@@ -117,6 +119,19 @@ class Heat:
         """Set one car's steering angle (rad, left positive) and target speed (m/s)."""
         self["steer_command"][slot], self["speed_command"][slot] = steer, speed
 
+    def limit_speed(self, slot: int, speed: float) -> None:
+        """Keep the target speed of one car's autopilot at or under `speed`, in m/s."""
+        self.cars.speed_limits[slot] = speed
+
+    def put(self, slot: int, pose: tuple[float, float, float]) -> None:
+        """Stand a car at rest at an x, y and heading on the track. Its next gate stays the same."""
+        (x, y), heading = pose[:2] - self.world.origin, math.remainder(pose[2], math.tau)
+        place = {"x": x, "y": y, "heading": heading}
+        turn = {"cos": math.cos(heading), "sin": math.sin(heading)}
+        at_rest = dict.fromkeys(("speed", "slip", "yaw_rate", "steer"), 0.0)
+        for field, value in (place | turn | at_rest).items():
+            self[field][slot] = value
+
     def step(self, decisions: int = 1) -> None:
         """Drive for this many decisions, or until every car's run has ended."""
         self._drive(decisions)
@@ -133,6 +148,10 @@ class Heat:
     def impacts(self) -> NDArray[np.float64]:
         """The closing speed, in m/s, of each car's latest contact or wall hit, shape (cars,)."""
         return self.cars.pairs["impact"][0, : self.size]
+
+    def last_touch(self, slot: int) -> int:
+        """Return the last decision, counted from 1, in which a car touched anything, or else 0."""
+        return int(self.cars.pairs["last_touch"][0, slot].max())
 
     def scan(self, slot: int, laser: Laser) -> Floats:
         """Return what a laser on one car measures now, in m, with the other cars and any noise."""

@@ -52,6 +52,7 @@ class HeatCars(NamedTuple):
     pairs: NDArray[np.void]  # (1,)
     bodies: NDArray[np.void]  # (MOST_CARS + 1,); the last stands for the walls
     outlines: Floats  # the cars as the laser sees them
+    speed_limits: Floats  # (MOST_CARS,), m/s, the most that each car's controller may ask for
     bump: bool  # whether cars bounce; otherwise the rules are strict
     watched: int  # a bit for each slot; the heat is over when these cars have ended
     people: int  # a bit for each car that is never retired for stalling

@@ -84,7 +84,7 @@ def _sense_and_decide(
         for slot in range(WIDTH):
             if slots >> slot & 1:
                 batch.steer_command[slot] = own.steer_command[slot]
-                batch.speed_command[slot] = own.speed_command[slot]
+                batch.speed_command[slot] = min(own.speed_command[slot], cars.speed_limits[slot])
 
 
 @inlined

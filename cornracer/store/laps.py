@@ -1,5 +1,6 @@
 """A person's best laps, and the paths that their ghost cars follow."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import msgspec
 import numpy as np
 
 from cornracer.base.errors import CornRacerError
-from cornracer.base.files import encode_json, read_json, write_atomically
+from cornracer.base.files import FORMAT, encode_json, read_json, write_atomically
 from cornracer.model.car import Car
 from cornracer.store.cars import fingerprint_of
 from cornracer.track.model import Track
@@ -23,6 +24,18 @@ class BestLap(msgspec.Struct, frozen=True):
     def __post_init__(self) -> None:
         if len(self.ghost) < 2 or self.lap_s <= 0 or not np.abs(self.ghost).max() <= 1e9:
             raise ValueError("it holds no lap")
+
+
+def best_lap_of(
+    trail: Sequence[Sequence[float]], period: float, began_s: float, lap_s: float
+) -> BestLap:
+    """Return the lap that began at `began_s` and has just ended.
+
+    `trail` has a row that begins with x, y and heading for each `period` seconds since the start.
+    """
+    decisions = range(int(began_s / period), len(trail))
+    rows = [(index * period - began_s, *trail[index][:3]) for index in decisions]
+    return BestLap(FORMAT, lap_s, np.round(rows, 3).tolist())
 
 
 class BestLaps:

@@ -77,10 +77,12 @@ class Host(Protocol):
         done: Callable[[Any], object],
         needs_simulator: bool = True,
         failed: OnError | None = None,
+        needs_heats: bool = False,
     ) -> None:
         """Run `work` on a thread behind a spinner that Esc cancels, then pass `done` its result.
 
-        With `needs_simulator`, it first waits until the simulator is compiled.
+        With `needs_simulator`, it first waits until the simulator is compiled. With `needs_heats`
+        it also waits for the kernels of a race with contact.
         """
 
     def toast(self, text: str) -> None:

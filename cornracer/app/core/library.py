@@ -43,6 +43,11 @@ def chosen_entry(entries: list[Entry[Track]], profile: Profile) -> Entry[Track]:
     return next((e for e in entries if e.path.name == profile.preferences.track), entries[0])
 
 
+def chosen_track(home: Home, profile: Profile) -> Track:
+    """Return the track that is chosen on the home screen, or the oval if its file is damaged."""
+    return chosen_entry(track_entries(home), profile).item or home.tracks.load("oval")
+
+
 def name_of(entry: Entry[Any]) -> str:
     """Return the name to show for an entry.
 

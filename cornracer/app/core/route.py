@@ -22,3 +22,4 @@ class Route(NamedTuple):
     card: Card | None = None
     spinner: str = ""  # with these words, it is imported and prepared on a thread
     needs_simulator: bool = False  # whether it first waits until the simulator is compiled
+    needs_heats: bool = False  # and also for the kernels of a race with contact

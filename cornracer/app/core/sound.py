@@ -15,7 +15,7 @@ IDLE_HZ, RED_LINE_HZ = 42.0, 150.0
 
 
 class Sounds:
-    """The engine, the crash and the chime."""
+    """The engine, the crash, the knock, the countdown and the chime."""
 
     def __init__(self, profile: Profile) -> None:
         self._profile, self._phase, self._pitch = profile, 0.0, IDLE_HZ
@@ -55,10 +55,22 @@ class Sounds:
 
     def crash(self) -> None:
         """Play the sound of a crash."""
+        self._play(0.6 * self._thud(8))
+
+    def knock(self, hardness: float) -> None:
+        """Play the short sound of a bump. `hardness` goes from 0 to 1."""
+        self._play((0.2 + 0.4 * hardness) * self._thud(40 - 22 * hardness))
+
+    def _thud(self, decay: float) -> Array:
         time = np.arange(RATE * 0.6) / RATE
         crunch = np.convolve(self._noise.normal(0, 1, len(time)), np.ones(9) / 9, "same")
         thud = 0.5 * np.sin(math.tau * 70 * time * (1 - time / 2))
-        self._play(0.6 * (crunch + thud) * np.exp(-8 * time))
+        return (crunch + thud) * np.exp(-decay * time)
+
+    def beep(self, high: bool) -> None:
+        """Play a note of the countdown, or the `high` one of the start."""
+        time = np.arange(RATE * 0.4) / RATE
+        self._play(0.25 * np.sin(math.tau * (880 if high else 440) * time) * np.exp(-12 * time))
 
     def chime(self, record: bool) -> None:
         """Play a chime, which is longer for a record."""

@@ -1,7 +1,12 @@
-"""Compiles the simulator behind the window. Compiling holds the GIL, so a child process does it."""
+"""Compiles the simulator behind the window. Compiling holds the GIL, so a child process does it.
+
+The kernels of a race with contact come second, at a low priority. They are only left in the cache,
+since even loading them would drop a frame.
+"""
 
 import gc
 import importlib
+import os
 import subprocess
 import sys
 import threading
@@ -10,31 +15,55 @@ from functools import cache
 from pathlib import Path
 
 POLL_S = 0.05
+HEATS = "heats"  # the argument that has the child compile the kernels of a race with contact
+NICENESS = 5  # of that child; much more, and on a busy computer it would never finish
 
 
 class _Warming(threading.Thread):
     def __init__(self) -> None:
         super().__init__(daemon=True)
         self.ready, self.leaving = threading.Event(), threading.Event()
+        self.heats_ready = threading.Event()
         self.start()
 
     def run(self) -> None:
         try:
-            with suppress(OSError):  # without a child, this thread compiles
-                _compile_in_child(self.leaving)
+            self._warm_simulator()
+            if not self.leaving.is_set():
+                with suppress(OSError), start_child(__name__, HEATS) as child:
+                    self._wait_for(child)
+        finally:
+            self.heats_ready.set()
+
+    def _warm_simulator(self) -> None:
+        try:
+            # Without a child, this thread compiles.
+            with suppress(OSError), start_child(__name__) as child:
+                for module in ("evolve.run", "track.reference"):
+                    importlib.import_module(f"cornracer.{module}")
+                self._wait_for(child)
             if not self.leaving.is_set():
                 _call_every_kernel()
                 gc.freeze()  # a full collection through the compiler's objects would drop frames
         finally:
             self.ready.set()
 
+    def _wait_for(self, child: "subprocess.Popen[bytes]") -> None:
+        while child.poll() is None:
+            if self.leaving.wait(POLL_S):
+                child.terminate()
+                return
+
 
 _warming = cache(_Warming)
 
 
-def start_warming() -> threading.Event:
-    """Start compiling, and return an event that is set once the simulator is ready."""
-    return _warming().ready
+def start_warming(heats: bool = False) -> threading.Event:
+    """Start compiling, and return an event that is set once the simulator is ready.
+
+    With `heats`, it is set once races with contact are ready too.
+    """
+    return _warming().heats_ready if heats else _warming().ready
 
 
 def stop_warming() -> None:
@@ -55,16 +84,6 @@ def start_child(module: str, *words: str) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(argv, cwd=root, stdin=quiet, stdout=quiet, stderr=quiet)
 
 
-def _compile_in_child(leaving: threading.Event) -> None:
-    with start_child(__name__) as child:
-        for module in ("evolve.run", "track.reference"):
-            importlib.import_module(f"cornracer.{module}")
-        while child.poll() is None:
-            if leaving.wait(POLL_S):
-                child.terminate()
-                return
-
-
 def _call_every_kernel() -> None:
     from cornracer.sim.simulator import Simulator
     from cornracer.sim.world import World
@@ -73,5 +92,16 @@ def _call_every_kernel() -> None:
     Simulator(World(track_from_line([(0, 0), (100, 0)]))).scan([0.0])
 
 
+def _call_heat_kernels() -> None:
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    from cornracer.sim.heat import Heat
+    from cornracer.sim.world import World
+    from cornracer.track.stroke import track_from_line
+
+    world = World(track_from_line([(0, 0), (100, 0)]))
+    Heat(world, [None], [world.start()]).scan(0, world.car.laser)
+
+
 if __name__ == "__main__":
-    _call_every_kernel()
+    _call_heat_kernels() if HEATS in sys.argv else _call_every_kernel()

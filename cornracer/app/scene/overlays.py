@@ -76,6 +76,12 @@ def draw_tag(ui: Painter, camera: Camera, pose: ArrayLike, text: str, colour: Co
         ui.pill(shortened(text), (x, y - ui.px(26)), colour, "midbottom", 12)
 
 
+def draw_friend(ui: Painter, camera: Camera, pose: ArrayLike, car: Car, name: str) -> None:
+    """Draw a friend's ghost, with their name."""
+    draw_cars(ui.surface, camera, pose, car, theme.FRIEND, alpha=170)
+    draw_tag(ui, camera, pose, name, theme.FRIEND)
+
+
 def ending_of(status: Status, distance_m: float) -> str:
     """Return how a run ended, such as "Crashed after 850 m"."""
     return f"{status.name.capitalize()} after {distance(max(distance_m, 0))}"

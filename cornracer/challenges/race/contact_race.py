@@ -14,7 +14,7 @@ from cornracer.challenges.race.entrant import Entrant
 from cornracer.challenges.race.gap import FollowTheGap
 from cornracer.challenges.race.racer import COUNTS, OUTCOMES, Outcome, RaceSetup, Result
 from cornracer.challenges.script import ScriptProcess
-from cornracer.sim.grid import starting_grid
+from cornracer.sim.grid import free_place, starting_grid
 from cornracer.sim.heat import Heat
 from cornracer.sim.rules import pack_rules
 from cornracer.sim.solo import CarState
@@ -22,7 +22,7 @@ from cornracer.sim.world import world_of
 from cornracer.traffic.flow import flow_of
 from cornracer.traffic.tractor import tractor_for
 
-CLEAR_GRID_S = 3.0  # after the start, for which no tractor drives over the grid
+CLEAR_S = 3.0  # for which no tractor drives over the grid, or over a car that is put back
 
 EventKind = Literal["contact", "wall", "overtake", "lap", "end"]
 
@@ -44,6 +44,7 @@ class RaceCar:
     trail: list[CarState] = field(default_factory=list)  # the start, then one for each decision
     decisions: int = 0  # that it has driven
     lap_s: list[float] = field(default_factory=list)  # the first includes the way from the grid
+    clean_laps: list[bool] = field(default_factory=list)  # with no touch, and not put back
     result: Result | None = None
     furthest_m: list[float] = field(default_factory=list)  # the most `distance_m` by each state
 
@@ -81,6 +82,7 @@ class ContactRace:
         self.human = next((car for car in self.cars if car.entrant.is_human), None)
         self.heat, self._laser = _lined_up(entrants, setup), setup.car.laser
         self.decisions, self.events = 0, list[RaceEvent]()
+        self._put_back_at = 0  # the decision that followed the last `put_back`
         self._counts = self.heat.outcomes[list(_EVENTS)].tolist()
         self._record()
         self._planners: dict[RaceCar, ScriptProcess | FollowTheGap] = {
@@ -105,6 +107,11 @@ class ContactRace:
         """Whether every car's run has ended."""
         return all(car.result for car in self.cars)
 
+    @property
+    def has_planners(self) -> bool:
+        """Whether `gap` or a user's file is still racing. They make `step` slow."""
+        return bool(self._planners)
+
     def step(self, steer: float = 0.0, speed: float = 0.0) -> list[RaceEvent]:
         """Drive for one decision, and return its events. It waits for any users' files to answer.
 
@@ -119,6 +126,21 @@ class ContactRace:
             self.decisions += 1
             self._record()
         return self.events[first_event:]
+
+    def put_back(self) -> bool:
+        """Stand the person's car on the road, facing the right way and no further on than it was.
+
+        Return whether there was room for it.
+        """
+        me = self.human
+        if not me or me.result:
+            return False
+        others = [car.state()[:3] for car in self.cars if car is not me and not car.result]
+        tractors = _swept_by_tractors(self.setup, self.time_s)
+        if pose := free_place(self.heat.world, me.state().distance_m, others, tractors):
+            self.heat.put(me.slot, pose)
+            self._put_back_at = self.decisions + 1
+        return pose is not None
 
     def give_up(self) -> None:
         """Take the person's car off the track, if it is still racing."""
@@ -209,7 +231,10 @@ class ContactRace:
             speed = float(self.heat.impacts[car.slot]) if kind in ("contact", "wall") else 0.0
             self.events += [RaceEvent(self.decisions, car, kind, speed)] * (now - was)
         if car.state().laps > len(car.lap_s):
-            car.lap_s.append(float(self.heat.outcomes["lap_began_s"][car.slot]) - sum(car.lap_s))
+            began_s = sum(car.lap_s)
+            spoilt = max(self.heat.last_touch(car.slot), self._put_back_at * (car is self.human))
+            car.clean_laps.append(spoilt * self.period <= began_s)
+            car.lap_s.append(float(self.heat.outcomes["lap_began_s"][car.slot]) - began_s)
 
     def _end(self, car: RaceCar, outcome: Outcome, message: str | None = None) -> None:
         counts = self.heat.outcomes[car.slot]
@@ -236,17 +261,23 @@ def _lined_up(entrants: Sequence[Entrant], setup: RaceSetup) -> Heat:
     track, car, laps, conditions, seed, rules = setup
     drivers = [one.autopilot and one.autopilot.in_car(car) for one in entrants]
     world = world_of(track, car, max(one.ray_range if one else car.seen_range for one in drivers))
-    tractors = None
-    if conditions.traffic:
-        poses = flow_of(track, car, conditions.traffic, seed).poses(
-            np.linspace(0, CLEAR_GRID_S, 30)
-        )
-        tractors = shapely.union_all(shapely.polygons(tractor_for(car).outlines(poses)))
-    return Heat(
+    heat = Heat(
         world,
         drivers,
-        starting_grid(world, len(entrants), laps, seed, tractors),
+        starting_grid(world, len(entrants), laps, seed, _swept_by_tractors(setup, 0.0)),
         rules=pack_rules(world, conditions, seed),
         bump=rules == "bump",
         people=[slot for slot, one in enumerate(entrants) if one.is_human],
     )
+    for slot, one in enumerate(entrants):
+        heat.limit_speed(slot, one.speed_limit)
+    return heat
+
+
+def _swept_by_tractors(setup: RaceSetup, time_s: float) -> shapely.Geometry | None:
+    """Return the area that tractors drive over in the few seconds from `time_s` on."""
+    if not setup.conditions.traffic:
+        return None
+    flow = flow_of(setup.track, setup.car, setup.conditions.traffic, setup.seed)
+    poses = flow.poses(time_s + np.linspace(0, CLEAR_S, 30))
+    return shapely.union_all(shapely.polygons(tractor_for(setup.car).outlines(poses)))

@@ -1,5 +1,6 @@
 """The entrants of a race, made from the names and files that the user gives."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ class Entrant:
     name: str
     autopilot: Autopilot | None = None
     script: Path | None = None
+    speed_limit: float = math.inf  # m/s, on an autopilot's commands in a race with contact
 
     @property
     def is_human(self) -> bool:

@@ -12,7 +12,14 @@ from cornracer.app.core.host import Host
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter, lap_time
 from cornracer.app.features.drive.session import DriveSession, Lap, TrackedCar
-from cornracer.app.scene.overlays import Minimap, draw_main_car, draw_tag, pose_at, pose_between
+from cornracer.app.scene.overlays import (
+    Minimap,
+    draw_friend,
+    draw_main_car,
+    draw_tag,
+    pose_at,
+    pose_between,
+)
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.ui import controls
 from cornracer.app.ui.conditions import describe_conditions
@@ -34,7 +41,6 @@ from cornracer.track.model import Track
 
 SLIDING = 1.0  # tyre use above which the tyres leave marks
 PAD_RESTART = 3  # the top face button
-FRIEND_COLOUR = (255, 150, 220)
 
 
 class DriveScreen(OnTrackScreen):
@@ -221,8 +227,7 @@ class DriveScreen(OnTrackScreen):
         if (ghost := self.ghost_pose()) is not None:
             draw_cars(surface, self.camera, ghost, car, theme.WHITE, alpha=110)
         if self.friend and (ghost := self.friend_pose()) is not None:
-            draw_cars(surface, self.camera, ghost, self.friend.car, FRIEND_COLOUR, alpha=170)
-            draw_tag(self.ui, self.camera, ghost, self.friend.driver, FRIEND_COLOUR)
+            draw_friend(self.ui, self.camera, ghost, self.friend.car, self.friend.driver)
         if session.rival and session.rival_pilot:
             pose = self._pose_of(session.rival)
             draw_cars(surface, self.camera, pose, car, theme.SKY)
@@ -234,7 +239,7 @@ class DriveScreen(OnTrackScreen):
         if self.chasing:
             rivals = [(session.rival.pose, theme.SKY)] if session.rival else []
             if (ghost := self.friend_pose()) is not None:
-                rivals.append((ghost, FRIEND_COLOUR))
+                rivals.append((ghost, theme.FRIEND))
             self._minimap.draw(ui, [*rivals, (self.chased_pose(), theme.GOLD)])
         draw_speedometer(ui, self._dial, self._speed, self.world.car.top_speed)
         self._draw_times(ui, box)
@@ -257,7 +262,7 @@ class DriveScreen(OnTrackScreen):
         ]
         if self.friend:
             to_beat = _lap_to_beat(self.friend, bool(session.lap_times))
-            rows.append((self.friend.driver, lap_time(to_beat), FRIEND_COLOUR))
+            rows.append((self.friend.driver, lap_time(to_beat), theme.FRIEND))
         if self.reference:
             rows.append(("Ideal lap", lap_time(self.reference.time_s), theme.MUTED))
         if (

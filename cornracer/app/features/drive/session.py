@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cornracer.base.files import FORMAT
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.car import Car
 from cornracer.model.conditions import Conditions
 from cornracer.sim.solo import SoloCar
-from cornracer.store.laps import BestLap
+from cornracer.store.laps import BestLap, best_lap_of
 from cornracer.track.line import Array
 from cornracer.track.model import Track
 
@@ -78,7 +77,6 @@ class DriveSession:
             car.restart()
         self.lap_times: list[float] = []
         self.lap_began_s = 0.0
-        self._lap_start = 0  # the index in the trail of the last state before this lap
 
     @property
     def time_s(self) -> float:
@@ -104,8 +102,6 @@ class DriveSession:
 
     def _close_lap(self) -> Lap:
         began, self.lap_began_s = self.lap_began_s, float(self.me.outcome["lap_began_s"])
-        trail, period = self.me.trail, self.world.car.period
-        rows = [(i * period - began, *trail[i][:3]) for i in range(self._lap_start, len(trail))]
-        ghost, self._lap_start = np.round(rows, 3), len(trail) - 2
         self.lap_times.append(self.lap_began_s - began)
-        return Lap(len(self.lap_times) > 1, BestLap(FORMAT, self.lap_times[-1], ghost.tolist()))
+        record = best_lap_of(self.me.trail, self.world.car.period, began, self.lap_times[-1])
+        return Lap(len(self.lap_times) > 1, record)

@@ -143,7 +143,7 @@ class EvolveScreen(OnTrackScreen):
         words = ("Replay the best", "Race it") if best else ("Replay this one", "Race this one")
         replay = partial(self._open_chosen, "replay")
         add(words[0], "play", "2", replay, f"Watch a lap of {who}", style="primary")
-        add(words[1], "wheel", "1", self._race, f"Drive against {who}")
+        add(words[1], "wheel", "1", self._race, f"Race {who}, or easier rivals from this run")
         tools.gap()
         add("Export", "camera", "e", self._ask_export, "Save a GIF, the chart or a screenshot")
         tools.add(
@@ -306,7 +306,8 @@ class EvolveScreen(OnTrackScreen):
         self.host.open(route, self.track, self._chosen, conditions=self.conditions, seed=self.seed)
 
     def _race(self) -> None:
-        self.open_drive(self._chosen, self.conditions, instead=False)
+        history = self.run.history[: self.player.revisited]
+        self.host.open("quick race", self.track, self._chosen, self.conditions, self.seed, history)
 
     @property
     def _larger_law(self) -> Law | None:

@@ -98,10 +98,24 @@ def _options(
     options += [
         Option(
             f"Race the autopilot {pilot.name}",
-            partial(drive, car=pilot.vehicle, rival=pilot),
+            partial(_race, host, track, pilot, autopilots, ghosts),
             describe(pilot),
             "trophy",
         )
         for pilot in autopilots
     ]
     return [*options, Option("Practise alone", drive, "Get to know the track", "wheel")]
+
+
+def _race(
+    host: Host,
+    track: Track,
+    pilot: Autopilot,
+    autopilots: Sequence[Autopilot],
+    ghosts: Sequence[Ghost],
+) -> None:
+    """Open a race against `pilot` and the other shared autopilots, with the quickest ghost."""
+    shared = [pilot, *(other for other in autopilots if other is not pilot)]
+    alike = [ghost for ghost in ghosts if ghost.car == pilot.vehicle]
+    friend = min(alike or ghosts, key=lambda ghost: ghost.standing.lap_s, default=None)
+    host.open("quick race", track, pilot, shared=shared, friend=friend)

@@ -44,14 +44,17 @@ class Clock:
         """Pause if a person is at the wheel."""
         self.paused = self.paused or self._is_driven()
 
-    def layout(self, screen: Screen, bar: Space) -> None:
-        """Add the pace and pause buttons at the right of a bar."""
+    def layout(self, screen: Screen, bar: Space, with_pace: bool = True) -> None:
+        """Add the pause button, and by default the pace, at the right of a bar."""
 
         def pace() -> float:
             return 1 if self._is_driven() else self.speed
 
         change = partial(setattr, self, "speed")
-        pace_stepper(screen, bar.right(132), SPEEDS, pace, change, lambda: not self._is_driven())
+        if with_pace:
+            pace_stepper(
+                screen, bar.right(132), SPEEDS, pace, change, lambda: not self._is_driven()
+            )
         pause_button(Toolbar(screen, bar), lambda: self.paused, self._toggle_pause)
 
     def _toggle_pause(self) -> None:

@@ -11,20 +11,21 @@ from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter
 from cornracer.app.features.race_day.line_up import LineUpScreen
 from cornracer.app.features.race_day.race_live import start_race
+from cornracer.app.features.race_day.rivals import LAPS
+from cornracer.app.features.race_day.wording import ABOUT_RULES, RULES
 from cornracer.app.ui.car_picker import CarPicker, heading_of
 from cornracer.app.ui.cards import paint_track_card
 from cornracer.app.ui.conditions import ConditionsDialog, describe_conditions
 from cornracer.app.ui.dialogs import Option
 from cornracer.app.ui.pager import Pager
 from cornracer.app.ui.pickers import TrackPicker, autopilot_picker, describe
-from cornracer.app.ui.widgets import Button, Label, Tile, stepper
+from cornracer.app.ui.widgets import Button, Label, Tile, choice, stepper
 from cornracer.challenges.entrants import HUMAN
 from cornracer.challenges.race import League
 from cornracer.challenges.race.entrant import DriverLike, Entrant, entrants_of, shared_car
 from cornracer.model.car import Car
 from cornracer.track.model import Track
 
-LAPS = (1, 2, 3, 5, 10, 20)
 _GAP = "The built-in rival: it follows the gap", "target"
 
 
@@ -37,7 +38,7 @@ class RaceScreen(LineUpScreen):
         first = partial(start_race, host, league) if league else None
         super().__init__(host, list(plan.entrants), first)
         self.tracks, self._pager = [setup.track for setup in plan.setups], Pager(self)
-        self.laps, self.car = plan.laps, plan.car
+        self.laps, self.car, self.rules = plan.laps, plan.car, plan.contact
         self.conditions, self.seed = plan.setups[0].conditions, plan.setups[0].seed
 
     def layout(self) -> None:
@@ -73,14 +74,17 @@ class RaceScreen(LineUpScreen):
             Label(self, inside.rect, "Add a track to race on.", 17, theme.MUTED, anchor="center")
 
     def _lay_out_settings(self, bar: Space) -> None:
-        laps, conditions = self.setting(bar, "Laps", 140), self.setting(bar, "Conditions", 420)
+        laps, conditions = self.setting(bar, "Laps", 130), self.setting(bar, "Conditions", 250)
         stepper(self, laps, LAPS, lambda: self.laps, partial(setattr, self, "laps"))
         words = describe_conditions(self.conditions) or "Ideal"
         Button(self, conditions, words, self._pick_conditions, icon="settings", key="c")
         car = shared_car(self.entrants, self.car)
         words = heading_of(car) if car else "Each track's own"
         tip = "Choose the car that everyone drives"
-        Button(self, self.setting(bar, "Car", 280), words, self._pick_car, icon="car", tip=tip)
+        Button(self, self.setting(bar, "Car", 220), words, self._pick_car, icon="car", tip=tip)
+        tip = ". ".join(f"{RULES[rules]}: {about.lower()}" for rules, about in ABOUT_RULES.items())
+        box, change = self.setting(bar, "When cars touch", 260), partial(setattr, self, "rules")
+        choice(self, box, RULES, lambda: self.rules, change, tip)
         words = "Start the league" if len(self.tracks) > 1 else "Start the race"
         self.start_button(bar, words, self._start, bool(self.entrants and self.tracks))
 
@@ -109,15 +113,14 @@ class RaceScreen(LineUpScreen):
         self.host.push(ConditionsDialog(self.host, self.conditions, done))
 
     def _start(self) -> None:
-        league = League(self.entrants, self.tracks, self.laps, self.conditions, self.seed, self.car)
-        start_race(self.host, league)
+        settings = self.laps, self.conditions, self.seed, self.car, self.rules
+        start_race(self.host, League(self.entrants, self.tracks, *settings))
 
 
 def _race_on_chosen_track(host: Host) -> League:
     """Return a race of the user, an autopilot for the chosen car, and the built-in rival."""
     home = host.home
-    chosen = library.chosen_entry(library.track_entries(home), host.profile)
-    track = chosen.item or home.tracks.load("oval")
+    track = library.chosen_track(home, host.profile)
     rookie = home.autopilots.load("rookie")
     car = chosen_car(host, track)
     rival = rookie if rookie.vehicle == car else library.best_autopilot(home, track, car)

@@ -77,8 +77,11 @@ class ReplayScreen(OnTrackScreen):
         self.decision_view = DecisionView(self.ui, body.rect, has_network)
 
     def _lay_out_actions(self, tools: Toolbar) -> None:
-        race = partial(self.open_drive, self.playback.autopilot, self.conditions, instead=True)
-        tools.add("Race it", "wheel", "1", race, "Drive against this autopilot", style="primary")
+        rival = self.track, self.playback.autopilot, self.conditions, self.seed
+        race = partial(self.host.open, "quick race", *rival)
+        tools.add(
+            "Race it", "wheel", "1", race, "Race this autopilot, or easier rivals", style="primary"
+        )
         tools.gap()
         tools.add("Export", "camera", "e", self._ask_export, "Save a GIF or a screenshot")
         tools.add("Genes", "genes", "g", self._edit_genes, "Change its genes, and see the new path")
