@@ -124,11 +124,15 @@ class Heat:
         self.cars.speed_limits[slot] = speed
 
     def put(self, slot: int, pose: tuple[float, float, float]) -> None:
-        """Stand a car at rest at an x, y and heading on the track. Its next gate stays the same."""
+        """Stand a car at rest at an x, y and heading on the track. Its next gate stays the same.
+
+        A car that has just stalled drives again.
+        """
+        self.outcomes["status"][slot] = Status.DRIVING
         (x, y), heading = pose[:2] - self.world.origin, math.remainder(pose[2], math.tau)
         place = {"x": x, "y": y, "heading": heading}
         turn = {"cos": math.cos(heading), "sin": math.sin(heading)}
-        at_rest = dict.fromkeys(("speed", "slip", "yaw_rate", "steer"), 0.0)
+        at_rest = dict.fromkeys(("speed", "slip", "yaw_rate", "steer", "odometer"), 0.0)
         for field, value in (place | turn | at_rest).items():
             self[field][slot] = value
 
@@ -149,9 +153,12 @@ class Heat:
         """The closing speed, in m/s, of each car's latest contact or wall hit, shape (cars,)."""
         return self.cars.pairs["impact"][0, : self.size]
 
-    def last_touch(self, slot: int) -> int:
-        """Return the last decision, counted from 1, in which a car touched anything, or else 0."""
-        return int(self.cars.pairs["last_touch"][0, slot].max())
+    def last_touches(self, slot: int) -> NDArray[np.int64]:
+        """Return the last decision in which a car touched each slot's car, and then the `WALL`.
+
+        The shape is (9,). Decisions count from 1, and 0 is never.
+        """
+        return self.cars.pairs["last_touch"][0, slot]
 
     def scan(self, slot: int, laser: Laser) -> Floats:
         """Return what a laser on one car measures now, in m, with the other cars and any noise."""

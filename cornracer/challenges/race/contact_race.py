@@ -16,13 +16,20 @@ from cornracer.challenges.race.racer import COUNTS, OUTCOMES, Outcome, RaceSetup
 from cornracer.challenges.script import ScriptProcess
 from cornracer.sim.grid import free_place, starting_grid
 from cornracer.sim.heat import Heat
+from cornracer.sim.heat_state import WALL
 from cornracer.sim.rules import pack_rules
 from cornracer.sim.solo import CarState
+from cornracer.sim.state import Status
 from cornracer.sim.world import world_of
 from cornracer.traffic.flow import flow_of
 from cornracer.traffic.tractor import tractor_for
 
 CLEAR_S = 3.0  # for which no tractor drives over the grid, or over a car that is put back
+# Bounces alone let a person who never brakes beat the reference lap, so a wall slows their car.
+SLOWED_S = 1.5  # after it last touched one
+SLOWED_BRAKES = 0.4  # the share that is applied; more would spin the car
+SLOWED_SPEED = 2.0  # car lengths a second, under which it is left alone
+MOST_PUT_BACKS = 5  # of a rival in one race, so that every race ends
 
 EventKind = Literal["contact", "wall", "overtake", "lap", "end"]
 
@@ -45,6 +52,7 @@ class RaceCar:
     decisions: int = 0  # that it has driven
     lap_s: list[float] = field(default_factory=list)  # the first includes the way from the grid
     clean_laps: list[bool] = field(default_factory=list)  # with no touch, and not put back
+    put_backs: list[int] = field(default_factory=list)  # the decision that followed each
     result: Result | None = None
     furthest_m: list[float] = field(default_factory=list)  # the most `distance_m` by each state
 
@@ -82,7 +90,6 @@ class ContactRace:
         self.human = next((car for car in self.cars if car.entrant.is_human), None)
         self.heat, self._laser = _lined_up(entrants, setup), setup.car.laser
         self.decisions, self.events = 0, list[RaceEvent]()
-        self._put_back_at = 0  # the decision that followed the last `put_back`
         self._counts = self.heat.outcomes[list(_EVENTS)].tolist()
         self._record()
         self._planners: dict[RaceCar, ScriptProcess | FollowTheGap] = {
@@ -112,6 +119,12 @@ class ContactRace:
         """Whether `gap` or a user's file is still racing. They make `step` slow."""
         return bool(self._planners)
 
+    @property
+    def is_slowed(self) -> bool:
+        """Whether the person's car is being slowed, because it has just touched a wall."""
+        last = self.heat.last_touches(self.human.slot)[WALL] if self.human else 0
+        return bool(last and (self.decisions - last) * self.period < SLOWED_S)
+
     def step(self, steer: float = 0.0, speed: float = 0.0) -> list[RaceEvent]:
         """Drive for one decision, and return its events. It waits for any users' files to answer.
 
@@ -121,25 +134,22 @@ class ContactRace:
         self._ask_planners()
         if not self.is_over:
             if self.human:
-                self.heat.command(self.human.slot, steer, speed)
+                self.heat.command(self.human.slot, steer, min(speed, self._allowed(self.human)))
             self.heat.step()
             self.decisions += 1
             self._record()
         return self.events[first_event:]
 
-    def put_back(self) -> bool:
-        """Stand the person's car on the road, facing the right way and no further on than it was.
+    def put_back(self, car: RaceCar) -> bool:
+        """Stand a car that is racing on the road, facing the right way and no further on.
 
         Return whether there was room for it.
         """
-        me = self.human
-        if not me or me.result:
-            return False
-        others = [car.state()[:3] for car in self.cars if car is not me and not car.result]
+        others = [one.state()[:3] for one in self.cars if one is not car and not one.result]
         tractors = _swept_by_tractors(self.setup, self.time_s)
-        if pose := free_place(self.heat.world, me.state().distance_m, others, tractors):
-            self.heat.put(me.slot, pose)
-            self._put_back_at = self.decisions + 1
+        if pose := free_place(self.heat.world, car.state().distance_m, others, tractors):
+            self.heat.put(car.slot, pose)
+            car.put_backs.append(self.decisions + 1)
         return pose is not None
 
     def give_up(self) -> None:
@@ -194,14 +204,27 @@ class ContactRace:
             for one in results
         ]
 
+    def _allowed(self, car: RaceCar) -> float:
+        """Return the highest target speed, in m/s, that the person may ask for now."""
+        if not self.is_slowed:
+            return math.inf
+        vehicle = self.setup.car
+        braking = car.state().speed - SLOWED_BRAKES * vehicle.brake / vehicle.brake_gain
+        return max(braking, SLOWED_SPEED * vehicle.length)
+
+    def _is_helped(self, car: RaceCar) -> bool:
+        """Put a stalled rival back, if a person may have pushed it off: it cannot reverse."""
+        is_kind = self.human and self.setup.contact == "bump"
+        return bool(is_kind and len(car.put_backs) < MOST_PUT_BACKS and self.put_back(car))
+
     def _ask_planners(self) -> None:
         """Command the cars of `gap` and of users' files. All see the same moment."""
         first, increment = self._laser.angles[0], self.setup.car.beam_spacing
         scans = [(car, self.heat.scan(car.slot, self._laser)) for car in self._planners]
         for car, ranges in scans:
             try:
-                command = self._planners[car].plan(ranges, first, increment, car.state().speed)
-                self.heat.command(car.slot, *command)
+                steer, speed = self._planners[car].plan(ranges, first, increment, car.state().speed)
+                self.heat.command(car.slot, steer, min(speed, car.entrant.speed_limit))
             except Forfeit as fault:
                 self._end(car, "forfeit", str(fault))
 
@@ -223,7 +246,7 @@ class ContactRace:
                 del car.trail[:-1], car.furthest_m[:-1]
             if before[car.slot] != self._counts[car.slot]:
                 self._note_events(car, before[car.slot])
-            if status in OUTCOMES:
+            if status in OUTCOMES and not (status == Status.STALLED and self._is_helped(car)):
                 self._end(car, OUTCOMES[status])
 
     def _note_events(self, car: RaceCar, before: tuple[int, ...]) -> None:
@@ -232,7 +255,7 @@ class ContactRace:
             self.events += [RaceEvent(self.decisions, car, kind, speed)] * (now - was)
         if car.state().laps > len(car.lap_s):
             began_s = sum(car.lap_s)
-            spoilt = max(self.heat.last_touch(car.slot), self._put_back_at * (car is self.human))
+            spoilt = max([*self.heat.last_touches(car.slot).tolist(), *car.put_backs])
             car.clean_laps.append(spoilt * self.period <= began_s)
             car.lap_s.append(float(self.heat.outcomes["lap_began_s"][car.slot]) - began_s)
 

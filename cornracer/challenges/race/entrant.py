@@ -23,7 +23,7 @@ class Entrant:
     name: str
     autopilot: Autopilot | None = None
     script: Path | None = None
-    speed_limit: float = math.inf  # m/s, on an autopilot's commands in a race with contact
+    speed_limit: float = math.inf  # m/s, on a rival's commands in a race with contact
 
     @property
     def is_human(self) -> bool:

@@ -9,11 +9,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from cornracer.base.errors import CornRacerError
+from cornracer.challenges.race.contact_race import ContactRace
 from cornracer.challenges.race.entrant import GAP_NAMES, Entrant
+from cornracer.challenges.race.racer import RaceSetup
 from cornracer.evolve.checkpoint import SUFFIX, read_checkpoint, saved_runs
 from cornracer.evolve.generation import Generation
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.car import Car
+from cornracer.model.conditions import IDEAL
 from cornracer.sim.heat import Heat
 from cornracer.sim.state import ENDLESS, Status
 from cornracer.sim.world import world_of
@@ -24,8 +27,9 @@ from cornracer.track.reference import reference_lap
 NAMES = ("Easy", "Medium", "Hard", "Champion")
 BACK_MARKERS = {"Snail": 1.3, "Tortoise": 1.15}  # their lap times over Easy's
 FIELD = 3  # rivals in a race
-EASY_OVER_IDEAL = 3.0  # Easy's lap time, in reference laps
+EASY_OVER_IDEAL = 2.6  # Easy's lap time, in reference laps
 EASY_OVER_CHAMPION = 1.5  # and at least this, in the champion's laps
+EASY_WIDTHS = 1.0  # of the road that it covers in a second, at most, since people react slowly
 CLOSE_ENOUGH = 1.05  # a lap time within this factor of the wanted one needs no speed limit
 BISECTIONS = 9
 MOST_CHAMPIONS = 24  # of a run, that are timed
@@ -33,9 +37,9 @@ TRAFFIC_TRAINED = "racer"  # how the names of the shipped drivers that can follo
 
 
 class Rival(NamedTuple):
-    """An autopilot with any speed limit, and its lap from rest when it is alone on the track."""
+    """A driver with any speed limit, and its lap from rest when it is alone on the track."""
 
-    autopilot: Autopilot
+    autopilot: Autopilot | None  # None is the built-in rival
     lap_s: float
     speed_limit: float = math.inf  # m/s
 
@@ -64,25 +68,31 @@ def strengths_on(
     The strongest is `champion`, or else the best shipped driver. The others are `earlier` champions
     of its run, or shipped drivers where there are none, held to a speed at which they lap in the
     wanted time. Each races together with the next weaker ones. A `champion` that cannot lap is
-    offered first, alone. Without any autopilot that laps, the built-in rival is offered.
+    offered first, alone. The built-in rival stands in where no autopilot can do the time.
     """
     chosen, own = _timed(track, [champion] if champion else []), _timed(track, earlier)
     others = _timed(track, shipped)
     others = [one for one in others if one.autopilot.name.startswith(TRAFFIC_TRAINED)] or others
     unready = [_alone(Entrant("Learner", champion))] if champion and not chosen else []
-    if not (chosen or others):
+    top = min(chosen or others or [_built_in(track, car, math.inf)], key=lambda one: one.lap_s)
+    if top.lap_s == math.inf:
         return [*unready, _alone(Entrant(GAP_NAMES[0]))]
-    top = min(chosen or others, key=lambda one: one.lap_s)
     pools = (own + chosen, others) if own else (others, chosen)
-    ideal_s = reference_lap(track, car).time_s
-    easy_s = max(EASY_OVER_IDEAL * ideal_s, EASY_OVER_CHAMPION * top.lap_s)
+    ideal_s, steerable_s = (
+        reference_lap(track, car).time_s,
+        track.length_m / (EASY_WIDTHS * track.width_m),
+    )
+    easy_s = max(EASY_OVER_IDEAL * ideal_s, EASY_OVER_CHAMPION * top.lap_s, steerable_s)
     wanted = {name: share * easy_s for name, share in BACK_MARKERS.items()}
     wanted |= zip(NAMES[:-1], np.geomspace(easy_s, top.lap_s, len(NAMES)).tolist(), strict=False)
-    rivals = {name: _rival_for(track, pools, lap_s) for name, lap_s in wanted.items()}
-    strengths, field = unready, list[Entrant]()
+    rivals = {
+        name: _rival_for(track, pools, lap_s) or _built_in(track, car, track.length_m / lap_s)
+        for name, lap_s in wanted.items()
+    }
+    strengths, field, weaker_s = unready, list[Entrant](), math.inf
     for name, rival in (rivals | {NAMES[-1]: top}).items():
-        if rival:
-            field = [rival.entrant(name), *field][:FIELD]
+        if rival.lap_s < weaker_s:
+            field, weaker_s = [rival.entrant(name), *field][:FIELD], rival.lap_s
             strengths += [Strength(name, field, rival.lap_s)] * (name in NAMES)
     return strengths
 
@@ -111,6 +121,14 @@ def saved_champions(home: Home, autopilot: Autopilot) -> list[Autopilot]:
 
 def _alone(entrant: Entrant) -> Strength:
     return Strength(entrant.name.capitalize(), [entrant], None)
+
+
+def _built_in(track: Track, car: Car, speed_limit: float) -> Rival:
+    """Return the built-in rival under a speed limit. It is too slow to time more than once."""
+    entrant = Entrant(GAP_NAMES[0], speed_limit=speed_limit)
+    race = ContactRace([entrant], RaceSetup(track, car, 1, IDEAL, 0, "bump"), keep_trail=False)
+    race.finish()
+    return Rival(None, race.results[0].time_s or math.inf, speed_limit)
 
 
 def _timed(track: Track, autopilots: Sequence[Autopilot]) -> list[Rival]:
@@ -142,7 +160,7 @@ def _rival_for(track: Track, pools: Sequence[Sequence[Rival]], wanted_s: float) 
 
 def _held_back(track: Track, rival: Rival, wanted_s: float) -> Rival:
     """Return the rival with the speed limit that brings its lap nearest to `wanted_s`."""
-    if rival.lap_s * CLOSE_ENOUGH > wanted_s:
+    if not rival.autopilot or rival.lap_s * CLOSE_ENOUGH > wanted_s:
         return rival
     tried, low, high = [], track.length_m / wanted_s / 2, rival.autopilot.vehicle.top_speed
     for _ in range(BISECTIONS):

@@ -147,7 +147,7 @@ class LiveContactRace(ContactField):
         """Return the person's steering angle and target speed, after any help that they need."""
         if not self.human or self.human.result:
             return 0.0, 0.0
-        if (self._wants_help or self.trouble.needs_help) and self.record.put_back():
+        if (self._wants_help or self.trouble.needs_help) and self.record.put_back(self.human):
             self._wants_help = False
             self.trouble.clear()
             return 0.0, 0.0
@@ -231,6 +231,8 @@ class LiveContactRace(ContactField):
             )
         if not self._is_driven():
             return ""
+        if self._is_racing() and self.record.is_slowed:
+            return "You hit the wall, and that slows you down. Brake before a bend!"
         return HELP if self.clock.time_s < 4 else ""
 
     def _ask_help(self) -> None:

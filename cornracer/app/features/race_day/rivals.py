@@ -165,9 +165,7 @@ class RivalsDialog(Dialog):
 def describe_strength(strength: Strength) -> str:
     """Return who drives the car to beat, such as "generation 3, slowed to 60 km/h"."""
     first = strength.field[0]
-    if not first.autopilot:
-        return "The built-in driver, since no autopilot can get round here yet"
-    words = f"Driven by {first.autopilot.name}"
+    words = f"Driven by {first.autopilot.name if first.autopilot else 'the built-in rival'}"
     if strength.lap_s is None:
         return f"{words}, which cannot get round yet"
     if first.speed_limit < math.inf:
