@@ -183,6 +183,9 @@ def test_replay_and_race_take_the_same_car(window, home, generation):
     window.press("escape")
     window.press("1")
     window.settle()
-    assert window.screen.session.rival_pilot.genes == wanted.genes
+    offered = window.screen.quick.strengths
+    assert wanted.genes in [
+        one.field[0].autopilot.genes for one in offered if one.field[0].autopilot
+    ]
     window.press("escape")
     window.find("Replay this one" if generation else "Replay the best")

@@ -107,8 +107,12 @@ def test_the_import_picker_opens_it_and_the_home_screen_leads_back_to_its_rivals
     window.press("escape")
     window.click("Race a friend")
     choose(window, 1)
-    assert window.screen.session.rival_pilot.name == "ring-classic"
-    assert window.screen.world.car.friction == 1.0
+    window.click("Start the race")
+    window.settle()
+    live = window.screen
+    assert [car.entrant.name for car in live.record.cars] == ["ring-classic", "me"]
+    assert (live.world.car.friction, live.friend.driver) == (1.0, "Sample")
+    assert live.friend_pose()[:2] == pytest.approx(live.track.start[:2], abs=0.5)
 
 
 def test_a_friend_s_ghost_is_among_the_rivals_and_stays_when_an_autopilot_joins(window):

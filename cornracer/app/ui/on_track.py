@@ -20,10 +20,8 @@ from cornracer.app.ui.dialogs import Menu, Option
 from cornracer.app.ui.playback_controls import pace_stepper
 from cornracer.app.ui.screen import Screen
 from cornracer.app.ui.toolbar import Toolbar
-from cornracer.model.autopilot import Autopilot
 from cornracer.model.conditions import Conditions
 from cornracer.sim.world import World
-from cornracer.store.friends import Ghost
 from cornracer.track.line import Array, as_path
 from cornracer.track.reference import ReferenceLap, reference_lap
 
@@ -100,25 +98,6 @@ class OnTrackScreen(Screen):
         """Save frames as a GIF, behind a spinner."""
         work = partial(save_gif, self.host.home, name, frames)
         self.host.load("Filming", work, lambda path: self.host.toast(f"Saved {path}"))
-
-    def open_drive(
-        self,
-        rival: Autopilot | None,
-        conditions: Conditions,
-        instead: bool,
-        friend: Ghost | None = None,
-    ) -> None:
-        """Open the Drive screen with this track and car, and any `friend`'s ghost."""
-        self.host.open(
-            "drive",
-            self.track,
-            car=self.world.car,
-            rival=rival,
-            friend=friend,
-            conditions=conditions,
-            seed=self.seed,
-            instead=instead,
-        )
 
     def pace_stepper(self, box: Rect, paces: Sequence[float]) -> None:
         """Add the control that steps `pace` through `paces`."""

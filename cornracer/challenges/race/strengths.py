@@ -71,8 +71,8 @@ def strengths_on(
     offered first, alone. The built-in rival stands in where no autopilot can do the time.
     """
     chosen, own = _timed(track, [champion] if champion else []), _timed(track, earlier)
-    others = _timed(track, shipped)
-    others = [one for one in others if one.autopilot.name.startswith(TRAFFIC_TRAINED)] or others
+    racers = [one for one in shipped if one.name.startswith(TRAFFIC_TRAINED)]
+    others = _timed(track, racers) or _timed(track, shipped)
     unready = [_alone(Entrant("Learner", champion))] if champion and not chosen else []
     top = min(chosen or others or [_built_in(track, car, math.inf)], key=lambda one: one.lap_s)
     if top.lap_s == math.inf:

@@ -103,9 +103,7 @@ class DriveScreen(OnTrackScreen):
         tools.add("", "camera", "f12", self.host.save_screenshot, "Save a screenshot")
         tools.gap()
         self.view_buttons(bar, "Follow the car")
-        self.conditions_button(
-            tools, partial(self.open_drive, rival, instead=True, friend=self.friend)
-        )
+        self.conditions_button(tools, partial(self._reopen, rival, friend=self.friend))
         tools.add("Rival", "trophy", "v", self._ask_rival, "Race an autopilot or a friend's ghost")
         pause_button(tools, lambda: self.paused, self._toggle_pause, "p")
         tools.add("Restart", "restart", "r", self.restart)
@@ -281,10 +279,14 @@ class DriveScreen(OnTrackScreen):
     def _toggle_pause(self) -> None:
         self.paused = not self.paused
 
+    def _reopen(
+        self, rival: Autopilot | None, conditions: Conditions, friend: Ghost | None
+    ) -> None:
+        car = self.world.car
+        self.host.open("drive", self.track, car, rival, conditions, self.seed, friend, instead=True)
+
     def _ask_rival(self) -> None:
-        race = partial(
-            self.open_drive, conditions=self.conditions, instead=True, friend=self.friend
-        )
+        race = partial(self._reopen, conditions=self.conditions, friend=self.friend)
         alone = Option(
             "Nobody", partial(race, None, friend=None), "Just you and your ghost", "person"
         )

@@ -19,6 +19,7 @@ from cornracer.challenges.race.contact_race import ContactRace, RaceCar, RaceEve
 from cornracer.store.friends import Ghost
 from cornracer.track.line import Array
 
+KNOCKS = ("contact", "wall")  # the kinds of event
 KNOCK_S = 0.45  # for which sparks show
 HARD_KNOCK = 3.0  # car lengths a second of closing speed, which give the largest and loudest knock
 SPARKS = 11
@@ -60,7 +61,7 @@ class ContactField(FieldScreen[RaceCar]):
         return [
             (event, (now_s - (event.decision - 1) * period) / KNOCK_S)
             for event in events[first:end]
-            if event.kind in ("contact", "wall")
+            if event.kind in KNOCKS
         ]
 
     def friend_pose(self) -> Array | None:
@@ -86,11 +87,12 @@ class ContactField(FieldScreen[RaceCar]):
         for event, age in self.knocks():
             self._draw_sparks(ui, camera, event, age)
 
-    def draw_place(self, ui: Painter) -> None:
-        """Draw the followed car's position, large, in a corner of the track."""
-        view, focus = self.camera.viewport, self.focus()
+    def draw_hud(self, ui: Painter) -> None:
+        view, focus, now = self.camera.viewport, self.focus(), self.decision + 1
+        own = (one for one in self.record.events if one.car is focus and one.decision <= now)
+        self.draw_figures(ui, "Bumps", str(sum(event.kind in KNOCKS for event in own)))
         corner, colour = (view.x + ui.px(16), view.y + ui.px(16)), self.livery(focus).colour
-        ui.pill(ordinal(self.place_of(focus)), corner, colour, "topleft", 40)
+        ui.pill(ordinal(self.place_of(focus)), corner, colour, "topleft", 34)
 
     def _draw_grid(self, ui: Painter, camera: Camera) -> None:
         car = self.world.car

@@ -13,7 +13,7 @@ from cornracer.app.core import theme
 from cornracer.app.core.host import Action, Host, UnsavedWork
 from cornracer.app.core.painter import Painter, lap_time
 from cornracer.app.features.race_day.clock import Clock
-from cornracer.app.features.race_day.contact_field import ContactField
+from cornracer.app.features.race_day.contact_field import KNOCKS, ContactField
 from cornracer.app.features.race_day.field import LINGER_S
 from cornracer.app.features.race_day.standings import unsaved_table
 from cornracer.app.features.race_day.trouble import Trouble
@@ -168,7 +168,7 @@ class LiveContactRace(ContactField):
     def _react(self, me: RaceCar, events: Sequence[RaceEvent]) -> None:
         sounds = self.host.sounds
         for event in events:
-            if event.kind in ("contact", "wall"):
+            if event.kind in KNOCKS:
                 sounds.knock(self.hardness(event))
             elif event.kind == "lap":
                 self._count_lap(me)
@@ -209,8 +209,7 @@ class LiveContactRace(ContactField):
 
     def draw_hud(self, ui: Painter) -> None:
         view, me = self.camera.viewport, self.human
-        self.draw_figures(ui, "Cars", str(len(self.race.racers)))
-        self.draw_place(ui)
+        super().draw_hud(ui)
         self.clock.draw(ui, view)
         if me and (result := self.race.result(me)):
             has_finished = result.time_s is not None
@@ -229,11 +228,9 @@ class LiveContactRace(ContactField):
             return (
                 "Waiting for the others to finish…" if self._skipping else "A driver is thinking…"
             )
-        if not self._is_driven():
-            return ""
         if self._is_racing() and self.record.is_slowed:
-            return "You hit the wall, and that slows you down. Brake before a bend!"
-        return HELP if self.clock.time_s < 4 else ""
+            return "Walls slow you down. Steer away, and brake before a bend!"
+        return HELP if self._is_driven() and self.clock.time_s < 4 else ""
 
     def _ask_help(self) -> None:
         self._wants_help = True

@@ -67,8 +67,7 @@ class RaceReplay(ContactField):
         self.chase(self.race.speed(self.focus()), dt, self.pace)
 
     def draw_hud(self, ui: Painter) -> None:
-        self.draw_figures(ui, "Cars", str(len(self.race.racers)))
-        self.draw_place(ui)
+        super().draw_hud(ui)
         self.draw_hint(ui, "Click a name to follow that car" * (self.race.time_s < 4))
 
     def film(self) -> Iterator[Surface]:

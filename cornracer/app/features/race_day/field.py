@@ -14,7 +14,7 @@ from cornracer.app.core.typesetting import shortened
 from cornracer.app.features.race_day.liveries import Livery, liveries_of, paint_stripe
 from cornracer.app.features.race_day.wording import ending_words
 from cornracer.app.scene.camera import Camera
-from cornracer.app.scene.overlays import Minimap, draw_tag, pose_between
+from cornracer.app.scene.overlays import Minimap, pose_between
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.app.ui.gauges import draw_speedometer
 from cornracer.app.ui.on_track import OnTrackScreen
@@ -92,19 +92,15 @@ class FieldScreen(OnTrackScreen, Generic[RacerT]):
         self.draw_field(self.ui, self.camera)
 
     def draw_field(self, ui: Painter, camera: Camera) -> None:
-        """Draw the cars and their names. The followed car is on top, and no name covers another."""
-        focus, taken = self.focus(), list[Rect]()
+        """Draw the cars, with the followed one on top, and their names."""
+        focus = self.focus()
         racers = [focus, *(other for other in self.race.order if other is not focus)]
         shown = [(racer, self.pose(racer), self.livery(racer)) for racer in racers]
         for racer, pose, livery in reversed(shown):
             alpha = ENDED_ALPHA if self.race.result(racer) else 255
             draw_cars(ui.surface, camera, pose, self.world.car, livery.colour, alpha)
-        for _, pose, (label, colour) in shown:
-            box = Rect(0, 0, ui.text_width(shortened(label), 12) + ui.px(24), ui.px(28))
-            box.center = np.clip(camera.to_pixel(pose), -1e6, 1e6).tolist()
-            if box.collidelist(taken) < 0:
-                taken.append(box)
-                draw_tag(ui, camera, pose, label, colour)
+        pixels = camera.to_pixels([pose[:2] for _, pose, _ in shown]).clip(-1e6, 1e6)
+        _draw_names(ui, camera.viewport, pixels.tolist(), [livery for *_, livery in shown])
 
     def draw_figures(self, ui: Painter, label: str, value: str) -> None:
         """Draw the dial, the map, the time, the lap and one more figure."""
@@ -140,3 +136,17 @@ class FieldScreen(OnTrackScreen, Generic[RacerT]):
         ui.text(self.livery(racer).label, (x, box.y + ui.px(4)), 16, bold=True, width=width)
         words, colour = self.standing(racer)
         ui.text(words, (x, box.y + ui.px(26)), 13, colour, width=width)
+
+
+def _draw_names(ui: Painter, view: Rect, cars: list[list[float]], liveries: list[Livery]) -> None:
+    """Put each name over or under its car's pixel, where it hides no car and no other name.
+
+    The first is drawn even if it must.
+    """
+    taken = [Rect(x, y, 0, 0).inflate(ui.px(26), ui.px(16)) for x, y in cars]
+    for (x, y), (label, colour) in zip(cars, liveries, strict=True):
+        size = ui.text_width(shortened(label), 12) + ui.px(22), ui.px(26)
+        boxes = [Rect(x, y + way * ui.px(34), 0, 0).inflate(size) for way in (-1, 1)]
+        free = [box for box in boxes if box.collidelist(taken) < 0 and view.contains(box)]
+        if view.collidepoint(x, y) and (free or len(taken) == len(cars)):
+            taken.append(ui.pill(shortened(label), (free or boxes)[0].center, colour, size=12))

@@ -36,7 +36,7 @@ from cornracer.store.friends import Ghost
 from cornracer.track.model import Track
 
 LAPS = (1, 2, 3, 5, 10, 20)
-USUAL_RACE_S = 100.0  # about how long the slowest rivals take, at the number of laps first offered
+USUAL_RACE_S = 130.0  # about how long the slowest rivals take, at the number of laps first offered
 
 
 @dataclasses.dataclass
@@ -55,8 +55,13 @@ class QuickRace:
     rules: ContactRules = "bump"
 
     def start(self, level: int) -> None:
-        """Open a race in the top screen's place. The person starts last, so nobody rams them."""
-        self.level, field = level, [*self.strengths[level].field, Entrant(HUMAN)]
+        """Open a race in the top screen's place.
+
+        The person starts last, with cars to pass. Under strict rules they start first, or holding
+        the throttle would put them out against the car ahead.
+        """
+        self.level, rivals, me = level, self.strengths[level].field, Entrant(HUMAN)
+        field = [me, *rivals] if self.rules == "strict" else [*rivals, me]
         league = League(
             field, [self.track], self.laps, self.conditions, self.seed, self.car, self.rules
         )
@@ -130,7 +135,7 @@ class RivalsDialog(Dialog):
 
     def layout(self) -> None:
         quick, count = self.quick, len(self.quick.strengths)
-        height = 220 + 64 * count + 44 * quick.track.closed
+        height = 208 + 64 * count + 44 * quick.track.closed
         inside = self.frame(f"Race on {quick.track.name}", 680, height)
         for level, strength in enumerate(quick.strengths):
             pick = self.shortcuts[str(level + 1)] = partial(setattr, quick, "level", level)
