@@ -1,7 +1,7 @@
 import math
 import threading
 from contextlib import closing
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -70,7 +70,7 @@ def test_the_strengths_come_from_the_run_and_lap_in_the_times_that_they_give(hom
     assert tuple(one.name for one in strengths) == NAMES
     times = [one.lap_s for one in strengths]
     assert times[0] > 2.4 * reference_lap(oval, ROAD).time_s
-    assert all(slow > 1.1 * quick for slow, quick in zip(times, times[1:], strict=False))
+    assert all(slow > 1.1 * quick for slow, quick in pairwise(times))
     assert times[-1] == pytest.approx(record(champion, oval).lap_s[0], abs=0.01)
     assert strengths[0].field[0].autopilot.name.startswith("generation")
     for strength in strengths:

@@ -1,25 +1,22 @@
 """A race with contact as it happens."""
 
 import math
-import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-import pygame
-from pygame import Event, Surface
+from pygame import Surface
 
 from cornracer.app.core import theme
-from cornracer.app.core.host import Action, Host, UnsavedWork
+from cornracer.app.core.host import Action, Host
 from cornracer.app.core.painter import Painter, lap_time
-from cornracer.app.features.race_day.clock import Clock
 from cornracer.app.features.race_day.contact_field import KNOCKS, ContactField
 from cornracer.app.features.race_day.field import LINGER_S
-from cornracer.app.features.race_day.standings import unsaved_table
+from cornracer.app.features.race_day.live import LiveField
 from cornracer.app.features.race_day.trouble import Trouble
 from cornracer.app.features.race_day.wording import ABOUT_RULES, verdict
 from cornracer.app.ui.conditions import describe_conditions
-from cornracer.app.ui.controls import HELP, Controls
+from cornracer.app.ui.controls import HELP
 from cornracer.app.ui.gauges import draw_result
 from cornracer.app.ui.playback_controls import sound_button
 from cornracer.app.ui.toolbar import Toolbar
@@ -47,20 +44,18 @@ def start_contact_race(
     host.load("Lining up", league.start_contact_race, begin, needs_heats=True)
 
 
-class LiveContactRace(ContactField):
+class LiveContactRace(LiveField[RaceCar], ContactField):
     """The screen on which a race with contact is driven or watched."""
 
     def __init__(
         self, host: Host, league: League, record: ContactRace, over: OnOver, friend: Ghost | None
     ) -> None:
-        super().__init__(host, record, friend)
-        self.league, self._over = league, over
-        self.clock, self._controls = Clock(self._is_driven), Controls(host)
-        self.trouble = Trouble(self.track, self.world.car.length)
+        super().__init__(league, host, record, friend)
+        self._over, self.trouble = over, Trouble(self.track, self.world.car.length)
         self._known_s, self._heard = 0.0, 0  # the time simulated, and the events reacted to
         self._thinking_s: float | None = None  # for how long the thread has had the race
-        self._stop, self._skipping, self._wants_help = threading.Event(), False, False
-        self._person_ended_s, self._counted = math.inf, 0
+        self._wants_help, self._person_ended_s = False, math.inf
+        self._counted = 0  # the number of the countdown that was last heard
 
     def window_title(self) -> str:
         return f"Race on {self.track.name}"
@@ -80,20 +75,8 @@ class LiveContactRace(ContactField):
             tools.add("Put me back", "undo", "b", self._ask_help, tip, enabled=self._is_racing)
         self.lay_out_field(body)
 
-    def handle(self, event: Event) -> None:
-        self._controls.handle(event)
-        self.clock.handle(event)
-        self.camera.handle(event, self.host.mouse, buttons=(pygame.BUTTON_MIDDLE,))
-
-    def resume(self) -> None:
-        self.clock.pause_if_driven()
-        self._controls = Controls(self.host)  # a button may have been let go meanwhile
-
-    def unsaved_work(self) -> UnsavedWork | None:
-        return unsaved_table(self.host, self.league) if self.league.results else None
-
     def close(self) -> None:
-        self._stop.set()
+        super().close()
         self.record.close()
 
     def focus(self) -> RaceCar:
@@ -118,9 +101,6 @@ class LiveContactRace(ContactField):
         self.chase(self.race.speed(self.focus()), dt, clock.pace)
         if self.human and not clock.paused:
             self._make_sounds()
-
-    def _is_driven(self) -> bool:
-        return bool(self.human and not self.human.result)
 
     def _is_racing(self) -> bool:
         return self._is_driven() and self.clock.time_s > 0 and not self.clock.paused

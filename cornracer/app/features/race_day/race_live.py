@@ -1,23 +1,20 @@
 """A league's races as they happen. Without contact, rivals are driven ahead on threads."""
 
 import math
-import threading
 from functools import partial
 
-import pygame
-from pygame import Event
-
-from cornracer.app.core.host import Host, UnsavedWork
+from cornracer.app.core.host import Host
 from cornracer.app.core.painter import Painter
 from cornracer.app.core.typesetting import shortened
 from cornracer.app.features.race_day.clock import Clock
 from cornracer.app.features.race_day.contact_live import start_contact_race
-from cornracer.app.features.race_day.field import LINGER_S, FieldScreen
+from cornracer.app.features.race_day.field import LINGER_S
+from cornracer.app.features.race_day.live import LiveField
 from cornracer.app.features.race_day.result import Onward, ResultDialog
 from cornracer.app.features.race_day.standings import unsaved_table
 from cornracer.app.features.race_day.table import MainButton, TableScreen
 from cornracer.app.ui.conditions import describe_conditions
-from cornracer.app.ui.controls import HELP, Controls
+from cornracer.app.ui.controls import HELP
 from cornracer.app.ui.gauges import draw_result
 from cornracer.app.ui.playback_controls import sound_button
 from cornracer.app.ui.toolbar import Toolbar
@@ -59,13 +56,11 @@ def _show_table(host: Host, league: League) -> None:
     host.replace(TableScreen(host, title, league, MainButton(words, onward), single))
 
 
-class LiveRace(FieldScreen[Racer]):
+class LiveRace(LiveField[Racer]):
     """The screen that shows one race of a league without contact."""
 
     def __init__(self, host: Host, league: League, racers: list[Racer]) -> None:
-        super().__init__(host, racers[0].simulator.world, league.next_setup, racers)
-        self.league, self.clock, self._controls = league, Clock(self._is_driven), Controls(host)
-        self._stop, self._skipping = threading.Event(), False
+        super().__init__(league, host, racers[0].simulator.world, league.next_setup, racers)
         for racer in self.race.unfinished_rivals:
             self.background(
                 partial(racer.run, partial(self._wait_for_clock, racer)), lambda _: None
@@ -82,11 +77,6 @@ class LiveRace(FieldScreen[Racer]):
             sound_button(Toolbar(self, bar), self.host.sounds)
             Button(self, bar.right(136), "Restart", self._restart, icon="restart", key="r")
         self.lay_out_field(body)
-
-    def handle(self, event: Event) -> None:
-        self._controls.handle(event)
-        self.clock.handle(event)
-        self.camera.handle(event, self.host.mouse, buttons=(pygame.BUTTON_MIDDLE,))
 
     def update(self, dt: float) -> None:
         race = self.race
@@ -108,16 +98,6 @@ class LiveRace(FieldScreen[Racer]):
             draw_result(ui, view, words, "R tries again, and N goes to the result", colour)
         self.draw_hint(ui, self._hint())
 
-    def resume(self) -> None:
-        self.clock.pause_if_driven()
-        self._controls = Controls(self.host)  # a button may have been let go meanwhile
-
-    def unsaved_work(self) -> UnsavedWork | None:
-        return unsaved_table(self.host, self.league) if self.league.results else None
-
-    def close(self) -> None:
-        self._stop.set()
-
     def _wait_for_clock(self, racer: Racer) -> bool:
         """Called on the rival's thread. Says whether the race is still on."""
         while not (self._skipping or self._stop.is_set()):
@@ -125,9 +105,6 @@ class LiveRace(FieldScreen[Racer]):
                 break
             self._stop.wait(0.1)
         return not self._stop.is_set()
-
-    def _is_driven(self) -> bool:
-        return bool(self.human and not self.human.result)
 
     def _drive(self, human: Racer) -> None:
         while not human.result and self.race.driven_s(human) < self.clock.time_s:
