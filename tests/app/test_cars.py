@@ -169,7 +169,8 @@ def test_the_chosen_car_is_the_one_on_the_track(window, ours, keys):
     for key in keys:
         window.press("return" if key == "\r" else key)
         window.settle()
-    assert window.screen.world.car == read_car(ours)
+    shown = window.screen.quick if keys == "21" else window.screen.world
+    assert shown.car == read_car(ours)
 
 
 def test_the_editor_keeps_the_car_for_the_edited_track(window, ours):

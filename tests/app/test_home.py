@@ -130,11 +130,11 @@ def test_a_path_can_be_typed_straight_into_the_file_picker(window, tmp_path, mon
 
 @pytest.mark.parametrize(
     ("row", "screen"),
-    list(enumerate(["RaceScreen", "DuelScreen", "RouteScreen", "GridRaceScreen"])),
+    list(enumerate(["RivalsDialog", "RaceScreen", "DuelScreen", "RouteScreen", "GridRaceScreen"])),
 )
 def test_each_challenge_opens(window, row, screen):
     window.click("Challenges")
-    window.click(window.screen.widgets[row - 4].rect.center)
+    window.click(window.screen.widgets[row - 5].rect.center)
     window.settle()
     assert type(window.screen).__name__ == screen
 

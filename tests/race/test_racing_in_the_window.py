@@ -26,6 +26,7 @@ from cornracer.challenges.race.entrant import Entrant, entrants_of
 from cornracer.challenges.race.strengths import NAMES, saved_champions, strengths_on
 from cornracer.cli import main
 from cornracer.model.car import ROAD
+from cornracer.sim.grid import free_place
 from cornracer.sim.recording import record
 from cornracer.track.reference import reference_lap
 
@@ -142,11 +143,15 @@ def test_a_person_who_faces_the_wrong_way_is_told_and_put_back(window):
 def test_a_car_is_never_put_back_on_top_of_another():
     run = League(entrants_of(["me", "gap", "gap"], api.Home()), [ring()], contact="bump")
     run = run.start_contact_race()
+    run.heat.put(1, free_place(run.heat.world, run.human.state().distance_m - 10, []))
+    run.heat.put(0, free_place(run.heat.world, run.human.state().distance_m - 5, []))
+    run.step()
+    was_m = run.human.state().distance_m
     assert run.put_back(run.human)
     run.step()
     places = shapely.points([car.state()[:2] for car in run.cars])
     assert shapely.distance(places[0], places[1:]).min() > 1.5 * ROAD.width
-    assert run.human.state().distance_m < run.human.trail[0].distance_m
+    assert run.human.state().distance_m < was_m
     assert not run.heat.outcomes["contacts"].any()
 
 

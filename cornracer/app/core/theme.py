@@ -53,7 +53,7 @@ def ramp(shares: np.ndarray) -> np.ndarray:
 
 def swatches() -> list[Colour]:
     """Return the colours of things that move, which a GIF's first frame may lack."""
-    cars = [mix(colour, TARMAC, share) for colour in CAR_COLOURS[:5] for share in (0, 0.3, 0.6)]
+    cars = [mix(colour, TARMAC, share) for colour in CAR_COLOURS for share in (0, 0.3, 0.6)]
     return [*cars, TEXT, NIGHT, *map(tuple, ramp(np.linspace(0, 1, 24)).tolist())]
 
 

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Generic
 
 import numpy as np
+import pygame
 from pygame import Rect, Surface
 
 from cornracer.app.core import theme
@@ -92,12 +93,15 @@ class FieldScreen(OnTrackScreen, Generic[RacerT]):
         self.draw_field(self.ui, self.camera)
 
     def draw_field(self, ui: Painter, camera: Camera) -> None:
-        """Draw the cars, with the followed one on top, and their names."""
-        focus = self.focus()
+        """Draw the cars, with the followed one on top, and their names. Tiny ones get a ring."""
+        focus, is_far = self.focus(), self.world.car.length * camera.scale < ui.px(12)
         racers = [focus, *(other for other in self.race.order if other is not focus)]
         shown = [(racer, self.pose(racer), self.livery(racer)) for racer in racers]
         for racer, pose, livery in reversed(shown):
             alpha = ENDED_ALPHA if self.race.result(racer) else 255
+            x, y = camera.to_pixel(pose)
+            if is_far and alpha == 255 and camera.viewport.collidepoint(x, y):
+                pygame.draw.aacircle(ui.surface, livery.colour, (x, y), ui.px(10), ui.px(2))
             draw_cars(ui.surface, camera, pose, self.world.car, livery.colour, alpha)
         pixels = camera.to_pixels([pose[:2] for _, pose, _ in shown]).clip(-1e6, 1e6)
         _draw_names(ui, camera.viewport, pixels.tolist(), [livery for *_, livery in shown])

@@ -77,7 +77,7 @@ class RaceScreen(LineUpScreen):
         laps, conditions = self.setting(bar, "Laps", 130), self.setting(bar, "Conditions", 250)
         stepper(self, laps, LAPS, lambda: self.laps, partial(setattr, self, "laps"))
         words = describe_conditions(self.conditions) or "Ideal"
-        Button(self, conditions, words, self._pick_conditions, icon="settings", key="c")
+        Button(self, conditions, words, self._pick_conditions, icon="settings", key="c", tip=words)
         car = shared_car(self.entrants, self.car)
         words = heading_of(car) if car else "Each track's own"
         tip = "Choose the car that everyone drives"
