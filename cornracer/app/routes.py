@@ -51,7 +51,7 @@ ROUTES = (
     Route(
         "race",
         "race_day.race:RaceScreen",
-        Card("challenges", "League", "Pick the drivers, the tracks and the rules", "trophy"),
+        Card("challenges", "Custom race", "Pick the drivers and rules, or run a league", "trophy"),
         needs_simulator=True,
     ),
     Route(
