@@ -19,7 +19,7 @@ from cornracer.base.errors import CornRacerError
 
 T = TypeVar("T")
 
-FORMAT = 2  # the version of every saved file's layout
+FORMAT = 3  # the version of every saved file's layout
 MAX_FILE_BYTES = 200_000_000
 _LONGEST_STEM = 48  # characters, so at most 192 bytes
 _WINDOWS_RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]")

@@ -68,6 +68,10 @@ def shift_in(before: Vector, after: Vector) -> Vector:
     """Return the last slot of `before`, followed by the first seven of `after`."""
 
 
+def shift_out(before: Vector, after: Vector) -> Vector:
+    """Return the last seven slots of `before`, followed by the first of `after`."""
+
+
 def mask_bits(mask: Mask) -> Any:
     """Return an integer whose bit i is set where slot i of the mask is true."""
 

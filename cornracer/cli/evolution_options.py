@@ -28,7 +28,9 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         def add(flag: str, about: str, **how: Any) -> None:
             default = getattr(usual, flag[2:].replace("-", "_"), None)
             group.add_argument(
-                flag, help=f"{about} (default: {default})" if default else about, **how
+                flag,
+                help=f"{about} (default: {default})" if default and default is not True else about,
+                **how,
             )
 
         return add
@@ -36,6 +38,11 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     count, share = {"type": int, "metavar": "N"}, {"type": float, "metavar": "P"}
     add = adder("driver and search")
     add("--pilot", f"the control law (default: {DEFAULT_LAW.name})", choices=LAWS)
+    guided = (
+        "a net corrects a guide that dodges and brakes (default: on a real car, or with rivals)"
+    )
+    add("--guided", guided, action=argparse.BooleanOptionalAction)
+    add("--max-speed", "the most that the driver ever asks for, in m/s", type=float, metavar="V")
     add("--rays", "rays that the car sees with, 3 to 64 (default: 20)", **count)
     add("--preset", "a set of settings, which other options override", choices=PRESETS)
     add("--search", "genetic algorithm or CMA-ES (default: by pilot)", choices=get_args(SearchKind))
@@ -72,8 +79,11 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--starts", "random starts on each track", **count)
     add("--both-directions", "drive each track both ways", action="store_true", default=None)
     add("--generated", "train on this many generated tracks too", **count)
-    faulty = "drive every start in a car with random faults, as real cars have"
+    rough = "make many of those like maps of real places (default: yes)"
+    add("--mapped", rough, action=argparse.BooleanOptionalAction)
+    faulty = "train in cars with random faults (default: for a net on a real car)"
     add("--randomize", faulty, action=argparse.BooleanOptionalAction)
+    add("--rivals", "train among up to this many other cars, 1 to 7", **count)
     options.add_conditions(parser)
 
 

@@ -9,7 +9,6 @@ from cornracer.evolve.fitness.weighted_sum import Fitness
 from cornracer.evolve.results import Results
 from cornracer.evolve.sampler import EpisodeSampler
 from cornracer.evolve.scores import Scores
-from cornracer.evolve.trial import Trial
 
 Outcomes = NDArray[np.void]  # (starts, cars)
 
@@ -35,7 +34,7 @@ class Comparison:
 
     def is_better(self, car: Assessment, champion: Assessment, any_passed: bool) -> bool:
         """Return whether a car should replace the champion. `any_passed` is of the whole run."""
-        if self._fitness.ties_by_time:
+        if self._fitness.is_default:
             # The default fitness ranks cars alike over one lap or five, and any car that passes
             # above any that does not. So its validation can also order the cars that fail.
             both = np.hstack([car.validation, champion.validation])
@@ -59,10 +58,8 @@ class Comparison:
             return self._fitness.score(Results(sampler.trial(0), np.hstack(training + self.others)))
         # The random starts are cut into trials of a generation's size, and those are averaged.
         outcomes = np.hstack([car.validation for car in cars])
-        episodes, size = sampler.validation.episodes, sampler.starts_a_generation
-        cost, parts = sampler.validation.grip_excess_cost, []
-        for first in range(1, max(len(episodes) - size + 1, 2), size):
-            rows = [1 + (first - 1 + n) % (len(episodes) - 1) for n in range(size)]
-            trial = Trial([episodes[row] for row in rows], b"", cost)
-            parts.append(self._fitness.score(Results(trial, outcomes[rows])).fitness)
+        parts = [
+            self._fitness.score(Results(sampler.validation.part(rows), outcomes[rows])).fitness
+            for rows in sampler.validation_parts
+        ]
         return Scores.of(np.mean(parts, axis=0))

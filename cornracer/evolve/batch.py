@@ -13,7 +13,7 @@ from cornracer.model.autopilot import LARGEST_GENE, Autopilot, blank_autopilot
 from cornracer.model.car import Car
 from cornracer.model.conditions import Conditions
 from cornracer.model.laser import FEWEST_RAYS, MOST_RAYS
-from cornracer.model.laws import LAWS
+from cornracer.model.laws import GUIDED_LAWS, LAWS, law_named
 from cornracer.sim.rollout import RolloutPool
 from cornracer.sim.rules import measuring_clearance
 from cornracer.sim.world import world_of
@@ -40,10 +40,11 @@ def autopilot_for(pilot: str, car: Car, genes: int) -> Autopilot:
     """Return a blank autopilot with as many rays as give it this number of genes."""
     if pilot not in LAWS:
         raise CornRacerError(f"The pilot must be {' or '.join(LAWS)}, not {pilot}.")
+    for guided in (False, True)[: 1 + (pilot in GUIDED_LAWS)]:
+        for rays in range(FEWEST_RAYS, MOST_RAYS + 1):
+            if law_named(pilot, guided).gene_count(rays) == genes:
+                return blank_autopilot(pilot, car, rays, guided)
     count = LAWS[pilot].gene_count
-    for rays in range(FEWEST_RAYS, MOST_RAYS + 1):
-        if count(rays) == genes:
-            return blank_autopilot(pilot, car, rays)
     raise CornRacerError(
         f"No {pilot} autopilot has {genes} genes. With {FEWEST_RAYS}, 20 and {MOST_RAYS} rays it "
         f"has {count(FEWEST_RAYS)}, {count(20)} and {count(MOST_RAYS)}."

@@ -11,7 +11,7 @@ from cornracer.base.checks import Count, Seconds, checked
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import FORMAT, as_text, errors_naming
 from cornracer.evolve.checkpoint import Checkpoint
-from cornracer.evolve.cma import FIRST_SIGMA, NOISY, REFINING_SIGMA, REPEATABLE, CmaEs
+from cornracer.evolve.cma import FIRST_SIGMA, NOISY, ON_STRETCHES, REFINING_SIGMA, REPEATABLE, CmaEs
 from cornracer.evolve.fitness.table import FITNESSES
 from cornracer.evolve.fitness.weighted_sum import Fitness
 from cornracer.evolve.genetic import GeneticAlgorithm
@@ -31,7 +31,7 @@ from cornracer.model.car import ROAD
 from cornracer.model.car_file import car_named
 from cornracer.model.conditions import IDEAL
 from cornracer.model.laser import DEFAULT_RAYS
-from cornracer.model.laws import DEFAULT_LAW, LAWS
+from cornracer.model.laws import DEFAULT_LAW, GUIDED_LAWS, LAWS
 from cornracer.track.generator import training_tracks
 from cornracer.track.model import Track
 from cornracer.track.stored import to_stored
@@ -55,8 +55,15 @@ def first_checkpoint(
     if origin and (rays := len(origin.ray_angles)) != settings.rays:
         raise CornRacerError(f"{origin.name} has {rays} rays, not {settings.rays}.")
     car = car_named(settings.car)
-    origin = origin.in_car(car) if origin else blank_autopilot(settings.pilot, car, settings.rays)
-    generated = training_tracks(settings.seed, settings.generated, car)
+    if settings.guided and settings.pilot not in GUIDED_LAWS:
+        raise CornRacerError(f"A {settings.pilot} autopilot cannot be guided.")
+    if origin and origin.guided != settings.guided:
+        raise CornRacerError(
+            f"{origin.name} is {'' if origin.guided else 'not '}guided, and stays so."
+        )
+    blank = blank_autopilot(settings.pilot, car, settings.rays, bool(settings.guided))
+    origin = replace(origin.in_car(car) if origin else blank, max_speed=settings.max_speed)
+    generated = training_tracks(settings.seed, settings.generated, car, settings.mapped)
     return Checkpoint(
         format=FORMAT,
         name="",
@@ -83,11 +90,25 @@ def with_defaults(
     settings: Settings, tracks: Sequence[Track], origin: Autopilot | None
 ) -> Settings:
     """Return the settings with each None replaced by the default that suits this run."""
-    law = LAWS[settings.pilot or (origin.pilot if origin else DEFAULT_LAW.name)]
+    usual = next(iter(GUIDED_LAWS)) if settings.guided or settings.rivals else DEFAULT_LAW.name
+    law = LAWS[settings.pilot or (origin.pilot if origin else usual)]
     car = car_named(
         settings.car or (origin.vehicle if origin else tracks[0].car if tracks else ROAD)
     )
-    starts = margins_for(settings, law, car).starts if settings.conditions == IDEAL else 2
+    is_for_real = car.real and law.for_real_cars
+    guided = (
+        origin.guided
+        if origin
+        else law.name in GUIDED_LAWS and (is_for_real or settings.rivals > 0)
+    )
+    settings = replace(
+        settings,
+        randomize=is_for_real if settings.randomize is None else settings.randomize,
+        guided=guided if settings.guided is None else settings.guided,
+        max_speed=settings.max_speed or (origin.max_speed if origin else None),
+    )
+    is_usual = settings.conditions == IDEAL or settings.uses_stretches
+    starts = margins_for(settings, law, car).starts if is_usual else 2
     fitness = settings.fitness
     return replace(
         settings,
@@ -177,7 +198,7 @@ def fitness_for(
         fitness = own_fitness(function)
     else:
         raise CornRacerError("This run's fitness is a Python function. Pass it as fitness=.")
-    return fitness.for_run(trial_varies, settings.weights)
+    return fitness.for_run(trial_varies, settings.weights, settings.uses_stretches)
 
 
 def strategy_for(saved: Checkpoint, trial_varies: bool, toolbox: Any) -> GeneticAlgorithm | CmaEs:
@@ -192,6 +213,7 @@ def strategy_for(saved: Checkpoint, trial_varies: bool, toolbox: Any) -> Genetic
         if not any(centre):
             centre, sigma = [FIRST_COEFFICIENT_SUM / rays] * rays + centre[rays:], FIRST_SIGMA
         basis, params = origin.law.search_basis(origin.laser), NOISY if trial_varies else REPEATABLE
+        params = ON_STRETCHES if settings.uses_stretches else params
         strategy = CmaEs(settings.seed, settings.population, centre, basis, sigma, params)
     else:
         strategy = GeneticAlgorithm(settings, origin, toolbox)

@@ -110,7 +110,7 @@ class ChampionKeeper:
         average = before + (first - before) / min(1 + generation / 4, AVERAGED_GENERATIONS)
         saved.average = average.tolist()
         if self._sampler.validates(generation):
-            if self._fitness.ties_by_time:  # race time forgives a crash, so try the furthest car
+            if self._fitness.is_default:  # race time forgives a crash, so try the furthest car
                 scores = Scores(results.distance_m, scores.tie_break)
             validated = self._validate(np.array([first, average, genomes[scores.ranking()[0]]]))()
             saved.hard = np.flatnonzero(~validated.finished_starts[:, 0]).tolist()

@@ -114,7 +114,13 @@ def find_run(home: Home, name: str | Path) -> Path:
 def read_checkpoint(path: Path) -> Checkpoint:
     """Return the run that a file holds, in the current format."""
     saved = read_json(path, Checkpoint, "a run")
-    # Format 1 has fewer settings. The defaults of the others are what its runs did.
+    # Earlier formats have fewer settings. The defaults of the others are what their runs did.
     saved.format, origin = FORMAT, saved.origin
-    saved.settings = replace(saved.settings, rays=len(origin.ray_angles), car=origin.vehicle.stored)
+    saved.settings = replace(
+        saved.settings,
+        rays=len(origin.ray_angles),
+        car=origin.vehicle.stored,
+        guided=origin.guided,
+        randomize=bool(saved.settings.randomize),
+    )
     return saved

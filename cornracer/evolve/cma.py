@@ -16,7 +16,6 @@ from cornracer.track.line import Array
 
 FIRST_SIGMA = 0.3
 REFINING_SIGMA = 0.03  # when starting from an autopilot
-HALVING_GENERATIONS = 200
 FEWEST_PARENTS = 6
 LEAST_SIGMA = 1e-6  # below it the search has settled, and begins again where it is
 
@@ -27,12 +26,15 @@ class CmaParams(NamedTuple):
     parents: float  # their share of the cars
     learning: float  # the covariance's rate, over the textbook's
     last_limit: float  # the limit on a step's size shrinks no further than this
+    halving: int = 200  # generations, after which that limit has halved
+    stride: float = 1.0  # the centroid's move, over the way to the mean of 200 cars' parents
 
 
 # CMA-ES recombines the best 15 % of a generation. With noise or random starts it uses the best
 # 50 %, because one score is then less reliable. It also keeps larger steps there: small ones crash
 # too few cars to keep the centre away from the walls.
 NOISY = CmaParams(parents=0.5, learning=1.0, last_limit=0.07)
+ON_STRETCHES = NOISY._replace(learning=3.0, halving=50, stride=2.5)
 REPEATABLE = CmaParams(parents=0.15, learning=4.0, last_limit=REFINING_SIGMA)
 
 # More threads would fight the rollouts for cores, and make sums depend on their number. The limit
@@ -89,6 +91,9 @@ class CmaEs:
     ) -> None:
         """Genes are `origin` plus a mix of the rows of `basis`, by default one row per gene."""
         self._seed, self._population, self._params = seed, population, params
+        # The mean of many parents is precise, but only a short way off. So the centroid goes on
+        # beyond it, as far as several generations of fewer cars would have taken it.
+        self._overshoot = max(params.stride * min(population / 200, 1) - 1, 0)
         self._origin = np.array(origin)
         self._basis = (np.eye(len(origin)) if basis is None else basis).astype(np.float32)
         self._pending_parents: Array | None = None
@@ -108,7 +113,8 @@ class CmaEs:
         self.recombination = Recombination(best, strategy.weights)
         self._pending_parents = parents = strategy.centroid + self._steps.mixes[best]
         with one_blas_thread():
-            self._place(strategy.weights @ parents, self._next_steps)
+            mean = strategy.weights @ parents
+            self._place(mean + self._overshoot * (mean - strategy.centroid), self._next_steps)
 
     def do_deferred_work(self) -> None:
         """Learn from the last parents, and draw the steps of the generation after the coming."""
@@ -154,7 +160,7 @@ class CmaEs:
             strategy.update(list(parents.view(_Parent)))
         strategy.centroid = self._centroid  # the same, but for rounding
         # Large steps saturate the law, and noise keeps them large, so their limit shrinks.
-        limit = FIRST_SIGMA / (1 + strategy.update_count / HALVING_GENERATIONS)
+        limit = FIRST_SIGMA / (1 + strategy.update_count / self._params.halving)
         limit = max(limit, self._params.last_limit)
         strategy.sigma = min(strategy.sigma, limit / np.sqrt(np.trace(strategy.C) / strategy.dim))
         if not (strategy.diagD > 0).all() or not strategy.sigma > LEAST_SIGMA:

@@ -52,7 +52,9 @@ class TrackEvaluator:
 
         `meanwhile` is work for this thread once the other workers have set off.
         """
-        trial, keeper = self._sampler.trial(generation, self._saved.hard), self.keeper
+        keeper, history = self.keeper, self._saved.history if self._saved.settings.rivals else []
+        champions = [np.frombuffer(past.champion, np.float32) for past in history if past.champion]
+        trial = self._sampler.trial(generation, self._saved.hard, champions)
 
         def simulate(new: Floats) -> NDArray[np.void]:
             wait = self._begin(trial, new)

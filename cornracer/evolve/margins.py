@@ -7,7 +7,6 @@ from cornracer.model.car import Car
 from cornracer.model.laws.law import Law
 
 BODY_MARGIN = 0.05  # car lengths
-RANDOMIZED_STARTS = 4
 MANY_STARTS = 96  # in a validation; a champion chosen on fewer has often just been lucky
 
 
@@ -21,6 +20,9 @@ class SafetyMargins(NamedTuple):
     grip_excess_cost: float = 0.0  # seconds of penalty for each second of grip excess
     starts: int = 1  # by default, on each track of a generation
     validation_starts: int = 24  # at least, where the trial varies
+    # On stretches, a touch costs this many seconds, and a gap of `near_miss` car widths 37 % of it.
+    near_miss_cost: float = 0.0
+    near_miss: float = 0.1
 
 
 NONE = SafetyMargins()
@@ -35,19 +37,30 @@ REAL_CAR = SafetyMargins(
 )
 # An unknown track asks more of the tyres than those trained on.
 REAL_CAR_ANY_TRACK = REAL_CAR._replace(max_body_factor=2.5, tyre_limit=0.9, starts=1)
+STRETCHES = SafetyMargins(
+    noise=0.02,
+    tyre_limit=0.95,
+    grip_excess_cost=3.0,
+    starts=20,
+    validation_starts=1000,
+    near_miss_cost=8.0,
+)
+EXACT_CAR = STRETCHES._replace(
+    tyre_limit=0.97, starts=10, validation_starts=400, near_miss_cost=4.0, near_miss=0.06
+)
+STRETCHES_ANY_TRACK = STRETCHES._replace(starts=5, validation_starts=1500, near_miss=0.15)
 
 
 def margins_for(settings: Settings, law: Law, car: Car) -> SafetyMargins:
     """Return the margins that a run trains with."""
+    if settings.uses_stretches:
+        margins = STRETCHES if settings.randomize or settings.rivals else EXACT_CAR
+        margins = STRETCHES_ANY_TRACK if settings.generated else margins
+        return margins._replace(starts=2) if settings.conditions.traffic else margins
     if car.real and law.for_real_cars:
         margins = REAL_CAR_ANY_TRACK if settings.generated else REAL_CAR
     else:
         margins = ANY_TRACK if settings.generated else NONE
-    if settings.randomize:
-        # The drawn friction already leaves grip to spare in most cars.
-        margins = margins._replace(
-            tyre_limit=1.0, starts=RANDOMIZED_STARTS, validation_starts=2 * MANY_STARTS
-        )
     if settings.conditions.traffic:
         return margins._replace(
             body=BODY_MARGIN, max_body_factor=5.0, validation_starts=MANY_STARTS

@@ -14,6 +14,7 @@ from cornracer.evolve.fitness.table import FITNESSES
 from cornracer.evolve.settings import GENETIC_SETTINGS, Settings
 from cornracer.evolve.user_code import FROM_PYTHON
 from cornracer.model.autopilot import blank_autopilot
+from cornracer.model.laws import GUIDED_LAWS
 from cornracer.store.home import Home
 from cornracer.track.stored import encode_track
 
@@ -53,8 +54,12 @@ def setting_words(settings: Settings) -> list[str]:
     words, unused = [], settings.unused()
     for name, value in values.items():
         flag = "--" + name.replace("_", "-")
-        if value is True:
+        if name == "mapped":
+            words += [] if value else ["--no-mapped"]
+        elif value is True:
             words.append(flag)
+        elif value is False and name in ("randomize", "guided") and settings.pilot in GUIDED_LAWS:
+            words.append(f"--no-{name}")  # which is not a net's default in every car
         elif name not in unused and (value or name in ("seed", "validation", *GENETIC_SETTINGS)):
             words += [flag, str(value)]
     return words + [word for option in repeated for word in option]
@@ -68,7 +73,10 @@ def _shipped_inputs(saved: Checkpoint, home: Home) -> list[str] | None:
         if not path or encode_track(home.tracks.read(path), track.name) != encode_json(track):
             return None
     words = [track.name for track in tracks]
-    if origin == blank_autopilot(origin.pilot, origin.vehicle, len(origin.ray_angles)):
+    origin = msgspec.structs.replace(origin, max_speed=None)  # the settings give it
+    if origin == blank_autopilot(
+        origin.pilot, origin.vehicle, len(origin.ray_angles), origin.guided
+    ):
         return words
     path = home.autopilots.shipped.get(origin.name)
     shipped = home.autopilots.read(path) if path else None

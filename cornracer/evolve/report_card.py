@@ -11,10 +11,9 @@ from cornracer.base.text import counted
 from cornracer.evolve.experiment.statistics import rate_estimate
 from cornracer.evolve.sampler import RUN_ON_WIDTHS
 from cornracer.model.autopilot import Autopilot
-from cornracer.model.conditions import Conditions
 from cornracer.model.faults import Faults, draw_faults, largest_faults
 from cornracer.sim.rollout import Episode, RolloutPool
-from cornracer.sim.rules import measuring_clearance, pack_rules
+from cornracer.sim.rules import measuring_clearance, pack_rules, with_laser_faults
 from cornracer.sim.state import Status
 from cornracer.sim.world import World, world_of
 from cornracer.track.clearance import clear_start_gates
@@ -34,6 +33,7 @@ _SIZES = {
     "odometry": "±{:.0%}",
     "mount": "{:g} m ahead",
     "noise": "{:g} m",
+    "dropouts": "{:.0%} of beams",
 }
 
 
@@ -103,7 +103,7 @@ def report_card(
 
 
 def _episode(world: World, start: np.ndarray, faults: Faults) -> Episode:
-    rules = pack_rules(world, Conditions(sensor_noise=faults.noise))
+    rules = with_laser_faults(pack_rules(world), faults)
     return Episode(world.with_faults(faults), measuring_clearance(rules, world), start)
 
 

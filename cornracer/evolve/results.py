@@ -77,7 +77,9 @@ class Results:
     @cached_property
     def stalled(self) -> Flags:
         """Whether it was retired for nearly stopping, or for driving far without progress."""
-        return (self.outcomes["status"] == Status.STALLED.value).any(axis=0)
+        return ((self.outcomes["status"] == Status.STALLED.value) & ~self.finished_starts).any(
+            axis=0
+        )
 
     @cached_property
     def steering_effort(self) -> Array:
@@ -107,8 +109,16 @@ class Results:
 
     @cached_property
     def finished_starts(self) -> Flags:
-        """Whether it drove the whole way from each start, shape (starts, n)."""
-        return self.outcomes["status"] == Status.FINISHED.value
+        """Whether it drove to the end from each start, or stopped at a barrier, (starts, n)."""
+        status = self.outcomes["status"]
+        return (status == Status.FINISHED.value) | self.trial.is_closed & (
+            status == Status.STALLED.value
+        )
+
+    @cached_property
+    def start_times_s(self) -> Array:
+        """The time of its lap or stretch from each start, shape (starts, n); 0 without one."""
+        return self.outcomes["finish_s" if self.trial.has_stretches else "first_lap_s"]
 
     @property
     def car_steps(self) -> int:

@@ -45,6 +45,8 @@ LIMITS: dict[str, tuple[float, float]] = {
     "validation": (0, 100),
     "starts": (1, 64),
     "generated": (0, 500),
+    "max_speed": (1, 200),
+    "rivals": (0, 7),
 }
 CHOICES: dict[str, Any] = {
     "pilot": LAWS,
@@ -118,7 +120,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     starts: int | None = None  # places on each track that every car starts from
     both_directions: bool = False
     generated: int = 0  # generated tracks to train on as well
-    randomize: bool = False  # whether every start is driven in a car with faults of its own
+    mapped: bool = True  # whether many of those are like maps of real halls and circuits
+    randomize: bool | None = None  # whether every start is driven in a car with faults of its own
+    guided: bool | None = None  # whether a net corrects a guide, and not the classic law
+    max_speed: float | None = None  # m/s, the most that the autopilot ever asks for
+    rivals: int = 0  # other cars on the road, at most
     conditions: Conditions = IDEAL
 
     def __post_init__(self) -> None:
@@ -136,6 +142,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             raise CornRacerError(f"The elite must be less than the population, {self.population}.")
         if self.select == "roulette" and self.population > ROULETTE_POPULATION:
             raise CornRacerError(f"Roulette takes a population of up to {ROULETTE_POPULATION:,}.")
+        if self.rivals and self.conditions.traffic:
+            raise CornRacerError("A run has rivals or traffic, and not both.")
         self._check_fitness()
         for change in self.changes:
             self._check_change(change)
@@ -148,6 +156,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         if self.breeding:
             return self.breeding == "vectorised"
         return self.mate in MATE and MATE[self.mate].function is None
+
+    @property
+    def uses_stretches(self) -> bool:
+        """Whether it trains on random stretches of road, and not only on whole laps."""
+        return bool(self.randomize or self.guided or self.rivals)
 
     @property
     def has_fitness_file(self) -> bool:

@@ -30,13 +30,19 @@ control_law: Any = None
 class Driver:
     """The autopilot: a laser scan and the car's speed in, an Ackermann command out.
 
-    With `max_speed` (m/s) it never asks for more, and drives its usual line in slow motion.
+    With `max_speed` (m/s) it never asks for more.
     """
 
     def __init__(self, max_speed: float | None = None) -> None:
         self.angles = np.array(AUTOPILOT["ray_angles"])
         self.autopilot = dict(AUTOPILOT, ray_angles=self.angles, genes=np.array(AUTOPILOT["genes"]))
+        self.top_speed = AUTOPILOT["max_speed"] or AUTOPILOT["car"]["top_speed"]  # m/s
         self.limit = None if max_speed is None else SpeedLimit(max_speed)
+        if (
+            self.limit and AUTOPILOT["guided"]
+        ):  # its guide allows for the speed, so it needs no help
+            self.top_speed, self.limit = min(self.top_speed, self.limit.max_speed), None
+        self.memory = np.zeros(AUTOPILOT["memory"])
         self.steer = self.target = 0.0  # the law's last command, before any limit
         self.is_blind = False  # whether the last call had no usable scan or speed
         self.reader: ScanReader | None = None
@@ -77,10 +83,10 @@ class Driver:
         lock = min(at_limit + car["lock_slack"], car["lock"])
 
         steer, target = control_law(
-            self.autopilot, Moment(rays, speed, lock, self.steer, self.target)
+            self.autopilot, Moment(rays, speed, lock, self.steer, self.target, self.memory)
         )
         right, left = max(-lock, car["right_lock"]), min(lock, car["left_lock"])
-        return float(np.clip(steer, right, left)), float(np.clip(target, 0, car["top_speed"]))
+        return float(np.clip(steer, right, left)), float(np.clip(target, 0, self.top_speed))
 
 
 class SpeedLimit:
@@ -142,6 +148,11 @@ class ScanReader:
             raise ValueError(f"The scan must cover {low:.2f} to {high:.2f} rad.")
         self.beams = misses.argmin(axis=1)  # the nearest beam to each ray
         self.spanned = abs(_wrapped(angles - (low + high) / 2)) <= (high - low) / 2 + self.step
+        # The beams that lie between each ray and the next, and the ray on the right of each.
+        turned = _wrapped(angles)
+        gaps = np.searchsorted(ray_angles, turned)
+        inside = np.flatnonzero((turned > low) & (turned < high))
+        self.between, self.gaps = inside, gaps[inside] - 1
         self.all_round = (count + 0.5) * self.step > 2 * np.pi
 
     def rays(self, ranges: np.ndarray, turn: float = 0.0) -> np.ndarray | None:
@@ -161,7 +172,22 @@ class ScanReader:
         rays, missing = ranges[beams], ~valid[beams]
         if missing.any():
             rays[missing] = self._filled(beams[missing], ranges, valid)
-        return np.minimum(rays, AUTOPILOT["ray_range"])
+        rays = np.minimum(rays, AUTOPILOT["ray_range"])
+        return self._with_things(rays, ranges, valid) if AUTOPILOT["guided"] else rays
+
+    def _with_things(self, rays: np.ndarray, ranges: np.ndarray, valid: np.ndarray) -> np.ndarray:
+        """Return the rays, each shortened to anything that stands out between it and the next.
+
+        A thing must be in two neighbouring readings, because one alone is often dust.
+        """
+        usable = valid[self.between]
+        seen, gaps = ranges[self.between[usable]], self.gaps[usable]
+        neighbours = np.minimum(np.r_[np.inf, seen[:-1]], np.r_[seen[1:], np.inf])
+        nearest = np.full(len(rays) - 1, np.inf)
+        np.minimum.at(nearest, gaps, np.maximum(seen, neighbours))
+        stands_out = nearest < AUTOPILOT["stands_out"] * np.minimum(rays[:-1], rays[1:])
+        things = np.where(stands_out, nearest, np.inf)
+        return np.minimum(rays, np.minimum(np.r_[np.inf, things], np.r_[things, np.inf]))
 
     def _filled(self, beams: np.ndarray, ranges: np.ndarray, valid: np.ndarray) -> np.ndarray:
         """Return a range for each of `beams`, which lie in gaps between the valid readings."""

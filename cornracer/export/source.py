@@ -8,14 +8,16 @@ from typing import Any
 
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.car import Car
-from cornracer.model.laws.law import Law, Moment
+from cornracer.model.laser import STANDS_OUT
+from cornracer.model.laws.law import MEMORY_ROWS, Law, Moment
 
 _DATA_SLOT = "AUTOPILOT: dict[str, Any] = {}"
 _LAW_SLOT = re.compile(r"# On export.*\n.*\n.*")
 _CAR_FIELDS = (
     *("wheelbase", "grip", "lock", "lock_slack", "top_speed", "drive", "drive_gain"),
     *("classic_gain", "min_speed", "road_width", "width", "left_lock", "right_lock"),
-    *("brake", "brake_gain", "name", "real"),
+    *("brake", "brake_gain", "name", "real", "length", "latency", "laser_offset", "usable_brake"),
+    *("front_axle", "rear_axle", "mass_height", "front_stiffness", "rear_stiffness"),
 )
 
 
@@ -26,6 +28,11 @@ def driver_source(autopilot: Autopilot) -> str:
         "name": autopilot.name,
         "period": car.period,
         "reads_speed": autopilot.law.hidden_units > 0,  # a network does, the classic law does not
+        "guided": autopilot.guided,
+        "max_speed": autopilot.max_speed,
+        "stands_out": STANDS_OUT,
+        "memory": MEMORY_ROWS,
+        "tuning": autopilot.law.tuning(autopilot.genes),
         "car": _car_data(car),
         "ray_range": autopilot.ray_range,
         "ray_angles": autopilot.ray_angles,

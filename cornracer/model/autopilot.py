@@ -10,7 +10,7 @@ from cornracer.base.errors import CornRacerError
 from cornracer.base.files import FORMAT, encode_json, read_json
 from cornracer.model.car import CARS, Car
 from cornracer.model.laser import DEFAULT_RAYS, FEWEST_RAYS, LONGEST_RAY, MOST_RAYS, Laser
-from cornracer.model.laws import LAWS
+from cornracer.model.laws import GUIDED_LAWS, LAWS, law_named
 from cornracer.model.laws.law import Law
 
 LARGEST_GENE = 1e6
@@ -33,11 +33,17 @@ class Autopilot(msgspec.Struct, frozen=True, kw_only=True):
     ray_angles: list[float]  # rad, left positive
     genes: list[float]
     vehicle: Car = None  # type: ignore[assignment]  # its car in full; format 1 has only the name
+    guided: bool = False  # whether its law has the guided form
+    max_speed: float | None = None  # m/s, the limit that it was evolved with and keeps to
 
     def __post_init__(self) -> None:
         rays = len(self.ray_angles)
         if self.pilot not in LAWS:
             raise ValueError(f"the pilot must be {' or '.join(LAWS)}, not {self.pilot!r}")
+        if self.guided and self.pilot not in GUIDED_LAWS:
+            raise ValueError(f"a {self.pilot} autopilot cannot be guided")
+        if self.max_speed is not None and not 0 < self.max_speed < math.inf:
+            raise ValueError("its max_speed must be above 0")
         if self.vehicle is None and self.car in CARS:
             msgspec.structs.force_setattr(self, "vehicle", CARS[self.car])
         if self.vehicle is None or self.vehicle.name != self.car:
@@ -53,18 +59,20 @@ class Autopilot(msgspec.Struct, frozen=True, kw_only=True):
         for name, values in (("genes", self.genes), ("ray angles", self.ray_angles)):
             if not all(abs(value) <= LARGEST_GENE for value in values):
                 raise ValueError(f"the {name} must lie within ±{LARGEST_GENE:g}")
+        if self.guided and not _can_see_between(self.ray_angles):
+            raise ValueError("a guided autopilot's ray angles must rise, and one must point ahead")
         if not 0.1 <= self.ray_range <= LONGEST_RAY:
             raise ValueError(f"the ray range must be 0.1 to {LONGEST_RAY:g} m")
 
     @property
     def law(self) -> Law:
         """The control law that turns its genes and a scan into a command."""
-        return LAWS[self.pilot]
+        return law_named(self.pilot, self.guided)
 
     @property
     def laser(self) -> Laser:
         """The rays that it sees with."""
-        return Laser(tuple(self.ray_angles), self.ray_range)
+        return Laser(tuple(self.ray_angles), self.ray_range, sees_between=self.guided)
 
     def with_genes(self, genes: np.ndarray) -> "Autopilot":
         """Return a copy with other genes, shape (genes,)."""
@@ -102,10 +110,22 @@ class Autopilot(msgspec.Struct, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, pilot=pilot, genes=self.genes + [0.0] * added)
 
 
-def blank_autopilot(pilot: str, car: Car, rays: int = DEFAULT_RAYS) -> Autopilot:
+def _can_see_between(angles: list[float]) -> bool:
+    steps, sizes = np.diff(angles), np.abs(angles)
+    return bool(
+        steps.min() > 0
+        and steps.max() < math.pi
+        and sizes.max() <= math.pi
+        and sizes.min() < math.pi / 2
+    )
+
+
+def blank_autopilot(
+    pilot: str, car: Car, rays: int = DEFAULT_RAYS, guided: bool = False
+) -> Autopilot:
     """Return an autopilot with the law's usual layout of `rays` rays, and all genes zero."""
-    laser = LAWS[pilot].laser(car, rays)
-    genes = [0.0] * LAWS[pilot].gene_count(rays)
+    law = law_named(pilot, guided)
+    laser, genes = law.laser(car, rays), [0.0] * law.gene_count(rays)
     return Autopilot(
         pilot=pilot,
         car=car.name,
@@ -113,6 +133,7 @@ def blank_autopilot(pilot: str, car: Car, rays: int = DEFAULT_RAYS) -> Autopilot
         ray_angles=list(laser.angles),
         genes=genes,
         vehicle=car,
+        guided=guided,
     )
 
 

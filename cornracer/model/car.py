@@ -86,6 +86,12 @@ class Car(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
     vary_odometry: _Loss
     vary_mount: _NonNegative  # m
     vary_noise: Annotated[float, Meta(ge=0, le=50)]  # m
+    # Format 2 did not store these four, so they have defaults.
+    vary_dropouts: _Loss = 0.05
+    # The shares of randomised training that have a speed limit, a box, and a closed road.
+    vary_speed_limit: _Loss = 0.1
+    vary_box: _Loss = 0.3
+    vary_barrier: Annotated[float, Meta(ge=0, le=0.3)] = 0.05
 
     ray_range: Annotated[float, Meta(ge=0.1, le=LONGEST_RAY / 2)]  # m, of the classic law's rays
     net_view: Annotated[float, Meta(gt=0, le=math.pi)]  # rad, the angle of a net's outermost ray
@@ -145,6 +151,11 @@ class Car(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
     def brake(self) -> float:
         """The strongest braking, in m/s^2."""
         return self.brake_ratio * self.drive
+
+    @property
+    def usable_brake(self) -> float:
+        """The strongest braking that the tyres allow as well, in m/s^2."""
+        return min(self.brake, self.grip)
 
     @cached_property
     def power(self) -> float:

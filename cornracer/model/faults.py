@@ -18,6 +18,7 @@ class Faults(NamedTuple):
     odometry: float = 0.0  # the share by which the true speed exceeds the measured
     mount: float = 0.0  # m that the laser sits ahead of where it is said to
     noise: float = 0.0  # m, the standard deviation of each ray
+    dropouts: float = 0.0  # the share of the laser's beams that give no return
 
 
 def largest_faults(car: Car) -> Faults:

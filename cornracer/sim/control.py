@@ -14,7 +14,7 @@ from cornracer.base.simd import (
     transpose,
 )
 from cornracer.base.simd_maths import clip
-from cornracer.model.laws import LAWS
+from cornracer.model.laws import ALL_LAWS
 from cornracer.model.laws.law import measured_speed
 from cornracer.sim.state import RANGE_COLUMNS, CarConstants, Controller, Floats, Record
 
@@ -39,7 +39,7 @@ def _selector(kernels: list[LawKernel], index: int = 0) -> LawKernel:
     return select
 
 
-_law_kernel = _selector([law.kernel for law in LAWS.values()])
+_law_kernel = _selector([law.kernel for law in ALL_LAWS])
 
 
 @inlined
@@ -50,12 +50,21 @@ def useful_lock(car: CarConstants, speed: Vector) -> Vector:
 
 
 @inlined
-def decide(car: CarConstants, controller: Controller, batch: Record, genes: Floats) -> None:
-    """Set the steering and speed commands of eight cars from their latest scans."""
+def decide(
+    car: CarConstants, limit: float, controller: Controller, batch: Record, genes: Floats
+) -> None:
+    """Set the steering and speed commands of eight cars from their latest scans.
+
+    `limit` is a speed limit in m/s, beside any that the autopilot has.
+    """
     for ray in range(0, controller.rays, WIDTH):
         transpose(batch.ranges, ray, RANGE_COLUMNS, batch.inputs, ray * WIDTH)
     lock = useful_lock(car, measured_speed(car, batch))
     steer, target = _law_kernel(car, controller, batch, genes, lock)
     right, left = maximum(-lock, car.right_lock), minimum(lock, car.left_lock)
     store(batch.steer_command, 0, clip(steer, right, left))
-    store(batch.speed_command, 0, clip(target, broadcast(0.0), broadcast(car.top_speed)))
+    store(
+        batch.speed_command,
+        0,
+        clip(target, broadcast(0.0), broadcast(min(limit, controller.speed_limit))),
+    )

@@ -1,10 +1,11 @@
-"""Sensor noise, control error and traffic, for one car. Each car has its own random numbers."""
+"""Sensor noise, lost beams, control error and traffic, from one car's own random numbers."""
 
 import math
 
 from cornracer.base.inlining import inlined
-from cornracer.base.simd import WIDTH, load, maximum, store
-from cornracer.sim.collision import Point, Sweep, passes_close, touches
+from cornracer.base.simd import WIDTH, absolute, copysign, load, masked, maximum, store
+from cornracer.sim.collision import Point, Sweep, clearance, passes_close, touches
+from cornracer.sim.lidar import RayVector, Scan
 from cornracer.sim.progress import share_along
 from cornracer.sim.state import GROUP_RAYS, ErrorKind, Floats, Record, Rules, Traffic, Walls
 
@@ -29,6 +30,24 @@ def add_noise(rules: Rules, outcome: Record, ranges: Floats, first_ray: int) -> 
     for ray in range(0, GROUP_RAYS, WIDTH):
         noise = load(rules.normals, first + ray) * rules.sensor_noise
         store(ranges, first_ray + ray, maximum(load(ranges, first_ray + ray) + noise, 0.0))
+
+
+@inlined
+def _beside_lost(rules: Rules, rays: RayVector, at: int) -> RayVector:
+    luck = load(rules.normals, at)
+    turn = masked(absolute(luck) > rules.lost_beyond, copysign(rules.beam_spacing, luck))
+    return RayVector(rays.x - turn * rays.y, rays.y + turn * rays.x, rays.nearness)
+
+
+@inlined
+def lose_beams(rules: Rules, outcome: Record, scan: Scan) -> Scan:
+    """Return the rays with some turned to the next beam, which a driver reads for a lost one."""
+    first = _draw(rules, outcome)
+    return (
+        _beside_lost(rules, scan[0], first),
+        _beside_lost(rules, scan[1], first + WIDTH),
+        _beside_lost(rules, scan[2], first + 2 * WIDTH),
+    )
 
 
 @inlined
@@ -76,17 +95,31 @@ def traffic_now(traffic: Traffic, outcome: Record) -> tuple[int, int]:
 
 
 @inlined
+def _sides(traffic: Traffic, at: int, end: int) -> tuple[Point, Point]:
+    """Return both ends of eight of the vehicles' sides. Between two vehicles a side is a point."""
+    at, stride = min(at, end - WIDTH), traffic.chains.shape[1]  # never read into the next moment
+    joined = load(traffic.chains, 2 * stride + at)
+    x, y = load(traffic.chains, at), load(traffic.chains, stride + at)
+    back_x = (load(traffic.chains, at - 1) - x) * joined
+    back_y = (load(traffic.chains, stride + at - 1) - y) * joined
+    return Point(x + back_x, y + back_y), Point(x, y)
+
+
+@inlined
+def gap_to_traffic(traffic: Traffic, body: Sweep, outcome: Record, gap: float) -> float:
+    """Return the gap from the body to the nearest vehicle, in m, if that is less than `gap`."""
+    first, end = traffic_now(traffic, outcome)
+    for at in range(first, end, WIDTH):
+        gap = min(gap, clearance(body, *_sides(traffic, at, end)))
+    return gap
+
+
+@inlined
 def hits_traffic(traffic: Traffic, sweep: Sweep, outcome: Record) -> bool:
     """Return whether the moving body met a vehicle."""
     first, end = traffic_now(traffic, outcome)
-    stride = traffic.chains.shape[1]
     for at in range(first, end, WIDTH):
-        at = min(at, end - WIDTH)  # never read into the next moment
-        joined = load(traffic.chains, 2 * stride + at)
-        x, y = load(traffic.chains, at), load(traffic.chains, stride + at)
-        back_x = (load(traffic.chains, at - 1) - x) * joined
-        back_y = (load(traffic.chains, stride + at - 1) - y) * joined
-        start, finish = Point(x + back_x, y + back_y), Point(x, y)
+        start, finish = _sides(traffic, at, end)
         if passes_close(sweep, start, finish) and touches(sweep, start, finish):
             return True
     return False

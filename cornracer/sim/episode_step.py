@@ -216,7 +216,7 @@ def autopilot_actions(
             outcome.rng_state = episode.scan_rng_state
             locate(scenario.walls, batch, slot, outcome)
             sense(scenario.walls, scenario.rules, controller, batch, slot, outcome, ranges)
-        decide(car, controller, batch, cars.genes[0])
+        decide(car, car.top_speed, controller, batch, cars.genes[0])
         note_locks(car, scaling, batch, locks)
         for slot in range(slots):
             action_for(scaling, locks[slot], batch, slot, actions[first + slot])

@@ -31,24 +31,26 @@ def starting_grid(
     laps: int | None = 1,
     seed: int = 0,
     keep_off: shapely.Geometry | None = None,
+    line_gate: int = 0,
 ) -> NDArray[np.void]:
     """Return the starts of a grid, shape (cars,), with pole position first.
 
     The cars are staggered on both sides of the road, or in single file where it is narrow, and none
     stands in the area `keep_off`. All measure their distance from the start line and finish on the
     same line. On a loop they stand behind it. On a sprint the grid extends forwards from it.
+    On a loop, `line_gate` moves that line to where the leg to this gate begins.
     """
     track, length = world.track, world.car.length
     first_m, way = (-BEHIND_THE_LINE * length, -1) if track.closed else (0.0, 1)
     taken, starts = [keep_off] if keep_off else [], list[Record]()
-    next_m = 0.0
+    line_m, next_m = track.along[world.course.gates["first_point"][line_gate]], 0.0
     for walked_m in np.arange(0, 0.9 * track.length_m - length, SEARCH_STEP * length):
-        along_m = first_m + way * walked_m
+        along_m = line_m + first_m + way * walked_m
         places = _places(world, along_m, -1 if len(starts) % 2 else 1) if walked_m >= next_m else ()
         for pose in places:
             if not shapely.intersects(_body(world, pose, HEADWAY * length, 0), taken).any():
                 taken.append(_body(world, pose, 0, ELBOW_ROOM * world.car.width / 2))
-                starts.append(_start(world, pose, along_m, laps, seed + len(starts)))
+                starts.append(_start(world, pose, along_m, line_gate, laps, seed + len(starts)))
                 next_m = walked_m + (STAGGER - SEARCH_STEP / 2) * length
                 break
         if len(starts) == cars:
@@ -107,8 +109,10 @@ def _body(world: World, pose: Pose, at_ends: float, at_sides: float) -> shapely.
     return shapely.Polygon(np.column_stack([corners.real, corners.imag]))
 
 
-def _start(world: World, pose: Pose, along_m: float, laps: int | None, seed: int) -> Record:
-    """Return the start of a car `along_m` metres after the start line; negative is behind it."""
+def _start(
+    world: World, pose: Pose, along_m: float, line_gate: int, laps: int | None, seed: int
+) -> Record:
+    """Return the start of a car `along_m` metres after the track's start; negative is behind it."""
     start, gates, gate = (
         world.start(laps, seed=seed),
         world.course.gates,
@@ -119,6 +123,9 @@ def _start(world: World, pose: Pose, along_m: float, laps: int | None, seed: int
     start["heading"], start["cos"], start["sin"] = heading, math.cos(heading), math.sin(heading)
     legs = gates["leg_m"].astype(float)
     start["gate"] = gate
-    start["gates_passed"] = gate - len(gates) if along_m < 0 else gate
-    start["passed_m"] = -legs[gate:].sum() if along_m < 0 else legs[:gate].sum()
+    if world.track.closed:
+        behind = (line_gate - gate - 1) % len(gates) + 1
+        start["gates_passed"], start["passed_m"] = -behind, -np.roll(legs, -gate)[:behind].sum()
+    else:
+        start["gates_passed"], start["passed_m"] = gate, legs[:gate].sum()
     return start

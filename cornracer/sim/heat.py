@@ -18,7 +18,7 @@ from cornracer.sim.heat_step import drive_heat, drive_heats, scan_in_heat
 from cornracer.sim.jit import specialised
 from cornracer.sim.native_list import NativeList
 from cornracer.sim.outlines import empty_outlines
-from cornracer.sim.packing import pack_controller
+from cornracer.sim.packing import controller_of, pack_controller
 from cornracer.sim.rules import pack_rules
 from cornracer.sim.state import BATCH, GROUP_RAYS, OUTCOME, Controller, Floats, Rules, Status
 from cornracer.sim.world import World
@@ -96,17 +96,16 @@ class Heat:
         self.reset()
 
     def _teams_of(self, drivers: Sequence[Autopilot | None]) -> list[Team]:
-        genomes: dict[tuple[Laser, str], dict[int, ArrayLike]] = {}
+        genomes: dict[object, dict[int, ArrayLike]] = {}
         examples = {}
         for slot, driver in enumerate(drivers):
             if driver:
                 if driver.ray_range > self.world.ray_range:
                     raise ValueError(f"The world's rays are shorter than those of {driver.name}.")
-                genomes.setdefault((driver.laser, driver.pilot), {})[slot] = driver.genes
-                examples[driver.laser, driver.pilot] = driver
+                kind = driver.laser, driver.law, driver.max_speed
+                genomes.setdefault(kind, {})[slot], examples[kind] = driver.genes, driver
         teams = [
-            _team(pack_controller(one.laser, one.law), genomes[key], len(one.genes))
-            for key, one in examples.items()
+            _team(controller_of(one), genomes[key], len(one.genes)) for key, one in examples.items()
         ]
         return teams or [_team(pack_controller(Laser((0.0,), 1.0)), {}, 0)]  # a list needs an item
 
@@ -194,6 +193,11 @@ class HeatEpisode(NamedTuple):
         cars = _heat_cars(teams, False, _bits(self._copies), 0)
         exact = self.rules._replace(control_error=0)
         drive_heats(*self.world.packed, exact, self.rules, cars, queue)
+
+    @property
+    def rows(self) -> int:
+        """The number of outcomes that it gives for each genome."""
+        return len(self._copies)
 
     @property
     def _copies(self) -> list[int]:

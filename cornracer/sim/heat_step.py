@@ -80,7 +80,7 @@ def _sense_and_decide(
             outcome, ranges = cars.outcomes[slot], own.ranges[slot]
             sense(walls, rules, controller, batch, slot, outcome, ranges, (cars.outlines, seen))
         store(own.speed, 0, load(batch.speed, 0))
-        decide(car, controller, own, genes)
+        decide(car, rules.speed_limit, controller, own, genes)
         for slot in range(WIDTH):
             if slots >> slot & 1:
                 batch.steer_command[slot] = own.steer_command[slot]

@@ -24,10 +24,15 @@ from cornracer.base.simd import (
     mask_bits,
     masked,
     maximum,
+    minimum,
     multiply_add,
     shift_in,
+    shift_out,
+    sqrt,
     store,
+    where,
 )
+from cornracer.model.laser import STANDS_OUT
 from cornracer.sim.state import CHAIN_BATCH, GROUP_RAYS, Floats, Record, Walls
 
 
@@ -106,9 +111,50 @@ def _meet(rays: RayVector, first: int, group: Record, batch: Record, wall: np.ui
 
 
 @inlined
+def _squared_distances(batch: Record, slot: int, chains: Floats, at: int) -> Vector:
+    x = load(chains, at) - batch.laser[0, slot]
+    y = load(chains, chains.shape[1] + at) - batch.laser[1, slot]
+    return multiply_add(x, x, y * y)
+
+
+@inlined
+def _note_corners(
+    group: Record, batch: Record, slot: int, chains: Floats, first: int, end: int
+) -> None:
+    """Keep the nearest corner between each two rays, of those nearer than both their neighbours.
+
+    A hidden corner does no harm, because whatever hides it is nearer still.
+    """
+    stride, cos, sin = chains.shape[1], batch.cos[slot], batch.sin[slot]
+    for at in range(first, end, WIDTH):
+        here = _squared_distances(batch, slot, chains, at)
+        before = _squared_distances(batch, slot, chains, at - 1)
+        after = _squared_distances(batch, slot, chains, at + 1)
+        joined, joins = load(chains, 2 * stride + at), load(chains, 2 * stride + at + 1)
+        is_nearest = (here * joined <= before) & (here * joins <= after)
+        corners = mask_bits(is_nearest & (joined + joins > 0))
+        corners &= (1 << min(end - at, WIDTH)) - 1
+        if corners:
+            x, y = (
+                load(chains, at) - batch.laser[0, slot],
+                load(chains, stride + at) - batch.laser[1, slot],
+            )
+            ahead, left = multiply_add(x, cos, y * sin), multiply_add(y, cos, x * -sin)
+            store(batch.wall_sector, 0, _sectors(group, ahead, left))
+            store(batch.wall_x, 0, here)
+        while corners:
+            corner, corners = np.uintp(trailing_zeros(corners)), corners & (corners - 1)
+            ray = np.uintp(group.between[np.uintp(batch.wall_sector[corner])])
+            batch.corners[ray] = min(batch.corners[ray], batch.wall_x[corner])
+
+
+@inlined
 def begin_scan(group: Record, reach: float, batch: Record, slot: int) -> Scan:
     """Return a group's rays, turned to the car's heading and `reach` metres long."""
     cos, sin = batch.cos[slot], batch.sin[slot]
+    if group.sees_between:
+        for first in range(0, GROUP_RAYS, WIDTH):
+            store(batch.corners, first, broadcast(reach * reach))
     return (
         _aim(group, reach, 0, cos, sin),
         _aim(group, reach, WIDTH, cos, sin),
@@ -122,6 +168,8 @@ def trace(
 ) -> Scan:
     """Return the rays, shortened by the walls of `chains[:, first:end]`."""
     a, b, c = scan
+    if group.sees_between:
+        _note_corners(group, batch, slot, chains, first, end)
     while first + 1 < end:
         walls = _prepare(group, batch, slot, chains, first, min(end - first, CHAIN_BATCH))
         while walls:
@@ -134,8 +182,25 @@ def trace(
 
 
 @inlined
-def end_scan(scan: Scan, ranges: Floats, first: int) -> None:
+def _unseen(rays: Vector, next_rays: Vector, batch: Record, first: int) -> Vector:
+    """Return the range of what stands out between each of eight rays and the next, or infinity."""
+    corners = sqrt(load(batch.corners, first))
+    stands_out = corners < minimum(rays, shift_out(rays, next_rays)) * STANDS_OUT
+    return where(stands_out, corners, np.inf)
+
+
+@inlined
+def end_scan(scan: Scan, group: Record, batch: Record, ranges: Floats, first: int) -> None:
     """Write the rays' lengths, in m, into `ranges` from index `first` on."""
-    store(ranges, first, 1 / scan[0].nearness)
-    store(ranges, first + WIDTH, 1 / scan[1].nearness)
-    store(ranges, first + 2 * WIDTH, 1 / scan[2].nearness)
+    a, b, c = 1 / scan[0].nearness, 1 / scan[1].nearness, 1 / scan[2].nearness
+    if group.sees_between:
+        batch.corners[GROUP_RAYS - 1] = np.inf  # it gathered the corners outside the group
+        low, middle = _unseen(a, b, batch, 0), _unseen(b, c, batch, WIDTH)
+        high = _unseen(c, c, batch, 2 * WIDTH)
+        shared = broadcast(ranges[first] if first else np.inf)  # with the group before
+        a = minimum(a, minimum(low, shift_in(shared, low)))
+        b = minimum(b, minimum(middle, shift_in(low, middle)))
+        c = minimum(c, minimum(high, shift_in(middle, high)))
+    store(ranges, first, a)
+    store(ranges, first + WIDTH, b)
+    store(ranges, first + 2 * WIDTH, c)

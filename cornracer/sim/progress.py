@@ -54,6 +54,7 @@ def pass_gates(
                 outcome.first_lap_s = outcome.lap_began_s
         if outcome.gates_passed == outcome.gates_to_pass:
             outcome.status = Status.FINISHED.value
+            outcome.finish_s = (outcome.decisions - 1 + share) * car.period
 
 
 @inlined

@@ -23,6 +23,20 @@ def pack_ray_groups(angles: ArrayLike) -> NDArray[np.void]:
     return groups
 
 
+def pack_joined_groups(angles: NDArray[np.float64]) -> NDArray[np.void]:
+    """Return `RAY_GROUP`s that also see between each two of these rising angles (rad).
+
+    A group's last ray is the first of the next group.
+    """
+    firsts = range(0, len(angles) - 1, GROUP_RAYS - 1)
+    groups = np.concatenate([pack_ray_groups(angles[at : at + GROUP_RAYS]) for at in firsts])
+    left_of = groups["left_of"] != 0
+    between = left_of[..., :-1] & ~left_of[..., 1:]
+    groups["between"] = np.where(between.any(axis=-1), between.argmax(axis=-1), GROUP_RAYS - 1)
+    groups["sees_between"] = 1
+    return groups
+
+
 def _fill(group: Record, angles: NDArray[np.float64]) -> None:
     """Fill in a group. Rays are folded into one quadrant, where mirror images share a slope."""
     cos, sin = np.cos(angles), np.sin(angles)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from cornracer.base.simd import WIDTH
 from cornracer.model.autopilot import Autopilot
 from cornracer.sim.heat import HeatEpisode
-from cornracer.sim.packing import pack_controller
+from cornracer.sim.packing import controller_of
 from cornracer.sim.simulator import empty_cars
 from cornracer.sim.state import ENDLESS, OUTCOME, Controller, Queue, Rules
 from cornracer.sim.step import drive
@@ -31,6 +31,11 @@ class Episode(NamedTuple):
     world: World
     rules: Rules
     starts: NDArray[np.void]  # one `World.start`, or several
+
+    @property
+    def rows(self) -> int:
+        """The number of outcomes that it gives for each genome."""
+        return int(np.size(self.starts))
 
     def queue(self, genomes: ArrayLike) -> Queue:
         """Return every genome from every start. The outcomes are (starts, genomes), flattened."""
@@ -58,7 +63,7 @@ class RolloutPool:
     """
 
     def __init__(self, autopilot: Autopilot, workers: int | None = None) -> None:
-        self._controller = pack_controller(autopilot.laser, autopilot.law)
+        self._controller = controller_of(autopilot)
         self._workers = workers or all_cores()
         self._pool = ThreadPoolExecutor(max(self._workers - 1, 1), "rollout")
 

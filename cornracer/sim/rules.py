@@ -1,11 +1,13 @@
 """Packs a run's conditions as the `Rules` that the compiled step reads."""
 
 from functools import cache
+from statistics import NormalDist
 
 import numpy as np
 
 from cornracer.model.car import ROAD, Car
 from cornracer.model.conditions import IDEAL, Conditions
+from cornracer.model.faults import Faults
 from cornracer.sim.progress import STALL_CHECK_DECISIONS
 from cornracer.sim.state import NO_TRAFFIC, ErrorKind, Floats, Rules
 from cornracer.sim.world import World
@@ -50,11 +52,21 @@ def pack_rules(
         stall_speed=_stall_speed(car) if retire else 0.0,
         clearance_range=0.0,
         sensor_noise=float(conditions.sensor_noise),
+        lost_beyond=0.0,
+        beam_spacing=car.beam_spacing,
+        speed_limit=car.top_speed,
         control_error=ErrorKind[(conditions.control_error or "none").upper()].value,
         control_error_m=ROAD_CAR_ERROR_M * car.length / ROAD.length,
         normals=_normals(),
         traffic=traffic,
     )
+
+
+def with_laser_faults(rules: Rules, faults: Faults) -> Rules:
+    """Return the rules with a faulty laser's noise and lost beams."""
+    lost_beyond = NormalDist().inv_cdf(1 - faults.dropouts / 2) if faults.dropouts > 1e-9 else 0.0
+    noise = max(rules.sensor_noise, faults.noise)
+    return rules._replace(sensor_noise=noise, lost_beyond=lost_beyond)
 
 
 def measuring_clearance(rules: Rules, world: World) -> Rules:

@@ -112,8 +112,10 @@ def _masked(builder: Any, mask: Any, values: Any) -> Any:
     return builder.bitcast(builder.and_(mask, builder.bitcast(values, _INTS)), _FLOATS)
 
 
-def _shift_in(builder: Any, before: Any, after: Any) -> Any:
-    return builder.shuffle_vector(before, after, _INTS(list(range(WIDTH - 1, 2 * WIDTH - 1))))
+def _slots_from(first: int) -> Callable[..., Any]:
+    """Return the code that takes eight neighbouring slots of two vectors laid end to end."""
+    slots = _INTS(list(range(first, first + WIDTH)))
+    return lambda builder, before, after: builder.shuffle_vector(before, after, slots)
 
 
 def _least(builder: Any, values: Any) -> Any:
@@ -152,7 +154,8 @@ _define(simd.minimum, 2, _vector, _choice("<"))
 _define(simd.least, 1, types.float32, _least)
 _define(simd.where, 3, _vector, lambda builder, m, a, b: builder.select(_truths(builder, m), a, b))
 _define(simd.masked, 2, _vector, _masked)
-_define(simd.shift_in, 2, None, _shift_in)
+_define(simd.shift_in, 2, None, _slots_from(WIDTH - 1))
+_define(simd.shift_out, 2, None, _slots_from(1))
 _define(simd.mask_bits, 1, types.int64, _bits)
 
 

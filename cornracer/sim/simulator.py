@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from cornracer.base.simd import WIDTH
 from cornracer.model.autopilot import Autopilot
 from cornracer.model.laser import Laser
-from cornracer.sim.packing import pack_controller
+from cornracer.sim.packing import controller_of, pack_controller
 from cornracer.sim.rules import pack_rules
 from cornracer.sim.state import (
     BATCH,
@@ -64,7 +64,7 @@ class Simulator:
         self.world = world
         self.rules = rules or pack_rules(world, retire=autopilot is not None)
         if autopilot:
-            self._controller = pack_controller(autopilot.laser, autopilot.law)
+            self._controller = controller_of(autopilot)
         else:
             self._controller = pack_controller(Laser((0.0,), world.ray_range))
         if genomes is None:

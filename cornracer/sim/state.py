@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cornracer.base.simd import WIDTH
 from cornracer.model.car import MAX_LATENCY_DECISIONS
 from cornracer.model.laser import MOST_RAYS
-from cornracer.model.laws.law import HIDDEN_ROWS, INPUT_ROWS
+from cornracer.model.laws.law import HIDDEN_ROWS, INPUT_ROWS, MEMORY_ROWS
 
 Record: TypeAlias = Any  # one element of a structured array
 Floats: TypeAlias = NDArray[np.float32]
@@ -58,6 +58,9 @@ BATCH = np.dtype(
     + _floats(WIDTH, names="forward leftward")  # m, the classic law's resultant
     + _floats(INPUT_ROWS, WIDTH, names="inputs")  # a law's inputs, which begin with the rays
     + _floats(HIDDEN_ROWS, WIDTH, names="hidden")  # a net's hidden units
+    + _floats(MEMORY_ROWS, WIDTH, names="memory")  # what a law keeps for its next decision
+    + _floats(MOST_RAYS, WIDTH, names="scratch")  # for a law to use within a decision
+    + _floats(GROUP_RAYS, names="corners")  # the laser's: m^2 to the nearest corner after each ray
     + _floats(WIDTH, RANGE_COLUMNS, names="ranges")  # m, the latest scan
     + _floats(CHAIN_BATCH, names="wall_x wall_y")  # the laser's: a wall's normal over its distance
     + [("wall_sector", np.int32, CHAIN_BATCH)]
@@ -70,6 +73,8 @@ RAY_GROUP = np.dtype(
         *_floats(GROUP_RAYS, names="slopes"),  # of the edges between a quadrant's sectors
         ("left_of", np.int32, (4 * (GROUP_RAYS + 1), GROUP_RAYS)),  # a mask by sector and ray
         ("slope_count", np.int64),
+        ("between", np.int32, 4 * (GROUP_RAYS + 1)),  # by sector, the ray on its right
+        ("sees_between", np.int64),  # 1 or 0, as in `Laser`
         ("forwards", np.int64),  # all bits are set if no ray points back
     ]
 )
@@ -97,6 +102,7 @@ OUTCOME = np.dtype(
         ("laps", np.int64),
         ("first_lap_s", np.float64),  # 0 until there is one
         ("lap_began_s", np.float64),
+        ("finish_s", np.float64),  # when it passed its last gate; 0 until then
         ("passed_m", np.float64),  # along the course, up to the last gate
         ("distance_m", np.float64),  # along the course, up to the car
         ("moved_m", np.float64),  # since the last check for a stall
@@ -160,8 +166,13 @@ class CarConstants(NamedTuple):
     classic_gain: float
     min_speed: float
     road_width: float
+    laser_offset: float
     # These differ from the description only in a car with `Faults`.
     known_grip: float  # m/s^2, the grip that a law believes in
+    known_brake: float  # m/s^2, the same for the braking that brakes and tyres allow
+    known_drive_gain: float
+    known_brake_gain: float
+    known_latency: float
     steer_trim: float  # rad added to every steering command
     speed_factor: float  # the true speed over the measured one
 
@@ -205,6 +216,9 @@ class Rules(NamedTuple):
     stall_speed: float  # m/s; 0 never retires a car that has not crashed
     clearance_range: float  # m, up to which the gap to the walls is measured; 0 skips that
     sensor_noise: float  # m, standard deviation
+    lost_beyond: float  # a beam is lost if a standard normal number exceeds this size; 0 is never
+    beam_spacing: float  # rad from a lost beam to the one that stands in for it
+    speed_limit: float  # m/s, the most that a law may ask for
     control_error: int  # an `ErrorKind`
     control_error_m: float  # the largest push in a decision
     normals: Floats  # standard normal numbers, which each car indexes at random
@@ -214,11 +228,13 @@ class Rules(NamedTuple):
 class Controller(NamedTuple):
     """What steers the cars, and the rays that it sees with."""
 
-    law: int  # its place in `LAWS`, or NO_LAW
+    law: int  # its place in `ALL_LAWS`, or NO_LAW
     rays: int
     ray_range: float  # m
     ray_cos: Floats  # (rays,)
     ray_sin: Floats
+    ray_sines: Floats  # (rays, rays), of the angle between two rays; 1 from a right angle on
+    speed_limit: float  # m/s, the autopilot's own
     groups: NDArray[np.void]  # the same rays as `RAY_GROUP`s
 
 

@@ -46,6 +46,8 @@ def place(batch: Record, slot: int, outcome: Record) -> None:
     batch.delayed_steer[slot] = batch.delayed_speed[slot] = 0
     for age in range(len(batch.steer_queue)):
         batch.steer_queue[age, slot] = batch.speed_queue[age, slot] = 0
+    for row in range(len(batch.memory)):
+        batch.memory[row, slot] = 0
     batch.throttle[slot] = batch.tyre_use[slot] = batch.odometer[slot] = 0
     batch.grip_excess[slot] = batch.tyre_use_sum[slot] = batch.steering_sum[slot] = 0
 
@@ -84,14 +86,17 @@ def sense(
     for index in range(len(controller.groups)):
         group = controller.groups[index]
         rays = lidar.begin_scan(group, controller.ray_range, batch, slot)
+        if rules.lost_beyond:
+            rays = disturbances.lose_beams(rules, outcome, rays)
         rays = lidar.trace(rays, group, batch, slot, walls.chains, cell.chain, cell.chain_end)
         if rules.traffic.vertices:
             first, end = disturbances.traffic_now(rules.traffic, outcome)
             rays = lidar.trace(rays, group, batch, slot, rules.traffic.chains, first, end)
         if others is not None:  # decided by the compiler
             rays = trace_cars(rays, group, batch, slot, others[0], others[1])
-        lidar.end_scan(rays, ranges, index * GROUP_RAYS)
-        if rules.sensor_noise:
+        lidar.end_scan(rays, group, batch, ranges, index * (GROUP_RAYS - group.sees_between))
+    if rules.sensor_noise:
+        for index in range(len(controller.groups)):
             disturbances.add_noise(rules, outcome, ranges, index * GROUP_RAYS)
 
 
@@ -133,6 +138,8 @@ def _measure_clearance(
     body, gap = sweep_of(batch, slot, car.length / 2, car.width / 2), rules.clearance_range
     for at in range(outcome.cell.near, outcome.cell.near_end, WIDTH):
         gap = min(gap, clearance(body, *_near_walls(walls, at)))
+    if rules.traffic.vertices:
+        gap = disturbances.gap_to_traffic(rules.traffic, body, outcome, gap)
     gap *= outcome.status != Status.CRASHED
     outcome.clearance_sum += gap
     outcome.least_clearance = min(outcome.least_clearance, gap)
@@ -218,7 +225,7 @@ def drive(
                 if outcomes[slot].status == Status.DRIVING:
                     sense(walls, rules, controller, batch, slot, outcomes[slot], batch.ranges[slot])
             if controller.law != NO_LAW:
-                decide(car, controller, batch, genes)
+                decide(car, rules.speed_limit, controller, batch, genes)
             move(car, batch, rules.tyre_limit)
             for slot in range(WIDTH):
                 outcome = outcomes[slot]

@@ -96,7 +96,7 @@ def sense_any_width(
         if is_wide:  # for this group, the car's cell lists only these walls
             first, end = _stretch_for(fans, index, count)
             cell.chain, cell.chain_end = chain + first, chain + end
-        law, rays, reach, cos, sin, groups = controller
-        one_group = Controller(law, rays, reach, cos, sin, groups[index : index + 1])
+        law, rays, reach, cos, sin, sines, limit, groups = controller
+        one_group = Controller(law, rays, reach, cos, sin, sines, limit, groups[index : index + 1])
         sense(walls, rules, one_group, batch, slot, outcome, ranges[index * GROUP_RAYS :])
     cell.chain, cell.chain_end = chain, chain + count

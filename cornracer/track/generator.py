@@ -29,14 +29,15 @@ def generate_track(
     return replace(track, name=name) if name else track
 
 
-def training_tracks(seed: int, count: int, car: Car) -> list[Track]:
+def training_tracks(seed: int, count: int, car: Car, mapped: bool = True) -> list[Track]:
     """Return `count` generated tracks to train on, none of which `track generate` makes.
 
-    Some are cut down to sprints, or a driver would learn to turn back from any dead end.
+    Some are cut down to sprints, or a driver would learn to turn back from any dead end. Without
+    `mapped`, all are smooth.
     """
-    first, mapped = TRAINING_SEEDS_FROM + seed * 1000, MAPPED_PLACES[car.venue]
+    first, places = TRAINING_SEEDS_FROM + seed * 1000, MAPPED_PLACES[car.venue] * mapped
     tracks = [
-        generate_track(first + n, car, f"generated-{n}", n % SPRINT_EVERY in mapped)
+        generate_track(first + n, car, f"generated-{n}", n % SPRINT_EVERY in places)
         for n in range(1, count + 1)
     ]
     for at in range(SPRINT_EVERY - 1, count, SPRINT_EVERY):

@@ -13,7 +13,8 @@ from cornracer.app.core.painter import Painter
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.sprites import draw_cars
 from cornracer.model.car import ROAD
-from cornracer.model.laws.net import HIDDEN_UNITS, OUTPUTS, OWN_INPUTS
+from cornracer.model.laws.law import Law
+from cornracer.model.laws.net import OUTPUTS
 from cornracer.sim.state import Floats
 from cornracer.track.line import Array
 
@@ -88,16 +89,16 @@ def effect_of(angles: Array, genes: Floats, ray: int) -> str:
 
 
 def draw_network(
-    ui: Painter, box: Rect, rays: int, genes: Floats, inputs: Floats, hidden: Floats
+    ui: Painter, box: Rect, law: Law, rays: int, genes: Floats, inputs: Floats, hidden: Floats
 ) -> None:
     """Draw a net's units, and the links that carry the most at this moment."""
     ui.panel(box, theme.NIGHT, 8)
-    count = rays + OWN_INPUTS
-    inputs, hidden = inputs[:count], hidden[:HIDDEN_UNITS]
-    weights = genes[rays:].reshape(HIDDEN_UNITS, count + OUTPUTS)
+    count = rays + len(law.own_inputs)
+    inputs, hidden = inputs[:count], hidden[: law.hidden_units]
+    weights = genes[rays:][: len(hidden) * (count + OUTPUTS)].reshape(len(hidden), -1)
     into, out_of = weights[:, :count] * inputs, weights[:, count:] * hidden[:, None]
     senses = _column(box, 0.17, count, 0.9)
-    units, outputs = _column(box, 0.52, HIDDEN_UNITS, 0.8), _column(box, 0.82, OUTPUTS, 0.3)
+    units, outputs = _column(box, 0.52, len(hidden), 0.8), _column(box, 0.82, OUTPUTS, 0.3)
     _draw_links(ui, into, units, senses)
     _draw_links(ui, out_of, units, outputs)
     for places, values, size in (

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cornracer.evolve.fitness import stretch_costs
 from cornracer.evolve.scores import total
 from cornracer.track.line import Array
 
@@ -20,23 +21,44 @@ IMPACT_S = 6.0  # for each `min_speed` of speed: where all cars crash, the gentl
 
 
 def lap_time(results: "Results") -> Array:
-    """Return minus the time of the first lap from each start that the car finished."""
-    return -total(results.outcomes["first_lap_s"] * results.finished_starts)
+    """Return minus the time of each first lap or stretch that the car finished."""
+    return -total(results.start_times_s * results.finished_starts)
 
 
 def grip_excess(results: "Results") -> Array:
     """Return minus the penalty for asking more of the tyres than the safety margins allow."""
+    if results.trial.has_stretches:
+        return -total(stretch_costs.grip_excess_s(results))
     excess = results.outcomes["grip_excess"] * results.finished_starts
-    return -results.trial.grip_excess_cost * total(excess)
+    return -results.trial.margins.grip_excess_cost * total(excess)
 
 
 def failure(results: "Results") -> Array:
     """Return minus the time charged for the starts that the car did not finish."""
+    if results.trial.has_stretches:
+        return -total(stretch_costs.failure_s(results))
     return -total(_times(results) * ~results.finished_starts)
 
 
+def near_miss(results: "Results") -> Array:
+    """Return minus the fines for passing close to walls and things, which only stretches have."""
+    return (
+        -total(stretch_costs.near_miss_s(results))
+        if results.trial.has_stretches
+        else np.zeros(len(results))
+    )
+
+
+def places(results: "Results") -> Array:
+    """Return the seconds paid for the places gained on rivals."""
+    return -total(stretch_costs.places_s(results))
+
+
 def race_time(results: "Results") -> Array:
-    """Return the sum of all three terms."""
+    """Return the sum of all these terms."""
+    if results.trial.has_stretches:
+        terms = lap_time, grip_excess, failure, near_miss, places
+        return sum((term(results) for term in terms), np.zeros(len(results)))
     return -total(_times(results))
 
 
@@ -49,7 +71,7 @@ def _times(results: "Results") -> Array:
     """
     outcomes, finished = results.outcomes, results.finished_starts
     lengths, slowest = results.trial.lengths_m, results.car.min_speed
-    excess_s = results.trial.grip_excess_cost * outcomes["grip_excess"]
+    excess_s = results.trial.margins.grip_excess_cost * outcomes["grip_excess"]
     laps = (outcomes["first_lap_s"] + excess_s) * finished
     failed = (1.5 * lengths - 0.3 * np.minimum(outcomes["distance_m"], lengths)) / slowest
     failed += IMPACT_S * outcomes["speed"] / slowest

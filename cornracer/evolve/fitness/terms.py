@@ -37,7 +37,7 @@ def distance(results: "Results") -> Array:
 def lap_speed(results: "Results") -> Array:
     """Return a finisher's bonus: the metres covered in ten seconds at its first lap's speed."""
     earns = results.finished & (_share_that_counts(results) == 1)
-    laps_s = np.where(earns, total(results.outcomes["first_lap_s"]), np.inf)
+    laps_s = np.where(earns, total(results.start_times_s), np.inf)
     return BONUS_S * results.trial.lengths_m.sum() / np.where(laps_s > 0, laps_s, np.inf)
 
 
@@ -88,4 +88,6 @@ TERMS: dict[str, Term] = {
     "lap-time": Term(race_time.lap_time, "Minus the seconds of every lap that it finished"),
     "grip-excess": Term(race_time.grip_excess, "A real car's penalty for overworking the tyres"),
     "failure": Term(race_time.failure, "Minus a long time for every start that it failed"),
+    "near-miss": Term(race_time.near_miss, "On stretches, a penalty for passing close or touching"),
+    "places": Term(race_time.places, "Among rivals, a bonus for each place that it gained"),
 }

@@ -22,15 +22,20 @@ class Fitness:
     summary: str
     weights: Mapping[str, float]  # by the name of the term
     varied_weights: Mapping[str, float] | None = None  # where each generation's trial is a new one
-    ties_by_time: bool = False  # whether cars of equal fitness are ordered by their race time
+    stretch_weights: Mapping[str, float] | None = None  # where that trial is of stretches
+    # The default fitness ranks cars as their race time does, which therefore breaks its ties.
+    is_default: bool = False
     terms: Mapping[str, Term] = field(default_factory=lambda: TERMS)
 
-    def for_run(self, trial_varies: bool, weights: Mapping[str, float]) -> "Fitness":
+    def for_run(
+        self, trial_varies: bool, weights: Mapping[str, float], on_stretches: bool = False
+    ) -> "Fitness":
         """Return the fitness for one kind of trial, with some of its weights replaced."""
         own = (trial_varies and self.varied_weights) or self.weights
+        own = (on_stretches and self.stretch_weights) or own
         used = {name: weight for name, weight in {**own, **weights}.items() if weight}
         # The race time would pull the search its own way once the weights ask for something else.
-        return replace(self, weights=used, ties_by_time=self.ties_by_time and used == own)
+        return replace(self, weights=used, is_default=self.is_default and used == own)
 
     @property
     def needs_clearance(self) -> bool:
@@ -49,6 +54,6 @@ class Fitness:
         results.fitness = sum(self.by_term(results).values(), np.zeros(len(results)))
         if tie_break is not None:
             return Scores(results.fitness, tie_break)
-        if self.ties_by_time:
+        if self.is_default:
             return Scores(results.fitness, race_time(results))
         return Scores.of(results.fitness)

@@ -49,6 +49,12 @@ vary_trim: 0.005
 vary_odometry: 0.08
 vary_mount: 0.2
 vary_noise: 0.1
+vary_dropouts: 0.05
+
+# The shares of randomised training with a speed limit, a box, and a closed road
+vary_speed_limit: 0.1
+vary_box: 0.3
+vary_barrier: 0.05
 
 # The autopilots' rays and laws
 ray_range: 200.0

@@ -11,8 +11,8 @@ from cornracer.base.simd import Vector, load
 from cornracer.model.car import Car
 from cornracer.model.laser import MOST_RAYS, Laser
 
-# The rows that a kernel may use in `batch.inputs` and `batch.hidden`.
-INPUT_ROWS, HIDDEN_ROWS = MOST_RAYS + 8, 32
+# The rows that a kernel may use in `batch.inputs`, `batch.hidden` and `batch.memory`.
+INPUT_ROWS, HIDDEN_ROWS, MEMORY_ROWS = MOST_RAYS + 16, 32, 8
 
 # What a kernel is given. `sim/state.py` defines the fields.
 CarConstants: TypeAlias = Any  # the numbers of a `Car`, under the same names
@@ -28,6 +28,15 @@ class Moment(NamedTuple):
     lock: float  # rad, the largest useful steering angle at this speed
     last_steer: float  # rad, the command before this one
     last_target: float  # m/s
+    memory: np.ndarray  # (MEMORY_ROWS,), for the law to change; all zero at the start
+
+
+class OwnInput(NamedTuple):
+    """An input of a neural network that is not a ray."""
+
+    label: str  # a word for a chart
+    source: str  # as in "an input from ..."
+    is_sideways: bool = False  # whether it changes its sign in a mirror
 
 
 @inlined
@@ -61,6 +70,9 @@ class Law:
     default_search: Literal["tournament", "cma"] = "tournament"
     weight_scale: float = 1.0  # the size of the genes after the coefficients, over theirs
     hidden_units: int = 0  # of its neural network, which the window then draws
+    own_inputs: tuple[OwnInput, ...] = ()  # of that network, after the rays
+    # The constants, by name, that a genome's last genes set. The twin is given them as `tuning`.
+    tuning: Callable[[list[float]], dict[str, float]] = lambda genes: {}
     extends: str | None = None  # the law that this one equals while its further genes are zero
     for_real_cars: bool = False  # whether it trains with safety margins on a `real` car
 

@@ -20,20 +20,27 @@ from cornracer.model.laws.law import (
     Controller,
     Law,
     Moment,
+    OwnInput,
     measured_speed,
     mirrored_rays,
 )
 
 HIDDEN_UNITS = 12
-OWN_INPUTS = 4  # after the rays: the speed, the last steering, the speed's error, and a bias of 1
+OWN_INPUTS = (  # after the rays
+    OwnInput("speed", "the speed"),
+    OwnInput("steer", "the last steering", is_sideways=True),
+    OwnInput("error", "the speed's error"),
+    OwnInput("bias", "a constant 1, the bias"),
+)
+_OWN_COUNT = len(OWN_INPUTS)
 OUTPUTS = 2  # the changes to the steering and to the target speed
 RANGE_FACTOR = 1.5  # a net's rays reach this many times as far as the classic ones
 COEFFICIENT_STEP, WEIGHT_STEP = 0.2, 0.3  # how far CMA-ES moves each kind of gene
 
 
-def gene_count(rays: int) -> int:
+def gene_count(rays: int, own_inputs: tuple[OwnInput, ...] = OWN_INPUTS) -> int:
     """Return the length of a net's genome."""
-    return rays + HIDDEN_UNITS * (rays + OWN_INPUTS + OUTPUTS)
+    return rays + HIDDEN_UNITS * (rays + len(own_inputs) + OUTPUTS)
 
 
 def forward_rays(car: Car, count: int) -> Laser:
@@ -45,8 +52,11 @@ def forward_rays(car: Car, count: int) -> Laser:
 
 
 @inlined
-def _scale_inputs(car: CarConstants, controller: Controller, batch: Batch, lock: Vector) -> None:
-    """Measure each ray against its usual length, so that near walls count as much as far ones."""
+def scale_inputs(car: CarConstants, controller: Controller, batch: Batch, steering: Vector) -> None:
+    """Write the rays and the first three own inputs. `steering` is the last, from -1 to 1.
+
+    Each ray is measured against its usual length, so that near walls count as much as far ones.
+    """
     rays, speed = controller.rays, measured_speed(car, batch)
     for ray in range(rays):
         per_usual = abs(controller.ray_sin[ray]) * (2.5 / car.road_width) + 2 / controller.ray_range
@@ -54,9 +64,8 @@ def _scale_inputs(car: CarConstants, controller: Controller, batch: Batch, lock:
         store(batch.inputs, ray * WIDTH, 3 * (relative - 1) / (relative + 1))
     error = (load(batch.speed_command, 0) - speed) * (car.drive_gain / car.drive)
     store(batch.inputs, rays * WIDTH, speed * (4 / car.top_speed) - 2)
-    store(batch.inputs, (rays + 1) * WIDTH, load(batch.steer_command, 0) / lock)
+    store(batch.inputs, (rays + 1) * WIDTH, steering)
     store(batch.inputs, (rays + 2) * WIDTH, clip(error, broadcast(-1.0), broadcast(1.0)))
-    store(batch.inputs, (rays + 3) * WIDTH, broadcast(1.0))
 
 
 @inlined
@@ -69,9 +78,10 @@ def _add_inputs(batch: Batch, genes: np.ndarray, first: int, at: int, sums: Any)
 
 
 @inlined
-def _network(rays: int, batch: Batch, genes: np.ndarray) -> tuple[Vector, Vector]:
+def network(rays: int, own: int, batch: Batch, genes: np.ndarray) -> tuple[Vector, Vector]:
     """Return the two outputs. Three units are summed side by side, to share each input's load."""
-    inputs, per_unit = (rays + OWN_INPUTS) * WIDTH, (rays + OWN_INPUTS + OUTPUTS) * WIDTH
+    inputs, per_unit = (rays + own) * WIDTH, (rays + own + OUTPUTS) * WIDTH
+    store(batch.inputs, inputs - WIDTH, broadcast(1.0))
     steer = speed = broadcast(0.0)
     for group in range(0, HIDDEN_UNITS, 3):
         first = rays * WIDTH + group * per_unit
@@ -86,7 +96,7 @@ def _network(rays: int, batch: Batch, genes: np.ndarray) -> tuple[Vector, Vector
     for unit in range(HIDDEN_UNITS):
         outputs = rays * WIDTH + unit * per_unit + inputs
         total = load(batch.hidden, unit * WIDTH)
-        if rays % 2:  # the inputs were summed in pairs, which left out the last: the bias
+        if (rays + own) % 2:  # the inputs were summed in pairs, which left out the last: the bias
             total += load(genes, outputs - WIDTH)
         activation = total / sqrt(multiply_add(total, total, 1.0))
         store(batch.hidden, unit * WIDTH, activation)
@@ -101,42 +111,57 @@ def net_kernel(
 ) -> tuple[Vector, Vector]:
     """Return the classic law's steering angle and target speed, with the network's changes."""
     steer, target = classic_kernel(car, controller, batch, genes, lock)
-    _scale_inputs(car, controller, batch, lock)
-    steer_change, speed_change = _network(controller.rays, batch, genes)
+    scale_inputs(car, controller, batch, load(batch.steer_command, 0) / lock)
+    steer_change, speed_change = network(controller.rays, _OWN_COUNT, batch, genes)
     return steer + steer_change * lock, target + speed_change * (0.25 * car.top_speed)
 
 
-def net_command(autopilot: dict[str, Any], moment: Moment) -> tuple[float, float]:
-    """Return the classic command (rad, m/s), with the changes that a small network makes to it."""
+def scaled_inputs(autopilot: dict[str, Any], moment: Moment, steering: float) -> np.ndarray:
+    """Return the network's first inputs: the rays, the speed, `steering` and the speed's error."""
     car, angles = autopilot["car"], autopilot["ray_angles"]
     per_usual = abs(np.sin(angles)) * 2.5 / car["road_width"] + 2 / autopilot["ray_range"]
     relative = moment.ranges * per_usual
     error = np.clip((moment.last_target - moment.speed) * car["drive_gain"] / car["drive"], -1, 1)
-    own = [4 * moment.speed / car["top_speed"] - 2, moment.last_steer / moment.lock, error, 1]
-    inputs = np.append(3 * (relative - 1) / (relative + 1), own)
+    own = [4 * moment.speed / car["top_speed"] - 2, steering, error]
+    return np.append(3 * (relative - 1) / (relative + 1), own)
 
-    units = autopilot["genes"][len(angles) :].reshape(-1, len(inputs) + 2)
-    total = units[:, :-2] @ inputs
-    steer_change, speed_change = total / np.sqrt(1 + total * total) @ units[:, -2:]
+
+def network_outputs(autopilot: dict[str, Any], inputs: np.ndarray) -> np.ndarray:
+    """Return the network's two outputs for all its inputs but the bias."""
+    weights = autopilot["genes"][len(autopilot["ray_angles"]) :]
+    units = weights[: len(weights) - len(autopilot["tuning"])].reshape(-1, len(inputs) + 3)
+    total = units[:, :-2] @ np.append(inputs, 1)
+    return total / np.sqrt(1 + total * total) @ units[:, -2:]
+
+
+def net_command(autopilot: dict[str, Any], moment: Moment) -> tuple[float, float]:
+    """Return the classic command (rad, m/s), with the changes that a small network makes to it."""
+    inputs = scaled_inputs(autopilot, moment, moment.last_steer / moment.lock)
+    steer_change, speed_change = network_outputs(autopilot, inputs)
     steer, target = classic_command(autopilot, moment)
-    return steer + steer_change * moment.lock, target + speed_change * 0.25 * car["top_speed"]
+    top_speed = autopilot["car"]["top_speed"]
+    return steer + steer_change * moment.lock, target + speed_change * 0.25 * top_speed
 
 
-def mirrored_pairs(laser: Laser) -> np.ndarray:
+def mirrored_pairs(
+    laser: Laser, own_inputs: tuple[OwnInput, ...] = OWN_INPUTS, tuning: int = 0
+) -> np.ndarray:
     """Return a search basis, (directions, genes), that moves the units in mirror-image pairs.
 
     What the net learns in left turns it then knows in right turns, and the search has half as many
     numbers to find. The coefficients and each bias stay free, so a driver can favour one side.
+    So do the `tuning` genes that follow the units.
     """
     rays = len(laser.angles)
-    per_unit, genes = rays + OWN_INPUTS + OUTPUTS, np.eye(gene_count(rays))
-    last_steering, bias, steering_output = rays + 1, rays + 3, rays + OWN_INPUTS
+    per_unit, count = rays + len(own_inputs) + OUTPUTS, gene_count(rays, own_inputs)
+    genes, bias, steering_output = np.eye(count + tuning), per_unit - 3, per_unit - 2
+    sideways = [rays + at for at, own in enumerate(own_inputs) if own.is_sideways]
     mirror = np.eye(per_unit)[np.r_[mirrored_rays(laser), rays:per_unit]]
-    mirror[[last_steering, steering_output]] *= -1
+    mirror[[*sideways, steering_output]] *= -1
     rows = [COEFFICIENT_STEP * genes[:rays]]
-    for unit, twin in genes[rays:].reshape(HIDDEN_UNITS // 2, 2, per_unit, -1):
+    for unit, twin in genes[rays:count].reshape(HIDDEN_UNITS // 2, 2, per_unit, -1):
         rows += [WEIGHT_STEP * (unit + mirror @ twin), WEIGHT_STEP * twin[[bias]] / 2]
-    return np.concatenate(rows)
+    return np.concatenate([*rows, WEIGHT_STEP * genes[count:]])
 
 
 LAW = Law(
@@ -145,11 +170,12 @@ LAW = Law(
     gene_count=gene_count,
     laser=forward_rays,
     kernel=net_kernel,
-    twin=(classic_command, net_command),
+    twin=(classic_command, scaled_inputs, network_outputs, net_command),
     search_basis=mirrored_pairs,
     default_search="cma",
     weight_scale=0.2,
     hidden_units=HIDDEN_UNITS,
+    own_inputs=OWN_INPUTS,
     extends="classic",
     for_real_cars=True,
 )

@@ -57,6 +57,10 @@ PAGES = {
         ),
         Field("vary_mount", "Laser misplaced", "m", "How much further forward the laser may sit"),
         Field("vary_noise", "Laser's noise", "m", "The largest standard deviation of a range"),
+        Field("vary_dropouts", "Beams lost", "share", "The most that give no return in a scan"),
+        Field("vary_speed_limit", "Speed limits", "share", "Of training, that is driven under one"),
+        Field("vary_box", "Boxes", "share", "Of training, that has a box on the road"),
+        Field("vary_barrier", "Barriers", "share", "Of training, that has the road closed"),
     ],
     "Rarely needed": [
         Field("speed_gain", "Speed gain", "1/s", "Acceleration per m/s of error, or null"),

@@ -47,7 +47,7 @@ class ScoredGeneration:
         """The rows from the best car to the worst, as the search ordered them."""
         if self.breeding:
             return self.breeding.scores.ranking()
-        if not self.fitness.ties_by_time:
+        if not self.fitness.is_default:
             return Scores.of(self.results.fitness).ranking()
         return Scores(self.results.fitness, race_time(self.results)).ranking()
 

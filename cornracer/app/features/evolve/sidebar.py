@@ -44,6 +44,7 @@ class Sidebar:
         self, screen: OnTrackScreen, run: Run, player: GenerationPlayer, comparison: Comparison
     ) -> None:
         self._screen, self._run, self._player, self._comparison = screen, run, player, comparison
+        self._law = run.origin.law
         self._views = [NETWORK] * bool(run.origin.law.hidden_units) + [COEFFICIENTS, ALL_CARS]
         self._view, self._charts = self._views[0], "Driving"
         self._heat_map: tuple[object, Surface] | None = None  # and what it was drawn for
@@ -121,7 +122,7 @@ class Sidebar:
                 population.simulator[name][population.focus] for name in ("inputs", "hidden")
             )
             genome_view.draw_network(
-                ui, self._genome_box, len(population.angles), genes, inputs, hidden
+                ui, self._genome_box, self._law, len(population.angles), genes, inputs, hidden
             )
         else:
             genome_view.draw_coefficients(

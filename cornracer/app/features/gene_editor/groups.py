@@ -6,15 +6,8 @@ from typing import NamedTuple
 from cornracer.app.ui.genome_view import degrees_of, direction_of
 from cornracer.model.autopilot import Autopilot
 
-# A hidden unit's weights after those of the rays: a short label, and a name.
-_UNIT_WEIGHTS = (
-    ("speed", "Input from the speed"),
-    ("steer", "Input from the last steering"),
-    ("error", "Input from the speed's error"),
-    ("bias", "Bias"),
-    ("to steer", "Output to the steering"),
-    ("to speed", "Output to the target speed"),
-)
+# A hidden unit's last weights: a short label, and a name.
+_OUTPUTS = (("to steer", "Output to the steering"), ("to speed", "Output to the target speed"))
 
 
 class Gene(NamedTuple):
@@ -34,7 +27,7 @@ class GeneGroup(NamedTuple):
 
 
 def groups_of(autopilot: Autopilot) -> list[GeneGroup]:
-    """Return the ray coefficients, and then the weights of each hidden unit, if there are any."""
+    """Return the ray coefficients, and then any hidden units and any constants of a guide."""
     angles = [math.remainder(angle, math.tau) for angle in autopilot.ray_angles]
     rays = len(angles)
 
@@ -45,8 +38,14 @@ def groups_of(autopilot: Autopilot) -> list[GeneGroup]:
         ]
 
     groups = [GeneGroup("Coefficients", ray_genes(0))]
-    for unit in range(autopilot.law.hidden_units):
-        first = rays + unit * (rays + len(_UNIT_WEIGHTS))
-        others = [Gene(first + rays + i, *words, None) for i, words in enumerate(_UNIT_WEIGHTS)]
+    law = autopilot.law
+    weights = [*((own.label, f"Input from {own.source}") for own in law.own_inputs), *_OUTPUTS]
+    for unit in range(law.hidden_units):
+        first = rays + unit * (rays + len(weights))
+        others = [Gene(first + rays + i, *words, None) for i, words in enumerate(weights)]
         groups.append(GeneGroup(f"Hidden unit {unit + 1}", ray_genes(first) + others))
+    if names := [name.replace("_", " ") for name in law.tuning(autopilot.genes)]:
+        first = len(autopilot.genes) - len(names)
+        genes = [Gene(first + i, name, f"The guide's {name}", None) for i, name in enumerate(names)]
+        groups.append(GeneGroup("Guide", genes))
     return groups
