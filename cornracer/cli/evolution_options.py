@@ -83,6 +83,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--mapped", rough, action=argparse.BooleanOptionalAction)
     faulty = "train in cars with random faults (default: for a net on a real car)"
     add("--randomize", faulty, action=argparse.BooleanOptionalAction)
+    add("--fault-size", "the share of the car file's faults to use", type=float, metavar="SHARE")
     add("--rivals", "train among up to this many other cars, 1 to 7", **count)
     options.add_conditions(parser)
 

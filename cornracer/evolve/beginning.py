@@ -11,11 +11,19 @@ from cornracer.base.checks import Count, Seconds, checked
 from cornracer.base.errors import CornRacerError
 from cornracer.base.files import FORMAT, as_text, errors_naming
 from cornracer.evolve.checkpoint import Checkpoint
-from cornracer.evolve.cma import FIRST_SIGMA, NOISY, ON_STRETCHES, REFINING_SIGMA, REPEATABLE, CmaEs
+from cornracer.evolve.cma import (
+    FIRST_SIGMA,
+    NOISY,
+    ON_EXACT_STRETCHES,
+    ON_STRETCHES,
+    REFINING_SIGMA,
+    REPEATABLE,
+    CmaEs,
+)
 from cornracer.evolve.fitness.table import FITNESSES
 from cornracer.evolve.fitness.weighted_sum import Fitness
 from cornracer.evolve.genetic import GeneticAlgorithm
-from cornracer.evolve.margins import margins_for
+from cornracer.evolve.margins import EXACT_CAR, margins_for
 from cornracer.evolve.operators.table import OPERATORS
 from cornracer.evolve.settings import Settings
 from cornracer.evolve.toolbox import operators_in
@@ -41,6 +49,7 @@ FitnessLike = str | Path | FitnessFunction  # a name, a Python file, or a functi
 # CMA-ES begins with equal coefficients that add up to this. They head for open space, which spares
 # the search generations of crawling.
 FIRST_COEFFICIENT_SUM = 2.0
+RACING_RAYS = 24  # the most that the laser traces at once
 
 
 def first_checkpoint(
@@ -61,9 +70,12 @@ def first_checkpoint(
         raise CornRacerError(
             f"{origin.name} is {'' if origin.guided else 'not '}guided, and stays so."
         )
-    blank = blank_autopilot(settings.pilot, car, settings.rays, bool(settings.guided))
-    origin = replace(origin.in_car(car) if origin else blank, max_speed=settings.max_speed)
-    generated = training_tracks(settings.seed, settings.generated, car, settings.mapped)
+    origin = replace(
+        origin.in_car(car) if origin else blank_for(settings), max_speed=settings.max_speed
+    )
+    generated = training_tracks(
+        settings.seed, settings.generated, car, settings.mapped, settings.rivals > 0
+    )
     return Checkpoint(
         format=FORMAT,
         name="",
@@ -71,6 +83,13 @@ def first_checkpoint(
         origin=origin.as_pilot(settings.pilot),
         tracks=[to_stored(track, track.name) for track in (*tracks, *generated)],
     )
+
+
+def blank_for(settings: Settings) -> Autopilot:
+    """Return the autopilot that a run begins from without an origin. No setting may be None."""
+    assert settings.pilot and settings.car and settings.rays
+    car, racing = car_named(settings.car), settings.rivals > 0
+    return blank_autopilot(settings.pilot, car, settings.rays, bool(settings.guided), racing)
 
 
 def restarted(saved: Checkpoint) -> Checkpoint:
@@ -109,12 +128,12 @@ def with_defaults(
     )
     is_usual = settings.conditions == IDEAL or settings.uses_stretches
     starts = margins_for(settings, law, car).starts if is_usual else 2
-    fitness = settings.fitness
+    fitness, rays = settings.fitness, RACING_RAYS if settings.rivals else DEFAULT_RAYS
     return replace(
         settings,
         pilot=law.name,
         car=car.stored,
-        rays=settings.rays or (len(origin.ray_angles) if origin else DEFAULT_RAYS),
+        rays=settings.rays or (len(origin.ray_angles) if origin else rays),
         search=settings.search or law.default_search,
         starts=settings.starts or starts,
         fitness=as_text(str(Path(fitness).absolute())) if settings.has_fitness_file else fitness,
@@ -213,7 +232,9 @@ def strategy_for(saved: Checkpoint, trial_varies: bool, toolbox: Any) -> Genetic
         if not any(centre):
             centre, sigma = [FIRST_COEFFICIENT_SUM / rays] * rays + centre[rays:], FIRST_SIGMA
         basis, params = origin.law.search_basis(origin.laser), NOISY if trial_varies else REPEATABLE
-        params = ON_STRETCHES if settings.uses_stretches else params
+        if settings.uses_stretches:
+            is_exact = margins_for(settings, origin.law, origin.vehicle) == EXACT_CAR
+            params = ON_EXACT_STRETCHES if is_exact else ON_STRETCHES
         strategy = CmaEs(settings.seed, settings.population, centre, basis, sigma, params)
     else:
         strategy = GeneticAlgorithm(settings, origin, toolbox)

@@ -23,7 +23,7 @@ from cornracer.track.line import Flags
 
 CANDIDATES = 4  # from one generation, once a champion has passed validation
 MOST_FAILURES = 16  # tried in one generation before that; also how many failures are remembered
-AVERAGED_GENERATIONS = 60
+AVERAGED_GENERATIONS = 60  # at most; twice as many on stretches, whose scores are noisier
 
 BeginTrial = Callable[[Trial, Floats], Callable[[], Outcomes]]
 
@@ -107,7 +107,8 @@ class ChampionKeeper:
         """
         saved, first = self._saved, genomes[0]
         before = np.array(saved.average or first, np.float32)
-        average = before + (first - before) / min(1 + generation / 4, AVERAGED_GENERATIONS)
+        longest = AVERAGED_GENERATIONS * (2 if saved.settings.uses_stretches else 1)
+        average = before + (first - before) / min(1 + generation / 4, longest)
         saved.average = average.tolist()
         if self._sampler.validates(generation):
             if self._fitness.is_default:  # race time forgives a crash, so try the furthest car

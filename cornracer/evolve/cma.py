@@ -16,6 +16,7 @@ from cornracer.track.line import Array
 
 FIRST_SIGMA = 0.3
 REFINING_SIGMA = 0.03  # when starting from an autopilot
+OVERSHOOT_HALVING = 200  # generations; near the best, a long move only adds noise
 FEWEST_PARENTS = 6
 LEAST_SIGMA = 1e-6  # below it the search has settled, and begins again where it is
 
@@ -35,6 +36,7 @@ class CmaParams(NamedTuple):
 # too few cars to keep the centre away from the walls.
 NOISY = CmaParams(parents=0.5, learning=1.0, last_limit=0.07)
 ON_STRETCHES = NOISY._replace(learning=3.0, halving=50, stride=2.5)
+ON_EXACT_STRETCHES = CmaParams(parents=0.2, learning=8.0, last_limit=0.05, halving=100, stride=1.5)
 REPEATABLE = CmaParams(parents=0.15, learning=4.0, last_limit=REFINING_SIGMA)
 
 # More threads would fight the rollouts for cores, and make sums depend on their number. The limit
@@ -114,7 +116,8 @@ class CmaEs:
         self._pending_parents = parents = strategy.centroid + self._steps.mixes[best]
         with one_blas_thread():
             mean = strategy.weights @ parents
-            self._place(mean + self._overshoot * (mean - strategy.centroid), self._next_steps)
+            overshoot = self._overshoot / (1 + strategy.update_count / OVERSHOOT_HALVING)
+            self._place(mean + overshoot * (mean - strategy.centroid), self._next_steps)
 
     def do_deferred_work(self) -> None:
         """Learn from the last parents, and draw the steps of the generation after the coming."""

@@ -45,10 +45,16 @@ STRETCHES = SafetyMargins(
     validation_starts=1000,
     near_miss_cost=8.0,
 )
+# In the exact car on a known track, laps differ little, so fewer starts and less room will do.
 EXACT_CAR = STRETCHES._replace(
-    tyre_limit=0.97, starts=10, validation_starts=400, near_miss_cost=4.0, near_miss=0.06
+    tyre_limit=0.98,
+    grip_excess_cost=1.5,
+    starts=6,
+    validation_starts=400,
+    near_miss_cost=3.0,
+    near_miss=0.05,
 )
-STRETCHES_ANY_TRACK = STRETCHES._replace(starts=5, validation_starts=1500, near_miss=0.15)
+STRETCHES_ANY_TRACK = STRETCHES._replace(starts=5, validation_starts=1500, near_miss=0.2)
 
 
 def margins_for(settings: Settings, law: Law, car: Car) -> SafetyMargins:

@@ -9,11 +9,11 @@ import re
 import msgspec
 
 from cornracer.base.files import encode_json
+from cornracer.evolve.beginning import blank_for
 from cornracer.evolve.checkpoint import Checkpoint
 from cornracer.evolve.fitness.table import FITNESSES
 from cornracer.evolve.settings import GENETIC_SETTINGS, Settings
 from cornracer.evolve.user_code import FROM_PYTHON
-from cornracer.model.autopilot import blank_autopilot
 from cornracer.model.laws import GUIDED_LAWS
 from cornracer.store.home import Home
 from cornracer.track.stored import encode_track
@@ -56,6 +56,8 @@ def setting_words(settings: Settings) -> list[str]:
         flag = "--" + name.replace("_", "-")
         if name == "mapped":
             words += [] if value else ["--no-mapped"]
+        elif name == "fault_size":
+            words += [] if value == 1 else [flag, str(value)]
         elif value is True:
             words.append(flag)
         elif value is False and name in ("randomize", "guided") and settings.pilot in GUIDED_LAWS:
@@ -74,9 +76,7 @@ def _shipped_inputs(saved: Checkpoint, home: Home) -> list[str] | None:
             return None
     words = [track.name for track in tracks]
     origin = msgspec.structs.replace(origin, max_speed=None)  # the settings give it
-    if origin == blank_autopilot(
-        origin.pilot, origin.vehicle, len(origin.ray_angles), origin.guided
-    ):
+    if origin == blank_for(saved.settings):
         return words
     path = home.autopilots.shipped.get(origin.name)
     shipped = home.autopilots.read(path) if path else None

@@ -45,6 +45,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "validation": (0, 100),
     "starts": (1, 64),
     "generated": (0, 500),
+    "fault_size": (0.01, 1),
     "max_speed": (1, 200),
     "rivals": (0, 7),
 }
@@ -122,6 +123,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     generated: int = 0  # generated tracks to train on as well
     mapped: bool = True  # whether many of those are like maps of real halls and circuits
     randomize: bool | None = None  # whether every start is driven in a car with faults of its own
+    fault_size: float = 1.0  # of those faults, as a share of the sizes in the car's file
     guided: bool | None = None  # whether a net corrects a guide, and not the classic law
     max_speed: float | None = None  # m/s, the most that the autopilot ever asks for
     rivals: int = 0  # other cars on the road, at most

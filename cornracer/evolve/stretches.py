@@ -15,7 +15,7 @@ from cornracer.evolve.obstacles import Roadway
 from cornracer.evolve.settings import Settings
 from cornracer.evolve.trial import Stretch
 from cornracer.model.autopilot import Autopilot
-from cornracer.model.faults import draw_faults
+from cornracer.model.faults import Faults, draw_faults
 from cornracer.sim.grid import starting_grid
 from cornracer.sim.heat import HeatEpisode
 from cornracer.sim.rollout import Episode
@@ -24,11 +24,12 @@ from cornracer.sim.state import Floats, Rules
 from cornracer.sim.world import World
 from cornracer.track.clearance import clear_start_gates
 
-GATES = 16  # in a stretch; they lie about one and a half road widths apart
+GATES = 16  # in a stretch, at least; they lie about one and a half road widths apart
 FEWEST_GATES = 4
 OBSTACLE_GATES = (2, 8)  # from the start to an obstacle
 GATES_BEYOND = 3  # that obstacle
 LOWEST_LIMIT = 1 / 8  # of the car's top speed
+UNKNOWN_TRACK_FAULTS = 0.4  # of their sizes: a margin for tracks unlike any that were trained on
 FOLLOWERS_SHARE = 0.75  # of the stretches of a run with rivals
 
 
@@ -50,6 +51,11 @@ class StretchSampler:
         self._top_speed = min(autopilot.max_speed or car.top_speed, car.top_speed)
         self._box_share, self._barrier_share = np.array([car.vary_box, car.vary_barrier]) * bool(
             has_obstacles
+        )
+        self._fault_share = (
+            settings.fault_size
+            if settings.randomize
+            else UNKNOWN_TRACK_FAULTS * bool(settings.generated)
         )
         self._limit_share = car.vary_speed_limit * autopilot.guided
 
@@ -87,7 +93,9 @@ class StretchSampler:
         legs = np.roll(world.course.gates["leg_m"], -gate).astype(float)
         to_gate_m = np.cumsum(legs if world.track.closed else legs[: len(legs) - gate])
         from_m = float(world.track.along[world.course.gates["first_point"][gate]])
-        gates, roadway = min(GATES, len(to_gate_m)), self._roadway(world)
+        # A fast car needs a long stretch, or it would never learn to brake from its top speed.
+        gathering = int(np.searchsorted(to_gate_m, self._top_speed**2 / world.car.drive))
+        gates, roadway = min(max(GATES, gathering), len(to_gate_m)), self._roadway(world)
 
         if self._settings.rivals:
             share = (share - FOLLOWERS_SHARE) / (1 - FOLLOWERS_SHARE)
@@ -133,9 +141,9 @@ class StretchSampler:
 
     def _car_and_rules(self, world: World, rng: random.Random) -> tuple[World, Rules]:
         rules = measuring_clearance(self._rules_for(world, rng), world)
-        if not self._settings.randomize:
+        if not self._fault_share:
             return world, rules
-        faults = draw_faults(world.car, rng)
+        faults = Faults(*(size * self._fault_share for size in draw_faults(world.car, rng)))
         return world.with_faults(faults), with_laser_faults(rules, faults)
 
     def _find_start_gates(self, world: World) -> list[int]:

@@ -16,7 +16,17 @@ _LAW_SLOT = re.compile(r"# On export.*\n.*\n.*")
 _CAR_FIELDS = (
     *("wheelbase", "grip", "lock", "lock_slack", "top_speed", "drive", "drive_gain"),
     *("classic_gain", "min_speed", "road_width", "width", "left_lock", "right_lock"),
-    *("brake", "brake_gain", "name", "real", "length", "latency", "laser_offset", "usable_brake"),
+    *(
+        "brake",
+        "brake_gain",
+        "name",
+        "real",
+        "length",
+        "latency",
+        "laser_offset",
+        "usable_brake",
+        "swerve_s",
+    ),
     *("front_axle", "rear_axle", "mass_height", "front_stiffness", "rear_stiffness"),
 )
 

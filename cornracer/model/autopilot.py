@@ -14,6 +14,7 @@ from cornracer.model.laws import GUIDED_LAWS, LAWS, law_named
 from cornracer.model.laws.law import Law
 
 LARGEST_GENE = 1e6
+RACING_VIEW = 2.3  # rad to each side
 
 
 class Autopilot(msgspec.Struct, frozen=True, kw_only=True):
@@ -121,11 +122,17 @@ def _can_see_between(angles: list[float]) -> bool:
 
 
 def blank_autopilot(
-    pilot: str, car: Car, rays: int = DEFAULT_RAYS, guided: bool = False
+    pilot: str, car: Car, rays: int = DEFAULT_RAYS, guided: bool = False, racing: bool = False
 ) -> Autopilot:
-    """Return an autopilot with the law's usual layout of `rays` rays, and all genes zero."""
+    """Return an autopilot with the law's usual layout of `rays` rays, and all genes zero.
+
+    A net for `racing` spreads them further back, to see a car that is alongside.
+    """
     law = law_named(pilot, guided)
-    laser, genes = law.laser(car, rays), [0.0] * law.gene_count(rays)
+    laser, genes = (
+        law.laser(car.changed(net_view=RACING_VIEW) if racing else car, rays),
+        [0.0] * law.gene_count(rays),
+    )
     return Autopilot(
         pilot=pilot,
         car=car.name,

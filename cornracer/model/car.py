@@ -157,6 +157,11 @@ class Car(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True,
         """The strongest braking that the tyres allow as well, in m/s^2."""
         return min(self.brake, self.grip)
 
+    @property
+    def swerve_s(self) -> float:
+        """The time scale of a swerve: with all its grip it moves half its width aside in this."""
+        return math.sqrt(self.width / self.grip)
+
     @cached_property
     def power(self) -> float:
         """The engine's power, in W/kg."""

@@ -26,7 +26,8 @@ def pack_car(car: Car, faults: Faults | None = None) -> CarConstants:
     )
     own = {"known_grip": car.grip, "steer_trim": faults.trim, "speed_factor": 1 + faults.odometry}
     own |= {
-        f"known_{name}": getattr(car, name) for name in ("drive_gain", "brake_gain", "latency")
+        f"known_{name}": getattr(car, name)
+        for name in ("drive_gain", "brake_gain", "latency", "swerve_s")
     } | {"known_brake": car.usable_brake}
     kinds = CarConstants.__annotations__  # an int where a float belongs would compile a new kernel
     values = (

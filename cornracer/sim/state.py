@@ -173,6 +173,7 @@ class CarConstants(NamedTuple):
     known_drive_gain: float
     known_brake_gain: float
     known_latency: float
+    known_swerve_s: float
     steer_trim: float  # rad added to every steering command
     speed_factor: float  # the true speed over the measured one
 

@@ -7,6 +7,7 @@ from cornracer.model.car import ROAD, Car
 from cornracer.model.car_file import CarLike, car_named
 from cornracer.track.generated.circuits import mapped_circuit
 from cornracer.track.generated.halls import mapped_hall
+from cornracer.track.generated.scale_models import scale_model
 from cornracer.track.generated.styles import smooth_track
 from cornracer.track.model import Track
 
@@ -29,15 +30,19 @@ def generate_track(
     return replace(track, name=name) if name else track
 
 
-def training_tracks(seed: int, count: int, car: Car, mapped: bool = True) -> list[Track]:
+def training_tracks(
+    seed: int, count: int, car: Car, mapped: bool = True, racing: bool = False
+) -> list[Track]:
     """Return `count` generated tracks to train on, none of which `track generate` makes.
 
     Some are cut down to sprints, or a driver would learn to turn back from any dead end. Without
-    `mapped`, all are smooth.
+    `mapped`, all are smooth. For `racing` in a hall, half are scale models of circuits instead.
     """
     first, places = TRAINING_SEEDS_FROM + seed * 1000, MAPPED_PLACES[car.venue] * mapped
     tracks = [
-        generate_track(first + n, car, f"generated-{n}", n % SPRINT_EVERY in places)
+        scale_model(random.Random(first + n), car, f"generated-{n}")
+        if racing and car.venue == "hall" and n % 2
+        else generate_track(first + n, car, f"generated-{n}", n % SPRINT_EVERY in places)
         for n in range(1, count + 1)
     ]
     for at in range(SPRINT_EVERY - 1, count, SPRINT_EVERY):

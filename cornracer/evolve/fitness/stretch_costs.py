@@ -19,7 +19,7 @@ SPIN_S = 5.0
 STALL_S = 15.0  # more than a crash, or a car that never moved would be the safest
 GIVING_UP_S = 1.5  # for stopping in front of something that it might have passed
 WALKING_PACE = 5  # times the car's least speed, at which the part not driven is charged
-PLACE_S = 4.0  # paid for each rival that it leaves behind
+PLACE_S = 6.0  # paid for each rival that it leaves behind
 BEING_HIT_S = 6.0  # for a contact that was not its own fault, but that it might have avoided
 
 

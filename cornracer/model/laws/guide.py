@@ -33,7 +33,7 @@ class Tuning(NamedTuple):
     loyalty: Any = 0.3  # how much the last aim is preferred to other directions
     path_width: Any = 0.55  # car widths on each side of the path
     path_edge: Any = 15.0  # as `ray_edge`
-    dodge_time: Any = 0.7  # s ahead, within which things are steered round
+    dodge_time: Any = 4.0  # times the car's `swerve_s` ahead, within which things are dodged
     dodge_room: Any = 1.3  # car widths from the path to a thing
     wall_reach: Any = 2.5  # car lengths, within which a wall is steered round too
     wall_room: Any = 0.9  # car widths
@@ -136,7 +136,10 @@ def find_hazards(
             longest = maximum(longest, load(batch.inputs, ray * WIDTH))
     # In a tight turn the nose swings out.
     half_width = tuning.path_width * car.width + absolute(path.curvature) * (0.15 * car.length**2)
-    room, horizon = tuning.dodge_room * car.width, tuning.dodge_time * path.speed + 2 * car.length
+    room, horizon = (
+        tuning.dodge_room * car.width,
+        tuning.dodge_time * car.known_swerve_s * path.speed + 2 * car.length,
+    )
     wall_room, per_reach = tuning.wall_room * car.width, 2 / (tuning.wall_reach * car.length)
     further = tuning.moving_on * path.thing_speed * path.thing_speed * (1 / car.known_brake)
     free = thing = broadcast(controller.ray_range)
@@ -177,7 +180,7 @@ def hazards_in(autopilot: dict[str, Any], ranges: np.ndarray, way: Way, path: Pa
     blocked_at = seen + spare * tuning["path_edge"] + alone * further
 
     room, side = tuning["dodge_room"] * car["width"], np.where(way.ray > rays, 1, -1)
-    horizon = tuning["dodge_time"] * path.speed + 2 * car["length"]
+    horizon = tuning["dodge_time"] * car["swerve_s"] * path.speed + 2 * car["length"]
     near = np.clip(2 - 2 * seen / horizon, 0, 1) * alone
     met_at = np.maximum(seen, 1.4 * car["length"])
     needed = np.clip(room + side * aside, 0, 2 * room) * near * 2 / met_at**2

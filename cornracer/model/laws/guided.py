@@ -166,7 +166,10 @@ def guided_kernel(
     bend_change, speed_change = net.network(controller.rays, _OWN_COUNT, batch, genes)
 
     aim = (way.aim - path.slip) * tuning.aim_gain + resultant * tuning.resultant_gain
-    curvature = aim * 2 / (car.length + speed * 0.3) + hazards.dodge * tuning.dodge_gain
+    curvature = (
+        aim * 2 / (car.length + speed * (1.7 * car.known_swerve_s))
+        + hazards.dodge * tuning.dodge_gain
+    )
     curvature += bend_change * minimum(most, 0.2 / wheelbase)
     limit = minimum(tuning.grip_used * car.known_grip / squared, car.lock / wheelbase)
     curvature = clip(curvature, -limit, limit)
@@ -236,7 +239,8 @@ def guided_command(autopilot: dict[str, Any], moment: Moment) -> tuple[float, fl
 
     resultant, _ = classic_command(autopilot, moment)
     aim = (way.aim - path.slip) * tuning["aim_gain"] + resultant * tuning["resultant_gain"]
-    curvature = aim * 2 / (car["length"] + speed * 0.3) + hazards.dodge * tuning["dodge_gain"]
+    look_ahead = car["length"] + speed * 1.7 * car["swerve_s"]
+    curvature = aim * 2 / look_ahead + hazards.dodge * tuning["dodge_gain"]
     curvature += bend_change * min(most, 0.2 / car["wheelbase"])
     limit = min(tuning["grip_used"] * car["grip"] / speed**2, tightest)
     curvature = min(max(curvature, -limit), limit)
