@@ -37,7 +37,11 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 
     count, share = {"type": int, "metavar": "N"}, {"type": float, "metavar": "P"}
     add = adder("driver and search")
-    add("--pilot", f"the control law (default: {DEFAULT_LAW.name})", choices=LAWS)
+    add(
+        "--pilot",
+        f"the control law (default: {DEFAULT_LAW.name}, or net with rivals)",
+        choices=LAWS,
+    )
     guided = (
         "a net corrects a guide that dodges and brakes (default: on a real car, or with rivals)"
     )
@@ -76,7 +80,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--change", "change one of these mid-run, as in 20:mutation=0.5; may repeat", **change)
 
     add = adder("drivers that go anywhere")
-    add("--starts", "random starts on each track", **count)
+    add("--starts", "random starts, or stretches, on each track", **count)
     add("--both-directions", "drive each track both ways", action="store_true", default=None)
     add("--generated", "train on this many generated tracks too", **count)
     rough = "make many of those like maps of real places (default: yes)"

@@ -154,6 +154,7 @@ def _run_headless(open_run: "Callable[[], Run]") -> "Run":
         for generation in run.generations():
             lap = generation.lap_s
             best = f"lap {lap:.2f} s" if lap else f"furthest {generation.best_m:,.0f} m"
+            best += " over all stretches" * (run.settings.uses_stretches and not lap)
             advance(run.share_done, f"generation {generation.number}, {best}")
             if lap and generation.number == run.first_lap_generation:
                 warn(f"First lap in generation {generation.number}: {lap:.2f} s")

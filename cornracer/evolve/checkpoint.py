@@ -114,13 +114,20 @@ def find_run(home: Home, name: str | Path) -> Path:
 def read_checkpoint(path: Path) -> Checkpoint:
     """Return the run that a file holds, in the current format."""
     saved = read_json(path, Checkpoint, "a run")
-    # Earlier formats have fewer settings. The defaults of the others are what their runs did.
-    saved.format, origin = FORMAT, saved.origin
-    saved.settings = replace(
+    origin = saved.origin
+    settings = replace(
         saved.settings,
         rays=len(origin.ray_angles),
         car=origin.vehicle.stored,
         guided=origin.guided,
         randomize=bool(saved.settings.randomize),
     )
+    saved.settings = from_format_2(settings) if saved.format < 3 else settings
+    saved.format = FORMAT
     return saved
+
+
+def from_format_2(settings: Settings) -> Settings:
+    """Return the settings that formats 1 and 2 stored, with the others as those runs had them."""
+    randomize, mapped = bool(settings.randomize), not settings.generated
+    return replace(settings, guided=False, randomize=randomize, mapped=mapped)

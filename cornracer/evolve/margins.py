@@ -1,7 +1,6 @@
 """Safety margins: what a driver leaves to spare, if it is meant for more than one empty track."""
 
-from typing import NamedTuple
-
+from cornracer.evolve.safety_margins import NONE, SafetyMargins
 from cornracer.evolve.settings import Settings
 from cornracer.model.car import Car
 from cornracer.model.laws.law import Law
@@ -9,23 +8,6 @@ from cornracer.model.laws.law import Law
 BODY_MARGIN = 0.05  # car lengths
 MANY_STARTS = 96  # in a validation; a champion chosen on fewer has often just been lucky
 
-
-class SafetyMargins(NamedTuple):
-    """How much harder training is made than the drive that the autopilot is meant for."""
-
-    body: float = 0.0  # car lengths added round the body
-    max_body_factor: float = 1.0  # each episode multiplies that by a random 1 to this
-    noise: float = 0.0  # the least sensor noise, in car lengths
-    tyre_limit: float = 1.0  # share of the grip; more counts as grip excess
-    grip_excess_cost: float = 0.0  # seconds of penalty for each second of grip excess
-    starts: int = 1  # by default, on each track of a generation
-    validation_starts: int = 24  # at least, where the trial varies
-    # On stretches, a touch costs this many seconds, and a gap of `near_miss` car widths 37 % of it.
-    near_miss_cost: float = 0.0
-    near_miss: float = 0.1
-
-
-NONE = SafetyMargins()
 ANY_TRACK = SafetyMargins(BODY_MARGIN)
 REAL_CAR = SafetyMargins(
     BODY_MARGIN,

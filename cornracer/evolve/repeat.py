@@ -14,7 +14,6 @@ from cornracer.evolve.checkpoint import Checkpoint
 from cornracer.evolve.fitness.table import FITNESSES
 from cornracer.evolve.settings import GENETIC_SETTINGS, Settings
 from cornracer.evolve.user_code import FROM_PYTHON
-from cornracer.model.laws import GUIDED_LAWS
 from cornracer.store.home import Home
 from cornracer.track.stored import encode_track
 
@@ -54,17 +53,13 @@ def setting_words(settings: Settings) -> list[str]:
     words, unused = [], settings.unused()
     for name, value in values.items():
         flag = "--" + name.replace("_", "-")
-        if name == "mapped":
-            words += [] if value else ["--no-mapped"]
-        elif name == "fault_size":
-            words += [] if value == 1 else [flag, str(value)]
-        elif value is True:
+        if name in ("mapped", "fault_size") and value == 1:
+            continue  # the default, which few commands need to spell out
+        if value is True:
             words.append(flag)
-        elif value is False and name in ("randomize", "guided") and settings.pilot in GUIDED_LAWS:
-            words.append(f"--no-{name}")  # which is not a net's default in every car
         elif name not in unused and (value or name in ("seed", "validation", *GENETIC_SETTINGS)):
             words += [flag, str(value)]
-    return words + [word for option in repeated for word in option]
+    return words + settings.opt_outs() + [word for option in repeated for word in option]
 
 
 def _shipped_inputs(saved: Checkpoint, home: Home) -> list[str] | None:

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from cornracer.evolve.margins import NONE, margins_for
+from cornracer.evolve.margins import margins_for
+from cornracer.evolve.safety_margins import NONE
 from cornracer.evolve.settings import Settings
 from cornracer.evolve.stretches import StretchSampler
 from cornracer.evolve.trial import Stretch, Trial, from_the_line, run_on_m

@@ -16,7 +16,7 @@ from cornracer.model.car import Car
 from cornracer.model.car_file import SUFFIXES, car_named
 from cornracer.model.conditions import IDEAL, Conditions
 from cornracer.model.laser import FEWEST_RAYS, MOST_RAYS
-from cornracer.model.laws import LAWS
+from cornracer.model.laws import GUIDED_LAWS, LAWS
 
 SearchKind = Literal["tournament", "cma"]  # the genetic algorithm, or CMA-ES
 Replacement = Literal["overlapping", "generational"]
@@ -191,6 +191,20 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     def unused(self) -> dict[str, str]:
         """Return the settings that have no effect on a run with these, and the reason for each."""
+        reasons = self._unused_in_breeding()
+        if not self.generated:
+            reasons["mapped"] = "it is for --generated tracks"
+        if not self.randomize:
+            reasons["fault_size"] = "it is for --randomize"
+        return reasons
+
+    def opt_outs(self) -> list[str]:
+        """Return the `--no-` option of each setting that is off, where its default may be on."""
+        names = ["mapped"] * bool(self.generated)
+        names += ["randomize", "guided"] * (self.pilot in GUIDED_LAWS)
+        return [f"--no-{name}" for name in names if getattr(self, name) is False]
+
+    def _unused_in_breeding(self) -> dict[str, str]:
         if self.search == "cma":
             reason = "it is for --search tournament, and this run uses CMA-ES"
             return dict.fromkeys((*GENETIC_SETTINGS, "changes"), reason)

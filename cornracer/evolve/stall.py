@@ -23,6 +23,11 @@ def has_plateaued(history: Sequence[Generation], settings: Settings) -> bool:
     if len(history) <= PLATEAU_GENERATIONS:
         return False
     then, now = history[-1 - PLATEAU_GENERATIONS], history[-1]
+    if settings.uses_stretches:
+        # Each generation drives other stretches, and a safer champion may lap more slowly. So only
+        # a new champion shows a gain, and validations are rare, the more so the later it is.
+        found = next(past.number for past in reversed(history) if past.champion)
+        return now.number > found + max(found, PLATEAU_GENERATIONS)
     if settings.fitness != "default" or settings.weights:
         recent = [past.best_fitness or 0.0 for past in history[-1 - 2 * PLATEAU_GENERATIONS :]]
         before = max(recent[:-PLATEAU_GENERATIONS])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cornracer.evolve.margins import NONE, SafetyMargins
+from cornracer.evolve.safety_margins import NONE, SafetyMargins
 from cornracer.model.conditions import Conditions
 from cornracer.sim.heat import HeatEpisode
 from cornracer.sim.heat_state import MOST_CARS

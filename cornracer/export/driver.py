@@ -152,6 +152,7 @@ class ScanReader:
         turned = _wrapped(angles)
         gaps = np.searchsorted(ray_angles, turned)
         inside = np.flatnonzero((turned > low) & (turned < high))
+        inside = inside[np.argsort(turned[inside])]  # a scan may begin among them
         self.between, self.gaps = inside, gaps[inside] - 1
         self.all_round = (count + 0.5) * self.step > 2 * np.pi
 

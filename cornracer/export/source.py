@@ -39,7 +39,7 @@ def driver_source(autopilot: Autopilot) -> str:
         "period": car.period,
         "reads_speed": autopilot.law.hidden_units > 0,  # a network does, the classic law does not
         "guided": autopilot.guided,
-        "max_speed": autopilot.max_speed,
+        "max_speed": autopilot.max_speed and min(autopilot.max_speed, car.top_speed),
         "stands_out": STANDS_OUT,
         "memory": MEMORY_ROWS,
         "tuning": autopilot.law.tuning(autopilot.genes),

@@ -6,6 +6,7 @@ not count as the user's own, which alone may name a Python file to be run.
 
 import re
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,8 @@ from cornracer.track.stored import from_stored
 
 _WORD = r"[A-Za-z0-9_.:=+-]+"  # no shell reads a meaning into it
 _HARMLESS_FLAGS = {
-    "--" + name.replace("_", "-")
+    prefix + name.replace("_", "-")
+    for prefix in ("--", "--no-")
     for name in (
         *("headless", "from", "generations", "weight", "change"),
         *Settings.__struct_fields__,
@@ -68,6 +70,7 @@ def checked_run(run: Checkpoint, autopilot: Autopilot) -> Checkpoint:
         and settings.generated <= len(tracks)
         and settings.car == origin.vehicle.stored  # and so is not the path of a file
         and (settings.pilot, settings.rays) == (origin.pilot, len(origin.ray_angles))
+        and (settings.guided, settings.max_speed) == (origin.guided, origin.max_speed)
         and settings == with_defaults(settings, tracks, origin)
         and all(re.fullmatch(_WORD, str(change)) for change in settings.changes)
         and _could_make(run, autopilot)
@@ -126,6 +129,6 @@ def _beginning(saved: Checkpoint, generations: int | None) -> Checkpoint:
 
 
 def _could_make(run: Checkpoint, autopilot: Autopilot) -> bool:
-    """Return whether a run evolves autopilots with this one's law, rays and car."""
-    ours, theirs = run.origin, autopilot
-    return (ours.pilot, ours.laser, ours.vehicle) == (theirs.pilot, theirs.laser, theirs.vehicle)
+    """Return whether a run evolves autopilots with this one's law, rays, car and limit."""
+    kind = attrgetter("law", "laser", "vehicle", "max_speed")
+    return kind(run.origin) == kind(autopilot)

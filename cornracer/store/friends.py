@@ -103,8 +103,9 @@ def lap_on(track: Track, autopilot: Autopilot) -> float | None:
 
 
 def autopilot_fingerprint(autopilot: Autopilot) -> str:
-    """Return a hash that is equal for autopilots with the same law, rays, genes and car."""
+    """Return a hash that is equal for autopilots with the same law, rays, genes, car and limit."""
     numbers = [autopilot.ray_range, *autopilot.ray_angles, *autopilot.genes]
+    numbers += [autopilot.max_speed] if autopilot.max_speed else []
     return _hash(autopilot.pilot, fingerprint_of(autopilot.vehicle), [float(n) for n in numbers])
 
 

@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import Annotated
 
 import msgspec
+from msgspec.structs import replace
 
 from cornracer.base.files import read_json
+from cornracer.evolve.checkpoint import from_format_2
 from cornracer.evolve.experiment.plan import Plan
 from cornracer.evolve.generation import Generation
 from cornracer.model.autopilot import Autopilot
@@ -57,4 +59,8 @@ class SavedExperiment(msgspec.Struct, kw_only=True):
 
 def read_experiment(path: Path) -> SavedExperiment:
     """Return what an experiment's file holds. Reading it runs no code."""
-    return read_json(path, SavedExperiment, "an experiment")
+    saved = read_json(path, SavedExperiment, "an experiment")
+    if saved.format < 3:
+        arms = [replace(arm, settings=from_format_2(arm.settings)) for arm in saved.plan.arms]
+        saved.plan = replace(saved.plan, arms=arms)
+    return saved
