@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pygame
@@ -12,11 +13,16 @@ from cornracer.app.core import theme
 from cornracer.app.core.painter import Painter
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.sprites import draw_cars
+from cornracer.base.simd import WIDTH
 from cornracer.model.car import ROAD
+from cornracer.model.laws.guided import AIM
 from cornracer.model.laws.law import Law
 from cornracer.model.laws.net import OUTPUTS
 from cornracer.sim.state import Floats
 from cornracer.track.line import Array
+
+if TYPE_CHECKING:
+    from cornracer.sim.simulator import Simulator
 
 PULL, PUSH = theme.GOLD, theme.SKY
 STRONGEST_LINKS = 44
@@ -58,6 +64,13 @@ def ray_at(box: Rect, angles: Array, pointer: Point) -> int | None:
     return int(np.argmax(np.cos(angles - math.atan2(-offset.x, -offset.y))))
 
 
+def way_on(simulator: "Simulator", car: int = 0) -> float:
+    """Return the direction that a guided car's guide last aimed in, in rad to the left."""
+    batch, slot = divmod(car, WIDTH)
+    sine = simulator.cars.batches["memory"][batch].ravel()[AIM + slot]
+    return math.asin(np.clip(sine, -1, 1))
+
+
 def direction_of(angle: float) -> str:
     """Return a ray's angle in rad as words, such as "36° left"."""
     size, side = degrees_of(angle), "left" if math.sin(angle) > 0 else "right"
@@ -70,21 +83,24 @@ def degrees_of(angle: float) -> str:
     return f"{round(degrees, 1 if degrees < 1 else 0):g}°"
 
 
-def explain(angles: Array, genes: Floats, ray: int) -> str:
+def explain(angles: Array, genes: Floats, ray: int, guided: bool = False) -> str:
     """Return a ray's coefficient, and what it does."""
-    return f"{genes[ray]:+.2f}: {effect_of(angles, genes, ray)}"
+    return f"{genes[ray]:+.2f}: {effect_of(angles, genes, ray, guided)}"
 
 
-def effect_of(angles: Array, genes: Floats, ray: int) -> str:
-    """Return one sentence, without its capital, on what a ray's coefficient does."""
+def effect_of(angles: Array, genes: Floats, ray: int, guided: bool = False) -> str:
+    """Return one sentence, without its capital, on what a ray's coefficient does.
+
+    In a `guided` net the coefficients have no say in the speed.
+    """
     angle, gene = float(angles[ray]), float(genes[ray])
     effects = []
     if abs(math.sin(angle)) > 0.05:
         effects.append(f"steers it {'left' if gene * math.sin(angle) > 0 else 'right'}")
-    if abs(math.cos(angle)) > 0.05:
+    if abs(math.cos(angle)) > 0.05 and not guided:
         effects.append("speeds it up" if gene * math.cos(angle) > 0 else "slows it")
     matters = abs(gene) > NEGLIGIBLE * abs(genes[: len(angles)]).max()
-    effect = " and ".join(effects) if matters else "hardly matters"
+    effect = " and ".join(effects) if matters and effects else "hardly matters"
     return f"open road {direction_of(angle)} {effect}."
 
 

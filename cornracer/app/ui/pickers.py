@@ -89,9 +89,10 @@ def describe_ghost(ghost: Ghost) -> str:
 
 
 def kind_of(autopilot: Autopilot) -> str:
-    """Return an autopilot's control law and car, such as "Classic · road car"."""
+    """Return an autopilot's control law, car and any limit, such as "Classic · road car"."""
     law = "Neural net" if autopilot.pilot == "net" else autopilot.pilot.capitalize()
-    return f"{law} · {autopilot.vehicle.title}"
+    limit = f" · up to {autopilot.max_speed:g} m/s" if autopilot.max_speed else ""
+    return f"{'Guided net' if autopilot.guided else law} · {autopilot.vehicle.title}{limit}"
 
 
 class FilePicker(Menu):

@@ -1,5 +1,7 @@
 """One generation's cars as they are watched."""
 
+import cmath
+
 import numpy as np
 import pygame
 
@@ -15,6 +17,7 @@ from cornracer.app.scene.overlays import (
     seen_from,
 )
 from cornracer.app.scene.sprites import draw_cars
+from cornracer.app.ui.genome_view import way_on
 from cornracer.evolve.run import Run
 from cornracer.sim.state import Floats, Status
 from cornracer.track.line import Array
@@ -29,6 +32,7 @@ class ShownPopulation:
     def __init__(self, run: Run, genomes: Floats, number: int) -> None:
         self.simulator, self.genomes, self.number = run.watch(genomes), genomes, number
         self.angles = np.array(run.champion_of(number).ray_angles)
+        self._is_guided = run.origin.guided
         self.followed: int | None = None
         self._car, self._owed = self.simulator.world.car, 1.0  # decisions
         self._before = self.poses = self.simulator.poses
@@ -87,6 +91,15 @@ class ShownPopulation:
             self._draw_rays(ui, camera, focus, lit_ray)
         draw_main_car(ui, camera, self.poses[focus], self._car)
 
+    def _aim(self, car: int) -> complex:
+        """Return where a car heads for, as far as its target speed goes in a second, in m."""
+        simulator = self.simulator
+        if self._is_guided:
+            return cmath.rect(simulator["speed_command"][car], way_on(simulator, car))
+        return (
+            complex(simulator["forward"][car], simulator["leftward"][car]) * self._car.classic_gain
+        )
+
     def _draw_rays(self, ui: Painter, camera: Camera, car: int, lit_ray: int | None) -> None:
         def pixels(offsets: np.ndarray | complex) -> Array:
             """From complex metres ahead and to the left of the laser."""
@@ -100,7 +113,6 @@ class ShownPopulation:
                 ui.surface, theme.WHITE if lit else _RAY, centre, hit, ui.px(4) if lit else 1
             )
             pygame.draw.circle(ui.surface, _RAY, hit, ui.px(2.5))
-        resultant = complex(self.simulator["forward"][car], self.simulator["leftward"][car])
-        ahead = resultant * self._car.classic_gain  # as far as the target speed goes in a second
+        ahead = self._aim(car)
         ahead *= min(1, ui.px(160) / camera.scale / max(abs(ahead), 1e-9))
         draw_arrow(ui.surface, centre, pixels(np.array(ahead)), theme.GOLD, ui.px(3))

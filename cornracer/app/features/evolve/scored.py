@@ -17,7 +17,7 @@ from cornracer.evolve.results import Results
 from cornracer.evolve.run import Run
 from cornracer.evolve.scores import Scores
 from cornracer.evolve.user_code import OWN_TERM
-from cornracer.sim.state import Floats
+from cornracer.sim.state import Floats, Status
 from cornracer.track.line import Array
 
 MOST_GENERATIONS = 30
@@ -80,6 +80,11 @@ class ScoredGeneration:
     def outcome(self, row: int) -> str:
         """Return how a car's drive ended, in a few words."""
         results = self.results
+        if results.trial.has_stretches:
+            finished = results.finished_starts[:, row]
+            words = f"finished {finished.sum()} of {len(finished)} stretches"
+            crashes = (results.outcomes["status"][:, row] == Status.CRASHED).sum()
+            return words + f", and crashed on {crashes}" * bool(crashes)
         if results.finished[row]:
             return f"lapped in {lap_time(results.lap_s[row])}"
         if results.finished_starts[:, row].all():

@@ -111,11 +111,11 @@ class EvolveScreen(OnTrackScreen):
     def layout(self) -> None:
         settings = self.run.settings
         facts = [
-            f"{settings.pilot} autopilot",
+            "guided net" if settings.guided else f"{settings.pilot} autopilot",
             counted(settings.population, "car"),
             describe_conditions(self.actual_conditions) or f"seed {self.seed}",
         ]
-        others = len(self.run.tracks) - 1 + settings.generated
+        others = len(self.run.tracks) - 1
         title = self.track.name + f" and {others} more" * bool(others)
         bar, body = self.header(title, " · ".join(facts))
         self._lay_out_actions(Toolbar(self, bar))

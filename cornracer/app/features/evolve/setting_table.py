@@ -13,7 +13,11 @@ class Control(NamedTuple):
     tip: str
     steps: Sequence[float] = ()
     form: str = "{:g}"
-    options: Mapping[Any, str] = {}
+    options: Mapping[Any, str] = {}  # beside `steps`, the words for a few of those
+
+    def words(self, value: Any) -> str:
+        """Return a value as the control shows it."""
+        return self.options.get(value) or (self.form.format(value) if self.steps else str(value))
 
 
 _CHANCES = (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
@@ -86,6 +90,11 @@ CONTROLS = {
         "Train on generated tracks too, for a driver that goes anywhere",
         (0, 2, 5, 10, 20, 50),
     ),
+    "mapped": Control(
+        "Random walls",
+        "Many random tracks can be like maps of real places, with ragged walls and side rooms",
+        options={False: "Smooth", True: "Like maps"},
+    ),
     "both_directions": Control(
         "Direction", "Which way round the cars drive", options={False: "One way", True: "Both ways"}
     ),
@@ -94,6 +103,27 @@ CONTROLS = {
         "Random faults, such as less grip or a late command, prepare a driver for a real car",
         options={False: "None", True: "Random"},
     ),
+    "fault_size": Control(
+        "Fault size", "How much of the sizes in the car's file", (0.25, 0.5, 0.75, 1), "{:.0%}"
+    ),
+    "guided": Control(
+        "Guide",
+        "A guided net corrects a guide, which steers round things and brakes in time",
+        options={False: "Off", True: "On"},
+    ),
+    "max_speed": Control(
+        "Speed limit",
+        "The most that the driver ever asks for, in training and afterwards",
+        (0, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 40, 50),
+        "{:g} m/s",
+        dict.fromkeys((0, None), "None"),
+    ),
+    "rivals": Control(
+        "Rivals",
+        "The most other cars on the road. The fitness pays for passing them without a touch",
+        range(8),
+        options={0: "None"},
+    ),
 }
 
 
@@ -101,5 +131,4 @@ def describe_setting(field: str, value: Any) -> str:
     """Return a setting and its value in the words of the dialogs: "mutation chance 15%"."""
     if not (control := CONTROLS.get(field)):
         return f"{field.replace('_', ' ')} {value}"
-    words = control.form.format(value) if control.steps else control.options.get(value, value)
-    return f"{control.name} {words}".lower()
+    return f"{control.name} {control.words(value)}".lower()

@@ -162,4 +162,5 @@ class Sidebar:
             return NETWORK_HELP if self._view == NETWORK else MAP_HELP
         if population is None or ray is None:
             return RAYS_HELP
-        return genome_view.explain(population.angles, population.genomes[population.focus], ray)
+        genes = population.genomes[population.focus]
+        return genome_view.explain(population.angles, genes, ray, self._run.origin.guided)

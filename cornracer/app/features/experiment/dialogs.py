@@ -1,5 +1,6 @@
 """The form's dialogs: which option to vary, and the settings that hold for every arm."""
 
+import math
 from collections.abc import Callable, Collection
 from functools import partial
 
@@ -30,7 +31,9 @@ class OptionPicker(Dialog):
         inside = self.frame("What should vary?", 1160, 600)
         foot = self.space(inside.bottom(40, gap=14))
         Button(self, foot.right(200), "Nothing", partial(self._choose, None))
-        for box, option in zip(inside.grid(4, 6), self._options, strict=False):
+        for box, option in zip(
+            inside.grid(4, math.ceil(len(OFFERS) / 4)), self._options, strict=False
+        ):
             offer = OFFERS[option]
             paint, choose = partial(_paint_offer, offer), partial(self._choose, option)
             Tile(
@@ -53,11 +56,12 @@ class FixedSettingsDialog(Dialog):
         self._form = form
 
     def layout(self) -> None:
-        form, inside = self._form, self.frame("Settings for every run", 1200, 560)
+        form, inside = self._form, self.frame("Settings for every run", 1200, 600)
         foot = self.main_button(inside, "Done", self.back)
         Button(self, foot.left(160), "All as usual", self._reset)
         options = [option for option in OFFERS if option not in form.vary]
-        cells = [self.space(box.inflate(-self.px(12), -self.px(4))) for box in inside.grid(3, 9)]
+        boxes = inside.grid(3, len(OFFERS) // 3 + 1)  # with room for the seed
+        cells = [self.space(box.inflate(-self.px(12), -self.px(4))) for box in boxes]
         for cell, option in zip(cells, options, strict=False):
             Label(self, cell.left(160), OFFERS[option].title, colour=theme.MUTED)
             self._add_stepper(cell.rect, option)

@@ -49,8 +49,14 @@ OFFERS = {
     "fitness": Offer("Fitness", "What counts as good driving", FITNESSES, ("default", "distance")),
     "validation": Offer("Validation", "Laps that a champion is tried on", (0, 1, 5, 10), (0, 5)),
     "generated": Offer("Random tracks", "More tracks to train on", (0, 2, 4, 8, 20), (0, 8)),
+    "mapped": Offer("Mapped tracks", "Random tracks like real maps", (False, True)),
     "both_directions": Offer("Both directions", "Train in reverse too", (False, True)),
     "starts": Offer("Starts", "Places on each track to start from", (1, 2, 4, 8), (1, 4)),
+    "randomize": Offer("Car faults", "Train in cars with random faults", (False, True)),
+    "fault_size": Offer("Fault size", "A share of the car file's", (0.25, 0.5, 0.75, 1), (0.5, 1)),
+    "guided": Offer("Guided", "A net corrects a guide that brakes", (False, True)),
+    "max_speed": Offer("Speed limit", "In m/s, for the driver", (1.5, 3, 5, 10, 20, 40), (3, 5)),
+    "rivals": Offer("Rivals", "Other cars on the road, at most", (0, 1, 3, 7), (0, 3)),
     "sensor_noise": Offer(
         "Sensor noise", "Metres of error in every distance", (0, 0.1, 0.5, 2), (0, 0.5)
     ),

@@ -17,8 +17,11 @@ from cornracer.model.autopilot import Autopilot
 from cornracer.model.laser import DEFAULT_RAYS
 from cornracer.store.home import Home
 
-_SAID_OTHERWISE = ("headless", "pilot", "car", "generations", "population", "seed", "breeding")
-_WORDS = {"search cma": "CMA-ES"}
+_SAID_OTHERWISE = (
+    *("headless", "pilot", "car", "generations", "population", "seed", "breeding"),
+    *("guided", "no-guided", "max-speed", "no-randomize"),
+)
+_WORDS = {"search cma": "CMA-ES", "randomize": "car faults", "no-mapped": "smooth tracks only"}
 
 
 class _SettingsOnly(msgspec.Struct):

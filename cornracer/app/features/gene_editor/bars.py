@@ -40,8 +40,9 @@ class GeneBars(Widget):
         room.left(AXIS_WIDTH)
         room.bottom(LABEL_HEIGHT)
         self.plot = plot = room.rect
-        self._rays, named = [gene for gene in genes if gene.ray is not None], screen.px(NAMED_WIDTH)
-        self._pitch = (plot.width - named * (len(genes) - len(self._rays))) / len(self._rays)
+        self._rays = rays = [gene for gene in genes if gene.ray is not None]
+        named = screen.px(NAMED_WIDTH) if rays else plot.width / len(genes)
+        self._pitch = (plot.width - named * (len(genes) - len(rays))) / len(rays) if rays else named
         widths = (named if gene.ray is None else self._pitch for gene in genes)
         edges = pairwise(map(round, accumulate(widths, initial=float(plot.x))))
         self.columns = {
@@ -108,7 +109,7 @@ class GeneBars(Widget):
 
     def _draw_labels(self, ui: Painter) -> None:
         """Every ray has one if they fit, and otherwise every second or third."""
-        widest = max(ui.text_width(gene.label, 12) for gene in self._rays)
+        widest = max((ui.text_width(gene.label, 12) for gene in self._rays), default=0)
         every, y = math.ceil((widest + ui.px(8)) / self._pitch), self.rect.bottom - ui.px(10)
         for gene in self._rays[every // 2 : len(self._rays) - every // 2 : every]:
             ui.text(gene.label, (self.columns[gene].centerx, y), 12, theme.MUTED, anchor="center")

@@ -8,6 +8,7 @@ from cornracer.model.autopilot import Autopilot
 
 # A hidden unit's last weights: a short label, and a name.
 _OUTPUTS = (("to steer", "Output to the steering"), ("to speed", "Output to the target speed"))
+MOST_NAMED = 8  # genes whose labels fit beside the rays, or whose long labels fit in a row
 
 
 class Gene(NamedTuple):
@@ -17,6 +18,7 @@ class Gene(NamedTuple):
     label: str  # under its bar
     name: str
     ray: int | None  # the index of the ray that it weighs
+    constant: str = ""  # the name of the guide's constant that it scales, if any
 
 
 class GeneGroup(NamedTuple):
@@ -33,8 +35,8 @@ def groups_of(autopilot: Autopilot) -> list[GeneGroup]:
 
     def ray_genes(first: int) -> list[Gene]:
         return [
-            Gene(first + ray, degrees_of(angle), f"Ray {direction_of(angle)}", ray)
-            for ray, angle in sorted(enumerate(angles), key=lambda pair: -pair[1])
+            Gene(first + ray, degrees_of(angles[ray]), f"The ray {direction_of(angles[ray])}", ray)
+            for ray in sorted(range(rays), key=angles.__getitem__, reverse=True)
         ]
 
     groups = [GeneGroup("Coefficients", ray_genes(0))]
@@ -43,9 +45,18 @@ def groups_of(autopilot: Autopilot) -> list[GeneGroup]:
     for unit in range(law.hidden_units):
         first = rays + unit * (rays + len(weights))
         others = [Gene(first + rays + i, *words, None) for i, words in enumerate(weights)]
-        groups.append(GeneGroup(f"Hidden unit {unit + 1}", ray_genes(first) + others))
-    if names := [name.replace("_", " ") for name in law.tuning(autopilot.genes)]:
-        first = len(autopilot.genes) - len(names)
-        genes = [Gene(first + i, name, f"The guide's {name}", None) for i, name in enumerate(names)]
-        groups.append(GeneGroup("Guide", genes))
-    return groups
+        if len(others) <= MOST_NAMED:
+            groups.append(GeneGroup(f"Hidden unit {unit + 1}", ray_genes(first) + others))
+        else:
+            groups.append(GeneGroup(f"Unit {unit + 1}, rays", ray_genes(first)))
+            groups.append(GeneGroup(f"Unit {unit + 1}, the rest", others))
+    return groups[:1] + _guide_groups(autopilot) + groups[1:]
+
+
+def _guide_groups(autopilot: Autopilot) -> list[GeneGroup]:
+    constants, genes = autopilot.law.tuning(autopilot.genes), []
+    for place, constant in enumerate(constants, len(autopilot.genes) - len(constants)):
+        words = constant.replace("_", " ")
+        genes.append(Gene(place, words, f"The guide's {words}", None, constant))
+    parts = [genes[first : first + MOST_NAMED] for first in range(0, len(genes), MOST_NAMED)]
+    return [GeneGroup(f"Guide, {n} of {len(parts)}", part) for n, part in enumerate(parts, 1)]

@@ -111,11 +111,11 @@ class GeneEditorScreen(Screen):
                 lambda group: self.groups[group].name,
                 keys=("page up", "page down"),
                 icons=("back", "next"),
-                tip="The ray coefficients, or the weights of one of the network's units",
+                tip="The ray coefficients, any guide's constants, or the weights of a unit",
             )
-        hint = "Drag a bar up or down. The rays run from the car's left to its right."
-        Label(self, row.rect, hint, 14, theme.MUTED)
         genes, select = self.groups[self.group].genes, partial(setattr, self, "selected")
+        order = " The rays run from the car's left to its right." * (genes[0].ray is not None)
+        Label(self, row.rect, f"Drag a bar up or down.{order}", 14, theme.MUTED)
         self.bars = GeneBars(self, deck.rect, draft, genes, lambda: self.selected, select)
         self.shortcuts |= {"left": partial(self._step, -1), "right": partial(self._step, 1)}
 
@@ -129,7 +129,8 @@ class GeneEditorScreen(Screen):
     def _lay_out_selected(self, side: Space) -> None:
         Label(self, side.bottom(86), self._explanation, 14, theme.MUTED, wrap=True)
         row = self.space(side.bottom(36, gap=10))
-        Label(self, side.bottom(28, gap=4), lambda: self.selected.name, 17, bold=True)
+        name = side.bottom(28, gap=4)
+        Label(self, name, lambda: self.selected.name, 17, bold=True, tip=lambda: self.selected.name)
         tools = Toolbar(self, row)
         tools.add(
             "", "restart", "backspace", self._restore, "Bring back this gene's original value"
@@ -177,13 +178,21 @@ class GeneEditorScreen(Screen):
         return self.draft.genes[self.selected.place]
 
     def _explanation(self) -> str:
+        original, constant = self.draft.original, self.selected.constant
+        if constant:
+            now, usual = (
+                original.law.tuning(genes)[constant]
+                for genes in (list(self.draft.genes), [0.0] * len(original.genes))
+            )
+            return f"This gene scales a constant of the guide, to {now:.3g}. At 0 it is {usual:g}."
         if self.group:
             return (
                 "A unit adds up its weighted inputs. Its two outputs then correct the steering "
                 "and the speed."
             )
         genes = np.array(self.draft.genes, np.float32)
-        return genome_view.effect_of(self._angles, genes, self.selected.place).capitalize()
+        effect = genome_view.effect_of(self._angles, genes, self.selected.place, original.guided)
+        return effect.capitalize()
 
     def _show(self, track: Track, tracer: LapTracer) -> None:
         self.track, self.view, self.camera = track, TrackView(track), Camera()

@@ -11,6 +11,7 @@ from cornracer.app.core import theme
 from cornracer.app.core.layout import Space
 from cornracer.app.core.painter import Painter
 from cornracer.app.features.replay.decisions import Command, Decision
+from cornracer.app.features.replay.guide_view import draw_guided_rays, draw_inputs
 from cornracer.app.scene.camera import Camera
 from cornracer.app.scene.overlays import draw_arrow, seen_from
 from cornracer.app.scene.view import clipped
@@ -34,6 +35,11 @@ class DecisionView:
         if self.box.inflate(ui.px(120), ui.px(120)).collidepoint(camera.to_pixel(decision.pose)):
             on_left = camera.to_pixel(decision.pose)[0] < self._room.centerx
             self.box.x = self._room.right - self.box.width if on_left else self._room.left
+        if decision.way_on is not None:
+            with clipped(ui.surface, camera.viewport):
+                draw_guided_rays(ui, camera, decision, decision.way_on, ARROW)
+            draw_inputs(ui, self._draw_commands(ui, decision), decision, decision.way_on, mouse)
+            return
         order = np.argsort(-np.angle(np.exp(1j * decision.angles)))  # from left to right
         lit = int(abs(decision.shares).argmax())
         if self.chart.collidepoint(mouse):
@@ -42,12 +48,17 @@ class DecisionView:
             _draw_rays(ui, camera, decision, lit)
         self._draw_panel(ui, decision, order, lit)
 
-    def _draw_panel(self, ui: Painter, decision: Decision, order: np.ndarray, lit: int) -> None:
+    def _draw_commands(self, ui: Painter, decision: Decision) -> Space:
+        """Draw the panel with the commands at its foot, and return the room above them."""
         ui.panel(self.box, theme.PANEL)
         room = Space(self.box.inflate(-2 * ui.px(14), -2 * ui.px(12)), ui.scale, gap=0)
         for words, command, sign in reversed(self._commands(decision)):
             _draw_command(ui, room.bottom(LINE), words, command, sign)
         room.bottom(8)
+        return room
+
+    def _draw_panel(self, ui: Painter, decision: Decision, order: np.ndarray, lit: int) -> None:
+        room = self._draw_commands(ui, decision)
         for words, colour in zip(_about(decision, lit), (theme.MUTED, theme.TEXT), strict=True):
             line = room.bottom(LINE)
             ui.text(words, line.midleft, 14, colour, anchor="midleft", width=line.width)
@@ -63,12 +74,12 @@ class DecisionView:
 
     def _commands(self, decision: Decision) -> list[tuple[str, Command, str]]:
         """Return each line's name, its figures, and the sign that a positive speed gets."""
-        first, final = decision.from_resultant, decision.command
+        first, final = decision.without_network, decision.command
         if not self._has_network:
             return [("It asks for", final, "-")]
         added = Command(final.steer - first.steer, final.speed - first.speed)
         return [
-            ("Rays alone", first, "-"),
+            ("Rays alone" if decision.way_on is None else "Guide alone", first, "-"),
             ("Network adds", added, "+"),
             ("It asks for", final, "-"),
         ]

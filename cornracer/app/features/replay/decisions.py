@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cornracer.app.features.replay.playback import Playback
+from cornracer.app.ui.genome_view import way_on
+from cornracer.model.laws.law import OwnInput
 from cornracer.sim.solo import SoloCar
 from cornracer.sim.state import Cars
 from cornracer.track.line import Array
@@ -28,8 +30,10 @@ class Decision(NamedTuple):
     angles: Array  # (rays,), rad
     ranges: Array  # (rays,), m, with any sensor noise
     coefficients: Array  # (rays,)
-    from_resultant: Command  # what the coefficients alone would have asked for
+    without_network: Command  # what the coefficients alone, or the guide, would have asked for
     command: Command  # what it did ask for, with any network's correction
+    way_on: float | None = None  # rad to the left, where any guide aims
+    own_inputs: tuple[tuple[OwnInput, float], ...] = ()  # of any network, with their values
 
     @property
     def hits(self) -> NDArray[np.complex128]:
@@ -80,16 +84,20 @@ class DecisionFinder:
     def _decision(self, number: int) -> Decision:
         autopilot, before = self._autopilot, self._cars_before(number)
         rays, without_network = len(autopilot.ray_angles), _copy(before)
-        without_network.genes[:, rays:] = 0  # a net then drives as the classic law does
-        from_resultant, command = self._decide(without_network), self._decide(before)
+        weights = slice(rays, len(autopilot.genes) - len(autopilot.law.tuning(autopilot.genes)))
+        without_network.genes[:, weights] = 0
+        alone, command = self._decide(without_network), self._decide(before)
+        inputs = self._simulator["inputs"][0, rays:].tolist()
         return Decision(
             self._playback.poses[number],
             autopilot.vehicle.laser_offset,
             np.array(autopilot.ray_angles),
             self._simulator["ranges"][0, :rays].astype(float),
             np.array(autopilot.genes[:rays]),
-            from_resultant,
+            alone,
             command,
+            way_on(self._simulator) if autopilot.guided else None,
+            tuple(zip(autopilot.law.own_inputs, inputs, strict=False)),
         )
 
     def _cars_before(self, number: int) -> Cars:

@@ -73,7 +73,7 @@ class Chart:
         """Returns the room for the lines."""
         ui, room = self._ui, Space(box, self._ui.scale, gap=2)
         head = room.top(17)
-        ui.caption(measure.title, head)
+        ui.caption(measure.title_for(self._run.settings), head)
         x, width = head.right, head.width * 2 // 3 // len(measure.lines)
         for name, _, colour in measure.lines[::-1]:
             key = ui.text(name, (x, head.y), 12, colour, bold=True, anchor="topright", width=width)

@@ -32,6 +32,11 @@ class Measure(NamedTuple):
     lines: tuple[Line, ...]
     words: Callable[[float], str]
     empty_note: str = "Not recorded for these generations"
+    stretch_title: str = ""  # in place of the title, for a run that trains on stretches
+
+    def title_for(self, settings: Settings) -> str:
+        """Return its title in the chart of a run with these settings."""
+        return (settings.uses_stretches and self.stretch_title) or self.title
 
 
 def fitness_text(value: float) -> str:
@@ -40,7 +45,10 @@ def fitness_text(value: float) -> str:
 
 
 DISTANCE = Measure(
-    "Distance", (Line("best", "best_m", theme.GOLD), Line("mean", "mean_m", theme.SKY)), distance
+    "Distance",
+    (Line("best", "best_m", theme.GOLD), Line("mean", "mean_m", theme.SKY)),
+    distance,
+    stretch_title="All stretches' distance",
 )
 LAP_TIME = Measure(
     "Lap time",
@@ -71,7 +79,8 @@ class RunCurves(NamedTuple):
     def scores_like(self, other: "RunCurves") -> bool:
         """Return whether the two runs' fitnesses are numbers of the same kind."""
         fields = "fitness", "weights", "starts", "both_directions", "generated", "conditions"
-        return not {*fields, "randomize"}.intersection(self.differing(other))
+        stretches = "mapped", "randomize", "fault_size", "guided", "rivals"
+        return not {*fields, *stretches}.intersection(self.differing(other))
 
     def differing(self, other: "RunCurves") -> list[str]:
         """Return the names of the settings in which the two runs differ."""

@@ -93,6 +93,9 @@ def _draw_bars(ui: Painter, box: Rect, row: GeneRow, full: np.ndarray, shown: ra
 def _gene_tip(canvas: Canvas, box: Rect, row: GeneRow, origin: Autopilot, shown: range) -> str:
     gene, angles = shown[(canvas.pointer[0] - box.x) * len(shown) // box.width], origin.ray_angles
     kind = f"the ray {direction_of(angles[gene])}" if gene < len(angles) else "a network weight"
+    constants = list(origin.law.tuning(origin.genes))
+    if gene >= len(origin.genes) - len(constants):
+        kind = f"for the guide's {constants[gene - len(origin.genes)].replace('_', ' ')}"
     changed = row.before is not None and row.before[gene] != row.genes[gene]
     was = f", and was {row.before[gene]:+.3f}" if changed and row.before is not None else ""
     return f"Gene {gene + 1}, {kind}, is {row.genes[gene]:+.3f}{was}"

@@ -9,6 +9,8 @@ from cornracer.evolve.settings import Settings
 from cornracer.evolve.user_code import FROM_PYTHON
 from cornracer.track.model import Track
 
+_OPEN_DEFAULTS = ("rays", "randomize", "guided", "starts")  # the last follows from the others
+
 
 def own_tracks(run: Run) -> list[Track]:
     """Return a run's tracks without the generated ones, which a new run generates for itself."""
@@ -22,9 +24,11 @@ def first_settings(run: Run) -> Settings:
     """
     settings, usual = run.settings, Settings()
     passed_in = [name for name in (*OPERATORS, "fitness") if getattr(settings, name) == FROM_PYTHON]
-    fresh = replace(
-        settings, changes=(), starts=None, **{name: getattr(usual, name) for name in passed_in}
-    )
-    # The usual number of starts depends on the pilot and the conditions, which may now change.
-    is_usual = with_defaults(fresh, run.tracks, run.origin).starts == settings.starts
-    return fresh if is_usual else replace(fresh, starts=settings.starts)
+    dropped = ("changes", *_OPEN_DEFAULTS, *passed_in)
+    fresh = replace(settings, **{name: getattr(usual, name) for name in dropped})
+    # These defaults depend on the pilot, the car and the conditions, which may now change. So a
+    # setting is kept only where it is not the default.
+    for name in _OPEN_DEFAULTS:
+        if getattr(with_defaults(fresh, run.tracks, None), name) != getattr(settings, name):
+            fresh = replace(fresh, **{name: getattr(settings, name)})
+    return fresh

@@ -30,6 +30,11 @@ class SettingsDialog(Dialog):
         self.settings = replace(self.settings, **{field: value})
         self.refresh()
 
+    @property
+    def in_effect(self) -> Settings:
+        """The settings as the controls show them, with any defaults that depend on the others."""
+        return self.settings
+
     def two_columns(self, room: Space) -> tuple[Space, Space]:
         """Return the left and the right half of some room."""
         left, right = self.space(room.rect, gap=40).columns(2)
@@ -45,18 +50,17 @@ class SettingsDialog(Dialog):
 
     def control(self, room: Space, field: str, fixed_because: str = "") -> None:
         """Add a row with a setting's name and its control."""
-        control, value = CONTROLS[field], getattr(self.settings, field)
-        is_unused = field in self.settings.unused()
+        control, value = CONTROLS[field], getattr(self.in_effect, field)
+        is_unused = field in self.in_effect.unused()
         enabled, change = not (is_unused or fixed_because), partial(self.set, field)
         tip = fixed_because or control.tip + ". It has no effect with these settings" * is_unused
         box = self.row(room, control.name, tip)
-        if control.options:
-            choice(
-                self, box, control.options, lambda: value if enabled else ..., change, tip, enabled
-            )
+        if control.options and not control.steps:
+            lit = ... if is_unused else value
+            choice(self, box, control.options, lambda: lit, change, tip, enabled)
         elif control.steps:
-            words = "–" if is_unused else control.form.format(value)
-            steps = control.steps
+            words = "–" if is_unused else control.words(value)
+            steps, value = control.steps, value or 0
             stepper(
                 self, box, steps, lambda: value, change, lambda _: words, tip=tip, enabled=enabled
             )

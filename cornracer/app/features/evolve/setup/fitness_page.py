@@ -38,7 +38,7 @@ class FitnessPage:
             fitness = FITNESSES[settings.fitness]
             name, self._usual = (
                 title_of(settings.fitness),
-                fitness.for_run(trial_varies, {}).weights,
+                fitness.for_run(trial_varies, {}, dialog.in_effect.uses_stretches).weights,
             )
             summary = f"{fitness.summary}. The fitness adds up these terms, each times its weight."
         left, right = dialog.two_columns(dialog.space(room.top(36)))

@@ -23,6 +23,7 @@ from cornracer.app.ui.widgets import Button, Label, choice, stepper
 from cornracer.base.checks import checked
 from cornracer.base.errors import CornRacerError
 from cornracer.base.text import counted
+from cornracer.evolve.beginning import with_defaults
 from cornracer.evolve.settings import (
     GENETIC_SETTINGS,
     PRESETS,
@@ -34,8 +35,7 @@ from cornracer.evolve.user_code import read_fitness_function
 from cornracer.model.autopilot import Autopilot, blank_autopilot
 from cornracer.model.car import Car
 from cornracer.model.car_file import car_named
-from cornracer.model.laser import DEFAULT_RAYS
-from cornracer.model.laws import DEFAULT_LAW, LAWS
+from cornracer.model.laws import DEFAULT_LAW, GUIDED_LAWS, LAWS
 from cornracer.track.model import Track
 
 NO_LIMIT = float("inf")
@@ -43,6 +43,11 @@ GENERATION_LIMITS = (5, 10, 20, 30, 50, 100, 200, 500, 1000, NO_LIMIT)
 STARTS = (0, 1, 2, 4, 8, 16)  # 0 leaves the choice to the run
 PRESET_FIELDS = (*GENETIC_SETTINGS, "fitness", "weights", "validation", "search")
 PRESET_HELP = "Default learns fastest. Textbook is the plain genetic algorithm of a first course"
+REAL_WORLD_HELP = (
+    "A net for a real car has faults and a guide unless you switch them off, and a net among "
+    "rivals has a guide. With faults, a guide or rivals, each generation is scored on many short "
+    "stretches of road. The track on screen shows the same cars on a plain lap, each alone."
+)
 
 
 class RunSettingsDialog(SettingsDialog):
@@ -62,9 +67,7 @@ class RunSettingsDialog(SettingsDialog):
 
         It stops after `generations`, and its chart shows the `earlier` runs too.
         """
-        usual = Settings(
-            pilot=DEFAULT_LAW.name, search=DEFAULT_LAW.default_search, rays=DEFAULT_RAYS
-        )
+        usual = Settings(pilot=DEFAULT_LAW.name, search=DEFAULT_LAW.default_search)
         super().__init__(host, settings or replace(usual, car=car and car.stored))
         self.tracks, self._instead, self._earlier = list(tracks), instead, earlier
         self.origin: Autopilot | None = None
@@ -77,6 +80,7 @@ class RunSettingsDialog(SettingsDialog):
             "Breeding": self._lay_out_breeding,
             "Fitness": lambda room: self._fitness_page.layout(room, self._trial_varies()),
             "Tracks and rays": self._lay_out_training,
+            "Real cars and rivals": self._lay_out_real_world,
         }
         inside = self.frame("A new run", 1040, 532)
         self.main_button(inside, "Start evolving", self._start)
@@ -133,8 +137,9 @@ class RunSettingsDialog(SettingsDialog):
         left, right = self.two_columns(room)
         self._lay_out_tracks(self.space(self.row(left, "Tracks")))
         self.control(left, "generated")
+        self.control(left, "mapped")
         self.control(left, "both_directions")
-        tip = "The places on each track that every car starts from"
+        tip = "The places on each track that every car starts from, for a lap or a stretch"
         stepper(
             self,
             self.row(left, "Starts", tip),
@@ -144,11 +149,24 @@ class RunSettingsDialog(SettingsDialog):
             lambda starts: str(starts or "Auto"),
             tip=tip,
         )
-        self.control(left, "randomize")
         self.control(right, "rays", f"{self.origin.name} keeps its rays" if self.origin else "")
         condition_rows(
             self, right, lambda: self.settings.conditions, partial(self.set, "conditions")
         )
+
+    def _lay_out_real_world(self, room: Space) -> None:
+        left, right = self.two_columns(room)
+        fixed = "" if self.in_effect.pilot in GUIDED_LAWS else "Only a net can have a guide"
+        if self.origin and not fixed:
+            fixed = (
+                f"{self.origin.name} is {'' if self.origin.guided else 'not '}guided, and stays so"
+            )
+        self.control(left, "randomize")
+        self.control(left, "fault_size")
+        self.control(left, "guided", fixed)
+        self.control(right, "max_speed")
+        self.control(right, "rivals")
+        Label(self, room.bottom(150), REAL_WORLD_HELP, 14, theme.MUTED, wrap=True)
 
     def _lay_out_tracks(self, row: Space) -> None:
         several, tip = len(self.tracks) > 1, "Leave out the last track"
@@ -161,7 +179,15 @@ class RunSettingsDialog(SettingsDialog):
     def set(self, field: str, value: Any) -> None:
         if field == "fitness":  # the sliders then show the new fitness's own weights
             super().set("weights", {})
-        super().set(field, value)
+        elif field == "rivals" and value:  # a run has rivals or tractors, and not both
+            super().set("conditions", replace(self.settings.conditions, traffic=0))
+        elif field == "conditions" and value.traffic:
+            super().set("rivals", 0)
+        super().set(field, (value or None) if field == "max_speed" else value)
+
+    @property
+    def in_effect(self) -> Settings:
+        return with_defaults(self.settings, self.tracks, self.origin)
 
     def _with_preset(self, name: str) -> Settings:
         preset, law = make_settings(name), LAWS[self.settings.pilot or DEFAULT_LAW.name]
@@ -175,13 +201,15 @@ class RunSettingsDialog(SettingsDialog):
     def _trial_varies(self) -> bool:
         from cornracer.evolve.sampler import trial_varies  # it brings the simulator, which is slow
 
-        settings = self.settings
+        settings = self.in_effect
         autopilot = blank_autopilot(settings.pilot or DEFAULT_LAW.name, self._car)
         return trial_varies(len(self.tracks) + settings.generated, settings, autopilot)
 
     def _set_pilot(self, pilot: str) -> None:
         self.set("pilot", pilot)
         self.set("search", LAWS[pilot].default_search)
+        if pilot not in GUIDED_LAWS:
+            self.set("guided", None)
         if self.origin and not self._can_start_from(self.origin):
             self._set_origin(None)
 
@@ -190,8 +218,11 @@ class RunSettingsDialog(SettingsDialog):
         return origin.pilot in (law.name, law.extends)
 
     def _set_origin(self, origin: Autopilot | None) -> None:
-        self.origin = origin
+        # Its limit becomes the setting, where it can be taken off again.
+        self.origin = origin and replace(origin, max_speed=None)
         if origin:
+            self.set("max_speed", self.settings.max_speed or origin.max_speed)
+            self.set("guided", None)
             self.set("rays", len(origin.ray_angles))
             if not self._can_start_from(origin):
                 self._set_pilot(origin.pilot)
