@@ -79,7 +79,8 @@ def test_two_options_and_a_test_track_are_chosen_by_mouse(window, screen):
 @pytest.mark.parametrize("option", OFFERS)
 def test_every_offered_value_can_be_compared(option):
     values = list(OFFERS[option].values)
-    assert len(make_plan([api.load_track("oval")], {option: values}, {}).arms) == len(values)
+    fixed = {"mapped": {"generated": 1}, "fault_size": {"randomize": True}}.get(option, {})
+    assert len(make_plan([api.load_track("oval")], {option: values}, fixed).arms) == len(values)
 
 
 def test_stop_keeps_the_finished_runs_and_carry_on_adds_to_them(window, screen):
@@ -121,7 +122,8 @@ def test_a_dropped_file_shows_its_results_and_exports_them(window, home):
     drop(window, SAMPLE)
     screen = window.screen
     assert (screen.form.vary, screen.form.fixed) == ({"mutation": [0, 0.5]}, {"population": 12})
-    assert encode_json(screen.form.plan()) == encode_json(screen.experiment.plan)
+    saved = encode_json(screen.experiment.plan).replace(b'"format":2', b'"format":3')
+    assert encode_json(screen.form.plan()) == saved
     for title in ("Curves as CSV", "Keep the best champions"):
         window.click("Export")
         pick(window, title)

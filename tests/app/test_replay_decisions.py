@@ -29,7 +29,7 @@ def test_the_rays_end_on_the_walls_and_their_shares_make_the_resultant(laser_off
     along = weighted * np.cos(decision.angles - np.arctan2(left, forward))
     assert decision.shares == pytest.approx(along / np.hypot(forward, left))
     assert decision.command.speed == pytest.approx(forward * autopilot.vehicle.classic_gain, 1e-4)
-    assert decision.command == decision.from_resultant
+    assert decision.command == decision.without_network
 
 
 def test_any_moment_in_any_order_shows_the_command_that_was_recorded():
@@ -45,7 +45,7 @@ def test_a_net_s_command_is_told_apart_from_its_resultant_s():
     playback = playback_of("ace")
     decision, car = DecisionFinder(playback).at(12.3), playback.world.car
     asked = np.clip(decision.resultant.real * car.classic_gain, car.min_speed, car.top_speed)
-    assert decision.from_resultant.speed == pytest.approx(asked, 1e-4)
+    assert decision.without_network.speed == pytest.approx(asked, 1e-4)
     assert abs(decision.command.speed - asked) > 0.1
 
 

@@ -259,9 +259,9 @@ def test_the_numbers_on_a_charts_axis_stay_apart(last):
     assert all(len(box.inflate(12, 0).collidelistall(boxes)) == 1 for box in boxes)
 
 
-def test_car_faults_can_be_chosen_for_a_run(window, home):
+def test_car_faults_can_be_chosen_for_a_run(window, home, short_validation):
     ask(window, home)
-    window.click("Tracks and rays")
+    window.click("Real cars and rivals")
     assert not window.screen.settings.randomize
     window.click("Random")
     assert start(window).run.settings.randomize

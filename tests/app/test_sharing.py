@@ -16,7 +16,7 @@ from cornracer.share.file import read_shared
 from cornracer.sim.state import Status
 from cornracer.store.home import Home
 
-SAMPLE = Path(__file__).parents[1] / "formats" / "2-shared.cornracer"
+SAMPLE = Path(__file__).parents[1] / "formats" / "3-shared.cornracer"
 STRAIGHT = api.track_from_line([(0, 0), (150, 0)], "straight")
 
 

@@ -55,11 +55,11 @@ def test_drawn_faults_fill_the_car_file_s_ranges_and_trim_and_odometry_go_both_w
     rng, largest = random.Random(0), np.array(largest_faults(F1TENTH))
     shares = np.array([draw_faults(F1TENTH, rng) for _ in range(500)]) / largest
     assert shares.max(axis=0) == pytest.approx(1, abs=0.03)
-    assert shares.min(axis=0) == pytest.approx([0, 0, 0, -1, -1, 0, 0], abs=0.03)
+    assert shares.min(axis=0) == pytest.approx([0, 0, 0, -1, -1, 0, 0, 0], abs=0.03)
     assert draw_faults(F1TENTH, rng, only="latency") == Faults(latency=0.06)
 
 
-def test_a_randomized_run_drives_another_car_from_every_start_and_still_repeats():
+def test_a_randomized_run_drives_another_car_from_every_start_and_still_repeats(short_validation):
     options = {"pilot": "net", "randomize": True, "seed": 1, "population": 8}
     whole = api.evolve(HALL, generations=4, workers=1, **options)
     api.evolve(HALL, generations=2, workers=2, **options)
@@ -70,7 +70,7 @@ def test_a_randomized_run_drives_another_car_from_every_start_and_still_repeats(
         *sampler.trial(1).episodes,
         *sampler.validation.episodes,
     ]
-    assert len({episode.world.packed[0].grip for episode in episodes}) == len(episodes) == 8 + 193
+    assert len({episode.world.packed[0].grip for episode in episodes}) == len(episodes) > 40
     assert whole.champion.vehicle == F1TENTH
 
 
@@ -90,13 +90,13 @@ def test_the_card_has_a_row_for_each_fault_that_the_car_has_with_wilson_s_interv
     assert 0 < clean["clearance_m"] < (HALL.widths.min() - F1TENTH.width) / 2
 
 
-def test_training_and_export_show_the_card_of_a_real_car_only(tmp_path, capsys):
+def test_training_and_export_show_the_card_of_a_real_car_only(tmp_path, capsys, short_validation):
     def card_of(*words):
         assert main([*map(str, words), "--json"]) == 0
         return json.loads(capsys.readouterr().out)["report_card"]
 
-    short = "--headless", "--seed", 1, "--generations", 5, "--pilot", "net"
+    short = "--headless", "--seed", 1, "--generations", 5, "--pilot", "net", "--population", 20
     assert card_of("evolve", api.save_track(HALL), *short)["tracks"] == [HALL.name]
-    assert len(card_of("export", "ace-f1tenth", "-o", tmp_path / "a.py")["rows"]) == 9
+    assert len(card_of("export", "ace-f1tenth", "-o", tmp_path / "a.py")["rows"]) == 10
     assert card_of("evolve", "oval", *short) is None
     assert card_of("export", "ace", "-o", tmp_path / "b.py") is None

@@ -155,7 +155,7 @@ def test_an_autopilot_of_format_1_gets_the_built_in_car_in_full():
     path = ROOT / "tests/formats/1-net.json"
     again = json.loads(api.save_autopilot(api.load_autopilot(path)).read_text())
     assert "vehicle" not in json.loads(path.read_text())
-    assert (again["format"], again["vehicle"]["mu"], again["vehicle"]["m"]) == (2, 1.2, 1200)
+    assert (again["format"], again["vehicle"]["mu"], again["vehicle"]["m"]) == (3, 1.2, 1200)
 
 
 def test_a_car_of_the_home_folder_goes_by_its_name_in_every_command(home, capsys):

@@ -8,6 +8,7 @@ from cornracer import api
 from cornracer.evolve.fitness.table import FITNESSES
 from cornracer.evolve.fitness.terms import TERMS
 from cornracer.evolve.results import Results
+from cornracer.evolve.safety_margins import SafetyMargins
 from cornracer.evolve.trial import Trial
 from cornracer.model.car import ROAD
 from cornracer.sim.rollout import Episode
@@ -44,7 +45,10 @@ def results_of(*cars, cost=0.0, failed=None, crawling=False):
                 outcomes[name][start, car] = value
     world = World(STRAIGHT, ROAD)
     rules = measuring_clearance(pack_rules(world), world)
-    results = Results(Trial([Episode(world, rules, outcomes[:, 0])], b"", cost), outcomes, failed)
+    trial = Trial(
+        [Episode(world, rules, outcomes[:, 0])], b"", SafetyMargins(grip_excess_cost=cost)
+    )
+    results = Results(trial, outcomes, failed)
     results.penalise_crawling = crawling
     return results
 

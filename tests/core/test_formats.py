@@ -88,3 +88,57 @@ def test_format_2_keeps_a_user_s_car_the_rays_and_the_operators(tmp_path):
     run = api.Run.resume(path, generations=4).finish()
     assert (run.champion.vehicle, run.fitness.weights["crash"]) == (track.car, 1)
     assert (run.breeding.settings.select, run.breeding.settings.mutation) == ("rank", 0.5)
+
+
+def as_saved_by_1_3_0(path):
+    """Take what format 3 added out of a file."""
+
+    def older(fields):
+        new = ("guided", "max_speed", "mapped", "rivals")
+        fields = {key: value for key, value in fields.items() if key not in new}
+        return fields | ({"format": 2} if "format" in fields else {})
+
+    path.write_text(json.dumps(json.loads(path.read_text(), object_hook=older)))
+    return path
+
+
+AS_IN_1_3_0 = {"car": "f1tenth", "pilot": "net", "generated": 1, "seed": 1, "population": 8}
+AS_IN_1_3_0 |= {"guided": False, "randomize": False, "mapped": False, "workers": 1}
+
+
+def test_an_earlier_net_for_a_real_car_carries_on_without_guide_faults_or_mapped_tracks(tmp_path):
+    whole = api.evolve([], generations=3, **AS_IN_1_3_0)
+    path = as_saved_by_1_3_0(api.evolve([], generations=1, **AS_IN_1_3_0).files.checkpoint)
+    resumed = api.Run.resume(path, generations=3, workers=1).finish()
+    assert (resumed.settings, resumed.history) == (whole.settings, whole.history)
+    assert api.Run.repeat(path, workers=1).finish().history == whole.history
+
+
+def test_an_earlier_experiment_repeats(tmp_path):
+    done = api.experiment([], seeds=1, generations=2, **AS_IN_1_3_0)
+    done.save(path := tmp_path / "old.json")
+    again = api.Experiment.open(as_saved_by_1_3_0(path)).afresh().run(1)
+    assert (again.plan, again.runs[0].history) == (done.plan, done.runs[0].history)
+
+
+def test_an_earlier_run_can_be_shared(home, tmp_path):
+    path = shutil.copy(FORMATS / "2-tournament.run.json", tmp_path)
+    run = api.Run.repeat(path, generations=1, workers=1).finish()
+    as_saved_by_1_3_0(run.files.checkpoint)
+    written = api.share(run.tracks[0], autopilots=as_saved_by_1_3_0(run.files.autopilot))
+    elsewhere = api.Home(tmp_path / "elsewhere")
+    [received] = api.open_shared(written.path, elsewhere).autopilots
+    again = api.Run.repeat(received.run, home=elsewhere, workers=1).finish()
+    assert again.champion.genes == run.champion.genes
+
+
+def test_format_3_keeps_the_guide_the_limit_and_the_rivals(tmp_path, short_validation):
+    autopilot = api.load_autopilot(FORMATS / "3-guided.json")
+    assert (autopilot.guided, autopilot.max_speed, len(autopilot.ray_angles)) == (True, 12, 5)
+    drive = api.replay(autopilot, FORMATS / "1-track.json")
+    assert drive.lap_s == [pytest.approx(autopilot.lap_s, rel=0.02)]
+    assert drive.telemetry["speed_command"].max() == 12
+    path = shutil.copy(FORMATS / "3-rivals.run.json", tmp_path)
+    run = api.Run.resume(path, generations=3, workers=1).finish()
+    assert (run.settings.rivals, run.settings.randomize, len(run.history)) == (2, True, 3)
+    assert (run.champion.guided, run.champion.max_speed) == (True, 12)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from cornracer import api
+from cornracer.model.laws.guide import Tuning
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -36,3 +37,8 @@ def test_the_api_page_lists_every_argument(name):
 def test_the_manual_names_every_call_of_the_api():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     assert [name for name in api.__all__ if not re.search(rf"[`.]{name}[`(]", manual)] == []
+
+
+def test_the_manual_explains_every_constant_of_the_guide():
+    page = (ROOT / "docs/autopilots.md").read_text("utf-8")
+    assert [name for name in Tuning._fields if f"`{name}`" not in page] == []

@@ -20,7 +20,7 @@ from cornracer.model.car import ROAD
 from cornracer.share.runs import harmless_command
 from cornracer.store.home import Home
 
-SAMPLE = Path(__file__).parents[1] / "formats" / "2-shared.cornracer"
+SAMPLE = Path(__file__).parents[1] / "formats" / "3-shared.cornracer"
 TURN = np.linspace(0, 2 * np.pi, 60)
 RING = api.track_from_line(np.c_[40 * np.cos(TURN), 30 * np.sin(TURN)], "ring")
 CHANGE = {"generation": 1, "setting": "select", "value": "rank"}
@@ -157,6 +157,8 @@ LAP, PILOT, RUN = (
         ((*PILOT, "name"), "", "Autopilot 1"),
         ((*RUN, "settings", "fitness"), "mine.py", "only data"),
         ((*RUN, "settings", "car"), "mine.yaml", "settings"),
+        ((*RUN, "settings", "guided"), True, "settings"),
+        ((*PILOT, "max_speed"), 5, "settings"),
         ((*RUN, "settings", "starts"), None, "settings"),
         ((*RUN, "settings", "changes"), [CHANGE | {"value": "a b"}, CHANGE], "settings"),
         ((*RUN, "generations_wanted"), None, "settings"),
@@ -205,6 +207,13 @@ def test_names_stay_text_and_inside_the_home_folder(home, tmp_path):
     pilot = opened.autopilots[0].autopilot
     assert {opened.sender, opened.track.name, pilot.name} == {"../../<b>out $(x)"}
     assert "out" not in pilot.command + pilot.run
+
+
+def test_the_same_genes_under_another_limit_are_another_autopilot(ada, home):
+    rookie = api.load_autopilot("rookie")
+    slow = msgspec.structs.replace(rookie, name="slow", max_speed=9)
+    [received] = api.open_shared(api.share(RING, autopilots=slow, home=ada).path).autopilots
+    assert home.autopilots.load(received.autopilot.name).max_speed == 9
 
 
 def test_only_a_command_of_plain_settings_is_kept():

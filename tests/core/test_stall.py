@@ -3,7 +3,7 @@ import pytest
 from cornracer.evolve.fitness.table import FITNESSES
 from cornracer.evolve.generation import Generation
 from cornracer.evolve.settings import Change, Settings
-from cornracer.evolve.stall import stall_cause
+from cornracer.evolve.stall import has_plateaued, stall_cause
 
 
 def test_cooling_begins_again_where_the_size_is_changed():
@@ -27,3 +27,14 @@ def test_the_cause_named_for_a_lapping_run_after_500_generations(settings, diver
     last = Generation(500, 900, 900, 0, 10, 60.0, 60.0, 0, None, diversity=diversity)
     settings = Settings(pilot="classic", search="tournament", **settings)
     assert words in stall_cause([last] * 500, settings, FITNESSES["default"], None)
+
+
+@pytest.mark.parametrize(
+    ("found", "now", "stalled"), [(1, 21, False), (1, 22, True), (60, 120, False), (60, 121, True)]
+)
+def test_on_stretches_only_a_long_wait_for_a_new_champion_is_a_stall(found, now, stalled):
+    history = [  # the later champion is safer, and laps more slowly
+        Generation(n, 9, 9, 0, 1, 20.0 + (n >= found), 20.0, 0, b"new" if n in (1, found) else None)
+        for n in range(1, now + 1)
+    ]
+    assert has_plateaued(history, Settings(randomize=True)) == stalled

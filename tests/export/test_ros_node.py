@@ -9,6 +9,7 @@ from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
+from guiding import guided_net
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from cornracer import api
@@ -141,6 +142,12 @@ def test_it_decides_at_the_autopilots_rate_whatever_the_lasers(start, laser_hz):
         assert sent == pytest.approx(expected, abs=1e-4)
     assert len(bench.sent) == 25
     assert bench.sent[-1].header.frame_id == "base_link"
+
+
+@pytest.mark.parametrize(("own", "parameter"), [(2, 5), (5, 2), (None, 2)])
+def test_a_guided_net_keeps_to_its_own_limit_and_to_the_node_s(start, own, parameter):
+    bench = start(guided_net(max_speed=own), max_speed=parameter)
+    assert max(bench.drive(speed)[1] for speed in np.linspace(0, 8, 30)) == 2
 
 
 @pytest.mark.parametrize(("alive", "topic"), [(scan, "/odom"), (odometry, "/scan")])
