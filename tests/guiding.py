@@ -1,5 +1,7 @@
 """Guided nets that need no training, and small roads and obstacles to try them on."""
 
+from pathlib import Path
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -9,6 +11,10 @@ from cornracer.model.car import F1TENTH
 from cornracer.sim.rules import pack_rules
 from cornracer.sim.traffic_table import pack_outlines
 from cornracer.track.model import Track
+
+# Trained nets without a guide, whatever the shipped ones are.
+PLAIN_ACE = Path(__file__).parent / "formats" / "1-ace.json"
+PLAIN_ACE_F1TENTH = PLAIN_ACE.with_name("1-ace-f1tenth.json")
 
 TURN = np.linspace(0, 2 * np.pi, 120, endpoint=False)
 HALL = Track("hall", np.c_[12 * np.cos(TURN), 7 * np.sin(TURN)], np.full(120, 2.2), True, F1TENTH)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import shapely
+from guiding import PLAIN_ACE
 from msgspec.structs import replace
 
 from cornracer import api
@@ -42,7 +43,7 @@ def test_any_moment_in_any_order_shows_the_command_that_was_recorded():
 
 
 def test_a_net_s_command_is_told_apart_from_its_resultant_s():
-    playback = playback_of("ace")
+    playback = playback_of(PLAIN_ACE)
     decision, car = DecisionFinder(playback).at(12.3), playback.world.car
     asked = np.clip(decision.resultant.real * car.classic_gain, car.min_speed, car.top_speed)
     assert decision.without_network.speed == pytest.approx(asked, 1e-4)

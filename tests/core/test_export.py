@@ -4,6 +4,7 @@ import runpy
 import msgspec
 import numpy as np
 import pytest
+from guiding import PLAIN_ACE_F1TENTH, guided_net
 
 from cornracer import api
 from cornracer.export.source import driver_source
@@ -67,7 +68,7 @@ def corridor(end):
 
 @pytest.fixture(scope="module")
 def ace(tmp_path_factory):
-    return exported(api.load_autopilot("ace-f1tenth"), tmp_path_factory.mktemp("ace"))["Driver"]
+    return exported(api.load_autopilot(PLAIN_ACE_F1TENTH), tmp_path_factory.mktemp("ace"))["Driver"]
 
 
 def first_command(driver_class, scan):
@@ -134,9 +135,10 @@ def test_a_blind_driver_stops_and_then_recovers(ace, scan, speed):
     assert driver.plan(corridor(6), *LAYOUT, 4.0)[1] > 2
 
 
-def test_the_exported_file_suits_python_3_8():
+@pytest.mark.parametrize("autopilot", [PLAIN_ACE_F1TENTH, guided_net()], ids=["plain", "guided"])
+def test_the_exported_file_suits_python_3_8(autopilot):
     """ROS 2 Foxy has Python 3.8, which fails on `tuple[float]` and `A | B` if it evaluates them."""
-    tree = ast.parse(driver_source(api.load_autopilot("ace-f1tenth")), feature_version=(3, 8))
+    tree = ast.parse(api.driver_source(autopilot), feature_version=(3, 8))
     assert ast.unparse(tree.body[1]) == "from __future__ import annotations"
     nodes = list(ast.walk(tree))
     hints = [getattr(node, field, None) for node in nodes for field in ("annotation", "returns")]

@@ -91,7 +91,7 @@ def test_the_guide_alone_drives_round_a_box():
 
 
 def test_a_reset_car_remembers_nothing():
-    net = guided_net(spread=0.05)
+    net = guided_net(spread=0.03, max_speed=3)
     simulator = Simulator(World(HALL, None, net.ray_range), net)
     simulator.step(60)
     first = simulator.poses

@@ -1,6 +1,9 @@
+"""The speed limit of an exported autopilot without a guide, which drives in slow motion."""
+
 import numpy as np
 import pytest
 import shapely
+from guiding import PLAIN_ACE, PLAIN_ACE_F1TENTH, driver_class
 
 from cornracer import api
 from cornracer.sim.rules import pack_rules
@@ -11,11 +14,6 @@ from cornracer.sim.world import World
 BEAMS = np.linspace(-2.35, 2.35, 1080)
 LAYOUT = BEAMS[0], BEAMS[1] - BEAMS[0]
 CORRIDOR = np.minimum(np.where(BEAMS > 0, 0.5, 1.5) / abs(np.sin(BEAMS)), 9)
-
-
-def driver_class(name):
-    exec(api.driver_source(name), namespace := {})
-    return namespace["Driver"]
 
 
 def lap(name, track, max_speed):
@@ -35,7 +33,7 @@ def lap(name, track, max_speed):
 
 @pytest.mark.parametrize(
     ("name", "limit"),
-    [("ace-f1tenth", 1), ("ace-f1tenth", 2), ("ace-f1tenth", 4), ("ace", 12)],
+    [(PLAIN_ACE_F1TENTH, 1), (PLAIN_ACE_F1TENTH, 2), (PLAIN_ACE_F1TENTH, 4), (PLAIN_ACE, 12)],
 )
 def test_a_limited_driver_laps_at_its_limit_near_its_usual_line(name, limit):
     track = api.generate_track(3, api.load_autopilot(name).vehicle)
@@ -53,13 +51,13 @@ def test_a_limited_classic_driver_laps():
 
 def test_a_limit_that_is_never_reached_changes_nothing():
     track = api.generate_track(3, "f1tenth")
-    free, limited = (lap("ace-f1tenth", track, limit)[1][:50] for limit in (None, 100))
+    free, limited = (lap(PLAIN_ACE_F1TENTH, track, limit)[1][:50] for limit in (None, 100))
     assert limited == pytest.approx(free, abs=0.01)
 
 
 def test_wild_readings_never_break_the_limit_or_the_lock():
-    driver, rng = driver_class("ace-f1tenth")(np.float32(1.5)), np.random.default_rng(0)
-    lock = api.load_autopilot("ace-f1tenth").vehicle.lock
+    driver, rng = driver_class(PLAIN_ACE_F1TENTH)(np.float32(1.5)), np.random.default_rng(0)
+    lock = api.load_autopilot(PLAIN_ACE_F1TENTH).vehicle.lock
     for _ in range(500):
         speed = rng.choice([0, -3, 1, 20, 999, -999, np.nan])
         steer, target = driver.plan(rng.exponential(rng.uniform(0, 9), 1080), *LAYOUT, speed)
@@ -69,14 +67,14 @@ def test_wild_readings_never_break_the_limit_or_the_lock():
 
 
 def test_a_limited_driver_that_goes_blind_holds_its_steering():
-    driver = driver_class("ace-f1tenth")(1)
+    driver = driver_class(PLAIN_ACE_F1TENTH)(1)
     for _ in range(20):
         steer, _ = driver.plan(CORRIDOR, *LAYOUT, 1.0)
     assert driver.plan([], *LAYOUT, 1.0) == (steer, 0)
 
 
 def test_a_scan_from_left_to_right_is_turned_the_same_way():
-    one, other = (driver_class("ace-f1tenth")(1) for _ in range(2))
+    one, other = (driver_class(PLAIN_ACE_F1TENTH)(1) for _ in range(2))
     for _ in range(60):
         expected = one.plan(CORRIDOR, *LAYOUT, 1.0)
         assert other.plan(CORRIDOR[::-1], BEAMS[-1], -LAYOUT[1], 1.0) == pytest.approx(expected)
