@@ -193,6 +193,8 @@ def test_the_core_stays_within_its_arrays():
         api.evolve("hairpins", pilot="net", population=21, generations=2, seed=1, conditions=hard)
         run = api.evolve(api.track_from_line([(0, 0), (90, 9), (150, 90)]), generations=2, seed=1)
         Simulator(run.showcase.world).scan([0.1] * 50)
+        racing = {"rivals": 2, "randomize": True, "rays": 64, "validation": 1}
+        api.evolve("oval", population=9, generations=1, seed=1, **racing)
     """
     assert python("-c", script, env={**os.environ, "NUMBA_BOUNDSCHECK": "1"}).wait() == 0
 

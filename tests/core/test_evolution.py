@@ -228,8 +228,9 @@ def test_where_trials_vary_the_centre_is_averaged_and_its_failures_come_up_again
     ("options", "starts", "validation_starts"),
     [({}, 2, 96), ({"starts": 1}, 1, 96), ({"generated": 3}, 1, 96), ({"pilot": "classic"}, 1, 0)],
 )
-def test_a_net_for_a_real_car_is_tried_from_more_starts(options, starts, validation_starts):
-    settings = api.Settings(**{"seed": 1, "population": 4, "pilot": "net", **options})
+def test_a_plain_net_for_a_real_car_is_tried_from_more_starts(options, starts, validation_starts):
+    plain = {"pilot": "net", "guided": False, "randomize": False}
+    settings = api.Settings(seed=1, population=4, **plain | options)
     with api.Run.start([api.generate_track(1, "f1tenth")], settings) as run:
         run.step()
     sampler = EpisodeSampler(run.tracks, run.settings, run.champion)

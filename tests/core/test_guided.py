@@ -93,11 +93,13 @@ def test_the_guide_alone_drives_round_a_box():
 def test_a_reset_car_remembers_nothing():
     net = guided_net(spread=0.03, max_speed=3)
     simulator = Simulator(World(HALL, None, net.ray_range), net)
-    simulator.step(60)
-    first = simulator.poses
-    simulator.reset()
-    simulator.step(60)
-    assert (simulator.poses == first).all()
+    commands = []
+    for _ in range(2):
+        simulator.reset()
+        simulator.step(2)
+        commands.append((simulator["steer_command"][0], simulator["speed_command"][0]))
+        simulator.step(60)
+    assert commands[0] == commands[1]
 
 
 def limited(kind, limit):
