@@ -24,7 +24,7 @@ QUICK = (
     "searches",
     "window",
 )
-SLOW = ("laps", "conditions")  # minutes of evolution each
+SLOW = ("laps", "conditions", "packs")  # up to minutes each
 
 
 def shortfall(row: Row) -> float:

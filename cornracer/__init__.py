@@ -1,3 +1,3 @@
 """Corn Racer: draw a track, drive it, evolve an autopilot. The Python API is `cornracer.api`."""
 
-__version__ = "1.3.0"
+__version__ = "1.4.0"

@@ -32,13 +32,19 @@ class Comparison:
         self._sampler, self._fitness = sampler, fitness
         self.others: list[Outcomes] = []  # cars in the same training trial, to be scored beside
 
-    def is_better(self, car: Assessment, champion: Assessment, any_passed: bool) -> bool:
-        """Return whether a car should replace the champion. `any_passed` is of the whole run."""
+    def is_better(
+        self, car: Assessment, champion: Assessment, any_passed: bool, luck: float = 0.0
+    ) -> bool:
+        """Return whether a car should replace the champion. `any_passed` is of the whole run.
+
+        `luck` is a share that is added to the champion's race time.
+        """
         if self._fitness.is_default:
             # The default fitness ranks cars alike over one lap or five, and any car that passes
             # above any that does not. So its validation can also order the cars that fail.
             both = np.hstack([car.validation, champion.validation])
             scores = self._fitness.score(Results(self._sampler.validation, both))
+            scores.fitness[1] -= luck * abs(scores.fitness[1])
             return (car.passed, scores.key(0)) > (champion.passed, scores.key(1))
         if car.failed and any_passed and not champion.failed:
             return False

@@ -138,9 +138,13 @@ class ChampionKeeper:
 
         def finish() -> Results:
             results = Results(self._sampler.validation, wait())
+            earlier = self.assessment
             for row, genes in enumerate(candidates):
                 car, champion = self._assessment(results, training, row), self.assessment
-                if not champion or self._comparison.is_better(car, champion, saved.any_passed):
+                luck = results.trial.margins.champions_luck * (champion is earlier)
+                if not champion or self._comparison.is_better(
+                    car, champion, saved.any_passed, luck
+                ):
                     saved.champion = Champion(genes.tolist(), _summary(results, row))
                     self.assessment = car
                 saved.any_passed |= car.passed

@@ -16,6 +16,9 @@ class SafetyMargins(NamedTuple):
     # On stretches, a touch costs this many seconds, and a gap of `near_miss` car widths 37 % of it.
     near_miss_cost: float = 0.0
     near_miss: float = 0.1
+    # The share of its race time by which a champion is taken to have been lucky in validation. A
+    # later generation's car need only come that close, or one lucky car would hold on for ever.
+    champions_luck: float = 0.0
 
 
 NONE = SafetyMargins()

@@ -30,6 +30,7 @@ OBSTACLE_GATES = (2, 8)  # from the start to an obstacle
 GATES_BEYOND = 3  # that obstacle
 LOWEST_LIMIT = 1 / 8  # of the car's top speed
 UNKNOWN_TRACK_FAULTS = 0.4  # of their sizes: a margin for tracks unlike any that were trained on
+MOST_FOLLOWERS = 3  # on a stretch; among more that never give way, contact is often unavoidable
 FOLLOWERS_SHARE = 0.75  # of the stretches of a run with rivals
 
 
@@ -107,7 +108,10 @@ class StretchSampler:
 
         is_closed, rivals_s = 0 <= share < self._barrier_share, tuple[float, ...]()
         if share < 0:
-            count, to_m = rng.randint(1, self._settings.rivals), from_m + to_gate_m[gates - 1]
+            count, to_m = (
+                rng.randint(1, min(self._settings.rivals, MOST_FOLLOWERS)),
+                from_m + to_gate_m[gates - 1],
+            )
             traffic, rivals_s = roadway.rivals(count, from_m, to_m, rng)
             rules = rules._replace(traffic=traffic)
         elif share < self._barrier_share + self._box_share:

@@ -15,7 +15,7 @@ from cornracer.track.model import Track
 from cornracer.track.stored import encode_track, read_stored_track
 
 PRESETS = ("oval", "clover", "hairpins", "grand-prix")
-SHIPPED_AUTOPILOTS = ("rookie", "ace", "ace-f1tenth")
+SHIPPED_AUTOPILOTS = ("rookie", "ace", "ace-f1tenth", "racer", "racer-f1tenth")
 SHARED_RUNS = "shared"  # the folder in logs/ for the runs that came in shared files
 
 _PACKAGE = Path(__file__).resolve().parents[1]

@@ -105,7 +105,7 @@ def best_autopilot(home: Home, track: Track, car: Car) -> Autopilot | None:
     related = [entry.item for entry in own if entry.item and entry.item.track == track.name]
     earlier = [pilot for pilot in related if pilot.car == car.name]
     shipped = [entry.item for entry in able if entry.item and entry.shipped]
-    shipped.sort(key=lambda pilot: -len(pilot.genes))
+    shipped.sort(key=lambda pilot: -pilot.law.hidden_units)  # the aces, and then the racers
     ranked = evolved_on(track, car, own) + earlier + shipped + related
     return ranked[0].in_car(car) if ranked else None
 
