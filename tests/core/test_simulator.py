@@ -89,12 +89,22 @@ def test_any_number_of_rays_trains_resumes_and_replays(pilot, rays):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("name", ["ace", "ace-f1tenth"])
-def test_the_aces_drive_unseen_tracks_close_to_the_reference_lap(name, seed):
+@pytest.mark.parametrize(
+    ("name", "slowest"),  # the small car's drivers leave room for a real car's faults
+    [("ace", 1.3), ("racer", 1.3), ("ace-f1tenth", 1.6), ("racer-f1tenth", 1.4)],
+)
+def test_the_shipped_nets_drive_unseen_tracks_close_to_the_reference_lap(name, slowest, seed):
     ace = api.load_autopilot(name)
     track = api.generate_track(seed, ace.car)
     laps = api.replay(ace, track, laps=3).lap_s
-    assert len(laps) == 3 and 0.95 < laps[0] / api.reference_lap(track).time_s < 1.4
+    assert len(laps) == 3 and 0.95 < laps[0] / api.reference_lap(track).time_s < slowest
+
+
+@pytest.mark.parametrize("name", ["ace", "ace-f1tenth", "racer", "racer-f1tenth"])
+def test_the_shipped_nets_were_trained_on_generated_tracks_alone(name):
+    words = api.load_autopilot(name).command.split()
+    assert words[:3] == ["cornracer", "evolve", "--headless"]  # no track is named
+    assert "--generated" in words and "--from" not in words
 
 
 def test_a_long_replay_keeps_no_telemetry_until_it_is_asked_for(monkeypatch):

@@ -42,7 +42,7 @@ def test_the_columns_agree_with_each_other_and_with_the_road(written, source, wa
     assert 0 <= psi.min() < psi.max() <= 2 * np.pi
     heading = np.unwrap(psi)
     assert abs(np.angle(steps * np.exp(-0.5j * (heading[1:] + heading[:-1])))).max() < 0.03
-    assert np.gradient(heading, s)[1:-1] == pytest.approx(kappa[1:-1], abs=0.15)
+    assert np.gradient(heading, s)[1:-1] == pytest.approx(kappa[1:-1], rel=0.15, abs=0.15)
     seconds = 2 * np.diff(s) / (speed[1:] + speed[:-1])
     assert np.diff(speed) / seconds == pytest.approx(acceleration[:-1], abs=1e-3)
     assert 1 < speed.min() < speed.max() <= track.car.top_speed

@@ -9,7 +9,7 @@ from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
-from guiding import guided_net
+from guiding import PLAIN_ACE_F1TENTH, guided_net
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from cornracer import api
@@ -186,7 +186,8 @@ def test_the_lasers_mounting_is_undone(start):
 def test_ranges_outside_the_lasers_limits_are_not_distances(start):
     def command(ahead, limits):
         ranges = np.where(abs(BEAMS) < 0.25, ahead, CORRIDOR)
-        return start(max_speed=8).drive(4.0, ranges=ranges, limits=limits)
+        # A guided net would stop for 0 and for 0.1 m alike, which would hide the difference.
+        return start(PLAIN_ACE_F1TENTH, max_speed=8).drive(4.0, ranges=ranges, limits=limits)
 
     assert command(11, (0.06, 10)) == command(np.inf, (0.06, 10)) != command(11, (0.06, 30))
     assert command(0.1, (0.15, 30)) == command(-np.inf, (0.15, 30)) != command(0.1, (0.06, 30))

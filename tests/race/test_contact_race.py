@@ -22,12 +22,12 @@ def live(drivers, track=FIELD, rules="bump", **options):
 
 
 def test_the_table_has_positions_overtakes_and_contacts(capsys):
-    words = ["race", "rookie", "gap", "ace", "ace", "--track", "oval", "--headless", "--json"]
+    words = ["race", "gap", "rookie", "ace", "ace", "--track", "oval", "--headless", "--json"]
     assert main([*words, "--contact", "--rules", "bump"]) == 0
     report = json.loads(capsys.readouterr().out)
     table = report["table"]
     grid = {row["driver"]: row["results"][0]["grid"] for row in table}
-    assert grid == {"rookie": 1, "gap": 2, "ace": 3, "ace (2)": 4} and report["rules"] == "bump"
+    assert grid == {"gap": 1, "rookie": 2, "ace": 3, "ace (2)": 4} and report["rules"] == "bump"
     assert [row["results"][0]["position"] for row in table] == [1, 2, 3, 4]
     assert table[0]["points"] == 25 and table[0]["overtakes"] >= grid[table[0]["driver"]] - 1 > 0
     assert sum(row["contacts"] for row in table) % 2 == 0

@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pytest
 import shapely
+from guiding import PLAIN_ACE
 from shapes import body, field, ring
 
 from cornracer import api
@@ -25,7 +26,7 @@ from cornracer.track.stroke import track_from_line
 
 FIELD = World(field(400.0))
 OVAL = World(api.load_track("oval"), ray_range=300.0)
-ROOKIE, ACE = api.load_autopilot("rookie"), api.load_autopilot("ace")
+ROOKIE, ACE = api.load_autopilot("rookie"), api.load_autopilot(PLAIN_ACE)  # neither dodges
 
 
 def heat_of(world, cars, **options):
