@@ -50,14 +50,10 @@ class StretchSampler:
         self._grid = lru_cache(maxsize=1000)(self._find_grid)
         car, has_obstacles = autopilot.vehicle, settings.randomize and autopilot.law.for_real_cars
         self._top_speed = min(autopilot.max_speed or car.top_speed, car.top_speed)
-        self._box_share, self._barrier_share = np.array([car.vary_box, car.vary_barrier]) * bool(
-            has_obstacles
-        )
-        self._fault_share = (
-            settings.fault_size
-            if settings.randomize
-            else UNKNOWN_TRACK_FAULTS * bool(settings.generated)
-        )
+        self._box_share = car.vary_box if has_obstacles else 0.0
+        self._barrier_share = car.vary_barrier if has_obstacles else 0.0
+        margin = UNKNOWN_TRACK_FAULTS if settings.generated else 0.0
+        self._fault_share = settings.fault_size if settings.randomize else margin
         self._limit_share = car.vary_speed_limit * autopilot.guided
 
     def draw(
@@ -87,10 +83,8 @@ class StretchSampler:
 
     def _stretch(self, world: World, share: float, rng: random.Random) -> Stretch:
         """Return a stretch of the kind that `share`, from 0 to 1, falls on."""
-        gate, faulty_world, rules = (
-            rng.choice(self._start_gates(world)),
-            *self._car_and_rules(world, rng),
-        )
+        gate = rng.choice(self._start_gates(world))
+        faulty_world, rules = self._car_and_rules(world, rng)
         legs = np.roll(world.course.gates["leg_m"], -gate).astype(float)
         to_gate_m = np.cumsum(legs if world.track.closed else legs[: len(legs) - gate])
         from_m = float(world.track.along[world.course.gates["first_point"][gate]])
@@ -98,7 +92,7 @@ class StretchSampler:
         gathering = int(np.searchsorted(to_gate_m, self._top_speed**2 / world.car.drive))
         gates, roadway = min(max(GATES, gathering), len(to_gate_m)), self._roadway(world)
 
-        if self._settings.rivals:
+        if self._settings.rivals:  # they take the first shares, which become negative
             share = (share - FOLLOWERS_SHARE) / (1 - FOLLOWERS_SHARE)
         if share >= 0 and rng.random() < self._limit_share:
             least = min(LOWEST_LIMIT * world.car.top_speed, self._top_speed)
@@ -108,11 +102,8 @@ class StretchSampler:
 
         is_closed, rivals_s = 0 <= share < self._barrier_share, tuple[float, ...]()
         if share < 0:
-            count, to_m = (
-                rng.randint(1, min(self._settings.rivals, MOST_FOLLOWERS)),
-                from_m + to_gate_m[gates - 1],
-            )
-            traffic, rivals_s = roadway.rivals(count, from_m, to_m, rng)
+            count = rng.randint(1, min(self._settings.rivals, MOST_FOLLOWERS))
+            traffic, rivals_s = roadway.rivals(count, from_m, from_m + to_gate_m[gates - 1], rng)
             rules = rules._replace(traffic=traffic)
         elif share < self._barrier_share + self._box_share:
             before = max(min(rng.randint(*OBSTACLE_GATES), gates - 2), 1)
