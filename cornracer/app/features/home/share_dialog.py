@@ -64,7 +64,7 @@ class ShareDialog(Dialog):
 
     def _lay_out_ghost(self, box: Rect) -> None:
         if not self._ghosts:
-            hint = "No ghost yet. Drive a whole lap, and your friend can race against it."
+            hint = "No lap to send yet. Finish one in Drive, and your friend can race its ghost."
             Label(self, box, hint, 14, theme.MUTED)
             return
         laps = [f"{lap_time(best_time(one.laps))} in the {one.car.title}" for one in self._ghosts]

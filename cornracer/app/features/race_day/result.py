@@ -19,6 +19,7 @@ from cornracer.store.friends import Ghost
 
 ROW_HEIGHT = 48
 NOTES = 2
+PERSONAL_BESTS = "Only a lap without a bump, after the first, can be your personal best."
 _COLUMNS = {"": 70, "Driver": 190, "Time": 200, "Best lap": 110, "Overtakes": 100, "Bumps": 80}
 
 
@@ -32,7 +33,7 @@ class Onward(NamedTuple):
 
 
 class ResultDialog(Dialog):
-    """Lists the cars as they finished, over the last picture of the race."""
+    """Lists the cars as they finished."""
 
     def __init__(
         self,
@@ -44,6 +45,7 @@ class ResultDialog(Dialog):
         unsaved: UnsavedWork | None = None,
     ) -> None:
         super().__init__(host)
+        self._dimmed.fill(theme.NIGHT)  # the last picture's order may differ from the final one
         self.record, self._onward, self._friend, self._unsaved = record, onward, friend, unsaved
         self._liveries = liveries_of([car.entrant for car in record.cars])
         self._results, self._order = record.results, record.order()
@@ -53,6 +55,8 @@ class ResultDialog(Dialog):
             if result.message
         ]
         self._notes = faults[:NOTES] + [(advice, theme.TEXT)] * bool(advice)
+        if record.human:
+            self._notes.append((PERSONAL_BESTS, theme.MUTED))
 
     @property
     def title(self) -> str:

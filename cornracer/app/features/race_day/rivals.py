@@ -80,10 +80,10 @@ class QuickRace:
                 advice = "Walls cost time. Brake with the Down arrow before a bend, and then steer."
         elif level + 1 < len(self.strengths):
             harder = self.strengths[level + 1].name
-            advice = f"You beat {name}. Are you ready for {harder}?"
+            advice = f"You won on {name}. Are you ready for {harder}?"
             onward.insert(0, Onward(f"Race {harder}", "flag", "", partial(self.start, level + 1)))
         else:
-            advice = f"You beat {name}, the strongest here. Can you evolve a quicker one?"
+            advice = f"You won on {name}, the hardest here. Can you evolve a quicker car?"
         host.replace(ResultDialog(host, race, onward, self.friend, advice))
 
 
@@ -170,7 +170,7 @@ class RivalsDialog(Dialog):
 def describe_strength(strength: Strength) -> str:
     """Return who drives the car to beat, such as "generation 3, slowed to 60 km/h"."""
     first = strength.field[0]
-    words = f"Driven by {first.autopilot.name if first.autopilot else 'the built-in rival'}"
+    words = f"The car to beat: {first.autopilot.name if first.autopilot else 'the built-in rival'}"
     if strength.lap_s is None:
         return f"{words}, which cannot get round yet"
     if first.speed_limit < math.inf:
