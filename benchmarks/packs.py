@@ -24,12 +24,17 @@ def rows(outside: Path | None) -> Iterator[Row]:
     for name in PRESETS:
         world = World(api.load_track(name), racer.vehicle, racer.ray_range)
         packs, chases = _races(world, [racer] * 8), _races(world, [rookie] * 7 + [racer])
-        touched = 100 * (packs["contacts"] > 0).mean()
+        touched = 100 * float((packs["contacts"] > 0).mean())
         yield Row("eight racers: cars with contact", "Python", name, touched, "%", 5)
         times = np.where(chases["status"] == Status.FINISHED, chases["finish_s"], np.inf)
         lost = (times[:, :-1] <= times[:, -1:]).any(axis=1)
         yield Row(
-            "racer behind seven rookies: races lost", "Python", name, 100 * lost.mean(), "%", 10
+            "racer behind seven rookies: races lost",
+            "Python",
+            name,
+            100 * float(lost.mean()),
+            "%",
+            10,
         )
 
 

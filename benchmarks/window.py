@@ -21,7 +21,10 @@ os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 from harness import Window, blob
 
 from cornracer.app.core.smoothness import smooth_frames
+from cornracer.app.features.race_day.contact_live import LiveContactRace, start_contact_race
 from cornracer.app.window import FRAME_RATE
+from cornracer.challenges.race import League
+from cornracer.challenges.race.entrant import entrants_of
 from cornracer.evolve.settings import Settings
 from cornracer.sim.state import Status
 from cornracer.store.home import Home
@@ -60,6 +63,17 @@ def _rows(long_track: Track) -> Iterator[Row]:
             yield from _garage_rows(window)
             for track in (window.app.home.tracks.load("grand-prix"), long_track):
                 yield from _track_rows(window, track)
+                yield _race_row(window, track)
+
+
+def _race_row(window: Window, track: Track) -> Row:
+    entrants = entrants_of([*["racer"] * 7, "me"], window.app.home)
+    start_contact_race(window.app, League(entrants, [track], contact="bump"), lambda race: None)
+    window.until(lambda: isinstance(window.screen, LiveContactRace))
+    window.until(lambda: window.screen.record.time_s > 1, dt=0.1)  # past the countdown
+    row = _frame_row("a race of eight", track.name, lambda _: window.frames(), 16)
+    window.app.pop()
+    return row
 
 
 def _launch(folder: str) -> None:
